@@ -1,0 +1,3 @@
+"""The ToolUse.1 harness: suites, graders, backends and the results file."""
+
+__version__ = "1.0.0"

@@ -1,0 +1,1 @@
+"""What answers chat requests: a local transformers model, or an OpenAI-compatible server."""

@@ -1,0 +1,19 @@
+"""The suites, by name."""
+
+from functools import cache
+
+from tooluse1.errors import InputError
+from tooluse1.suites.base import Suite
+
+DEFAULT = "tooluse1"
+NAMES: tuple[str, ...] = ("tooluse1",)
+
+
+@cache
+def load(name: str = DEFAULT) -> Suite:
+    """Load a suite once per process. Each is imported here, so that one suite never pays for another."""
+    if name == "tooluse1":
+        from tooluse1.suites.tooluse1 import ToolUse1
+
+        return ToolUse1()
+    raise InputError("unknown_suite", f"There is no suite {name!r}. Choose from: {', '.join(NAMES)}.")
