@@ -1,4 +1,5 @@
 import os
+import socket
 from pathlib import Path
 
 import pytest
@@ -16,3 +17,14 @@ def shared():
     if not SHARED.is_dir():
         (pytest.fail if os.environ.get("CI") else pytest.skip)("the reference data in ../shared is absent")
     return SHARED
+
+
+@pytest.fixture(scope="session", autouse=True)
+def offline_packs(tmp_path_factory):
+    """Packs come from beside the checkout, and a fetch goes to a loopback port that we hold and never listen on."""
+    packs = SHARED / "packs" if SHARED.is_dir() else tmp_path_factory.mktemp("packs")
+    with socket.socket() as closed, pytest.MonkeyPatch.context() as patch:
+        closed.bind(("127.0.0.1", 0))
+        patch.setenv("TOOLUSE1_PACKS", os.environ.get("TOOLUSE1_PACKS") or str(packs))
+        patch.setenv("TOOLUSE1_PACK_SOURCE", f"http://127.0.0.1:{closed.getsockname()[1]}")
+        yield
