@@ -1,16 +1,33 @@
 """The results file as typed records. Unknown fields are kept."""
 
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from tooluse1.suites.base import STANDARD_PLAY, PlayOptions
 
 FORMAT = "tooluse1-results/1"
+CHECKPOINT_FORMAT = "tooluse1-checkpoint/1"
+
+
+def _whole(value: Any) -> Any:
+    """Spreadsheets and data frames write 256 as 256.0."""
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+Count = Annotated[int, BeforeValidator(_whole), Field(gt=0, lt=2**31)]
 
 
 class _Part(BaseModel):
     model_config = ConfigDict(extra="allow", frozen=True, strict=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _null_is_absent(cls, data: Any) -> Any:
+        if not isinstance(data, dict) or None not in data.values():
+            return data
+        optional = {name for name, field in cls.model_fields.items() if not field.is_required()}
+        return {key: value for key, value in data.items() if value is not None or key not in optional}
 
 
 class SuiteRef(_Part):
@@ -26,12 +43,14 @@ class ModelRef(_Part):
 class Settings(_Part):
     backend: str
     do_sample: bool
-    max_new_tokens: int = Field(gt=0)
+    max_new_tokens: Count
     dtype: str | None = None
     temperature: float | None = None
     thinking: bool = False
+    decoding_overrides: list[str] = []
+    """Names of further request fields that steered decoding, such as `repetition_penalty`."""
     user_model: str | None = None
-    max_dialog_turns: int = Field(STANDARD_PLAY.max_dialog_turns, gt=0)
+    max_dialog_turns: Count = STANDARD_PLAY.max_dialog_turns
     native_tools: bool = False
     tool_docs: bool = True
 

@@ -1,0 +1,185 @@
+"""Grading a whole results file from its raw outputs. The harness, the board and the audit all come through here."""
+
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
+
+from tooluse1 import suites
+from tooluse1.episodes import Verdict
+from tooluse1.errors import InputError
+from tooluse1.results.schema import Record, Results, Settings
+from tooluse1.results.text import quoted, some
+from tooluse1.suites.base import Suite, Summary, Unit
+
+Division = Literal["standard", "open"]
+
+
+@dataclass(frozen=True, slots=True)
+class Graded:
+    suite: Suite
+    results: Results
+    records: dict[Unit, Record]
+    """In the suite's order, whatever the file's was. So are `verdicts`."""
+    verdicts: dict[Unit, Verdict]
+    summary: Summary
+    protocols: tuple[str, ...]
+    """Those that the file uses."""
+    missing: list[Unit]
+    """What the file lacks in the protocols that it uses."""
+
+    @property
+    def complete(self) -> bool:
+        return not self.missing
+
+    @property
+    def unranked_reason(self) -> str | None:
+        if self.missing:
+            total = len(self.records) + len(self.missing)
+            return (
+                f"The file is incomplete: {len(self.missing)} of {total} evaluations are missing "
+                f"({some([describe(unit, self.suite) for unit in self.missing], 3)})."
+            )
+        if absent := [protocol for protocol in self.suite.protocols if protocol not in self.protocols]:
+            return f"A ranked run needs every protocol, and this one lacks {' and '.join(absent)}."
+        return self.suite.unranked_reason(self.results.settings.play_options)
+
+    @property
+    def departures(self) -> list[str]:
+        """How decoding differed from the suite's own: what puts a ranked file in the open division."""
+        return departures(self.results.settings, self.suite)
+
+    @property
+    def division(self) -> Division | None:
+        if self.unranked_reason:
+            return None
+        return "open" if self.departures else "standard"
+
+    @property
+    def truncated_rate(self) -> float | None:
+        """The share of outputs cut at the token limit, among those whose finish reason is known."""
+        reasons = [
+            reason
+            for record in self.records.values()
+            for reason in (record.finish_reasons or [])[: len(record.outputs)]
+            if reason is not None
+        ]
+        return reasons.count("length") / len(reasons) if reasons else None
+
+    @property
+    def claimed_score(self) -> float | None:
+        summary = self.results.summary
+        score = summary.get("score") if isinstance(summary, dict) else None
+        if isinstance(score, bool) or not isinstance(score, int | float) or not abs(score) < 1e15:
+            return None
+        return float(score)
+
+    def to_json(self) -> dict[str, Any]:
+        """What `grade --json` prints and a file's `summary` holds. It depends on no claim in the file."""
+
+        def figures(found: Any) -> dict[str, Any]:
+            return asdict(found) | {"interval": list(found.interval)}
+
+        return {
+            "suite": self.suite.name,
+            "model": self.results.model.id,
+            **figures(self.summary.overall),
+            "complete": self.complete,
+            "missing": len(self.missing),
+            "protocols": list(self.protocols),
+            "division": self.division,
+            "unranked_reason": self.unranked_reason,
+            "truncated_rate": self.truncated_rate,
+            "breakdowns": {
+                axis: {value: figures(found) for value, found in values.items()}
+                for axis, values in self.summary.breakdowns.items()
+            },
+        }
+
+
+def departures(settings: Settings, suite: Suite) -> list[str]:
+    found = []
+    if settings.temperature:
+        found.append(f"sampling at temperature {settings.temperature:g}")
+    elif settings.do_sample:
+        found.append("sampling")
+    if settings.thinking:
+        found.append("thinking")
+    if settings.max_new_tokens != suite.standard_max_new_tokens:
+        found.append(f"a limit of {settings.max_new_tokens} tokens")
+    return found + settings.decoding_overrides
+
+
+def describe(unit: Unit, suite: Suite) -> str:
+    return f"{unit.case} in {unit.protocol}" if len(suite.protocols) > 1 else unit.case
+
+
+def grade_results(results: Results, suite: Suite | None = None) -> Graded:
+    """Grade against `suite`, or else the installed suite that the file names."""
+    if suite is None:
+        suite = suites.load(results.suite.name[:80])
+    records = index_records(results, suite)
+    if not records:
+        raise InputError("no_records", 'The file\'s "records" is empty. Finish the run with --resume first.')
+    options = results.settings.play_options
+    verdicts, misfits = {}, []
+    for unit, record in records.items():
+        try:
+            verdicts[unit] = suite.replay(unit, record.outputs, record.user_outputs, options).verdict
+        except InputError as error:
+            if error.code not in ("missing_outputs", "surplus_outputs"):
+                raise
+            misfits.append((error.code, f"{describe(unit, suite)}: {error.message}"))
+    if misfits:
+        raise InputError(
+            misfits[0][0],
+            f"Some records do not hold one output per turn. {some([text for _, text in misfits], 3, '; ')}. "
+            "Run these cases again.",
+        )
+    used = {unit.protocol for unit in records}
+    return Graded(
+        suite=suite,
+        results=results,
+        records=records,
+        verdicts=verdicts,
+        summary=suite.summarise(verdicts),
+        protocols=tuple(protocol for protocol in suite.protocols if protocol in used),
+        missing=[unit for unit in suite.units() if unit.protocol in used and unit not in records],
+    )
+
+
+def index_records(results: Results, suite: Suite) -> dict[Unit, Record]:
+    """The file's records in the suite's order, once it is sure that they belong to this suite."""
+    if results.suite.name != suite.name:
+        raise InputError("wrong_suite", f"The file is for the suite {quoted(results.suite.name)}, not {suite.name}.")
+    if results.suite.digest != suite.digest:
+        raise InputError(
+            "wrong_digest",
+            f"The file was made with another version of {suite.name}: its digest is {quoted(results.suite.digest)}, "
+            f"and version {suite.version} has {suite.digest}. Scores compare only within one digest, so run the "
+            "model again with this version.",
+        )
+    records = results.records
+    if unknown := dict.fromkeys(record.case for record in records if record.case not in suite.cases):
+        raise InputError(
+            "unknown_case",
+            f"The file has unknown cases, which {suite.name} does not contain: {some([*map(quoted, unknown)])}. "
+            "Correct the ids or remove these records.",
+        )
+    allowed = {*suite.protocols, *([None] if len(suite.protocols) == 1 else [])}
+    if strays := [record for record in records if record.protocol not in allowed]:
+        named = [f"{r.case} has {'none' if r.protocol is None else quoted(r.protocol)}" for r in strays]
+        raise InputError(
+            "unknown_protocol",
+            f'Each record needs a "protocol" of {suite.name} ({", ".join(suite.protocols)}), but {some(named)}.',
+        )
+    found: dict[Unit, Record] = {}
+    repeated: dict[str, None] = {}
+    for record in records:
+        unit = Unit(record.case, record.protocol or suite.protocols[0])
+        if unit in found:
+            repeated[describe(unit, suite)] = None
+        found[unit] = record
+    if repeated:
+        raise InputError(
+            "duplicate_case", f"The file has duplicate cases: {some(list(repeated))}. Keep one record for each."
+        )
+    return {unit: found[unit] for unit in suite.units() if unit in found}
