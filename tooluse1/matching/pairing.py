@@ -1,0 +1,122 @@
+"""Pair predicted calls with gold calls so that the score is the best possible at both levels."""
+
+import math
+from collections import defaultdict, deque
+from collections.abc import Hashable, Mapping
+from typing import Any, NamedTuple
+
+from tooluse1.matching.calls import Call, as_calls
+from tooluse1.matching.values import Canonicalizer, TextFunction, key_of, resolve
+
+ToolWeights = Mapping[str, float]
+ArgWeights = Mapping[str, Mapping[str, float]]
+
+_Keys = frozenset[tuple[str, Hashable]]
+"""A call's arguments as (name, key of the value)."""
+
+_SMALL = 100
+
+
+class Pair(NamedTuple):
+    pred: Call
+    gold: Call
+    equal: frozenset[str]
+    """The arguments that both calls have, with equal values."""
+
+    @property
+    def exact(self) -> bool:
+        return len(self.equal) == len(self.pred.arguments) == len(self.gold.arguments)
+
+
+class Matching(NamedTuple):
+    pairs: list[Pair]
+    unmatched_pred: list[Call]
+    unmatched_gold: list[Call]
+
+
+def check_weights(weights: Any, what: str) -> None:
+    if not isinstance(weights, Mapping):
+        raise ValueError(f"{what} must map names to weights, not be a {type(weights).__name__}")
+    for name, weight in weights.items():
+        if isinstance(weight, bool) or not isinstance(weight, int | float) or not 0 <= weight <= 1e100:
+            raise ValueError(f"{what} gives {name!r} the weight {weight!r:.40}; use a finite number, 0 or more")
+
+
+def match_calls(
+    pred: Any, gold: Any, canonicalizer: Canonicalizer = None, arg_weights: ArgWeights | None = None
+) -> Matching:
+    """Pair calls to the same tool: each tool gets as many pairs as its shorter side has calls.
+
+    Pairs come in the order of the predictions, and each remainder in its own order.
+    """
+    canonical = resolve(canonicalizer)
+    preds, golds = as_calls(pred), as_calls(gold)
+    weights = arg_weights or {}
+    for tool in weights:
+        check_weights(weights[tool], f"arg_weights[{tool!r}]")
+    if not preds or not golds:
+        return Matching([], preds, golds)
+    pred_keys = [_keys(call, canonical) for call in preds]
+    gold_keys = [_keys(call, canonical) for call in golds]
+
+    # Taking an exact pair never costs an argument elsewhere, so only the rest needs an assignment.
+    free: dict[tuple[str, _Keys], deque[int]] = defaultdict(deque)
+    for j, call in enumerate(golds):
+        free[call.name, gold_keys[j]].append(j)
+    partner: dict[int, int] = {}
+    rest: dict[str, tuple[list[int], list[int]]] = {}
+    for i, call in enumerate(preds):
+        if twins := free.get((call.name, pred_keys[i])):
+            partner[i] = twins.popleft()
+        else:
+            rest.setdefault(call.name, ([], []))[0].append(i)
+    for (tool, _), twins in free.items():
+        if tool in rest:
+            rest[tool][1].extend(twins)
+    for tool, (rows, columns) in rest.items():
+        if columns:
+            best = _assign([pred_keys[i] for i in rows], [gold_keys[j] for j in columns], weights.get(tool, {}))
+            partner.update((rows[r], columns[c]) for r, c in best)
+
+    taken = set(partner.values())
+    return Matching(
+        [
+            Pair(preds[i], golds[j], frozenset([name for name, _ in pred_keys[i] & gold_keys[j]]))
+            for i, j in sorted(partner.items())
+        ],
+        [call for i, call in enumerate(preds) if i not in partner],
+        [call for j, call in enumerate(golds) if j not in taken],
+    )
+
+
+def _keys(call: Call, canonical: TextFunction) -> _Keys:
+    return frozenset([(name, key_of(value, canonical)) for name, value in call.arguments.items()])
+
+
+def _assign(rows: list[_Keys], columns: list[_Keys], weights: Mapping[str, float]) -> list[tuple[int, int]]:
+    """The full pairing with the most weight in equal arguments."""
+    if len(rows) > len(columns):
+        return [(r, c) for c, r in _assign(columns, rows, weights)]
+    if len(rows) == 1 or len(rows) * len(columns) <= _SMALL:
+        # If no two rows want one column, each gets its best, and scipy's slow import is spared.
+        gains = [[math.fsum(weights.get(name, 1) for name, _ in row & other) for other in columns] for row in rows]
+        wanted = [row.index(max(row)) for row in gains]
+        if len(set(wanted)) == len(wanted):
+            return list(enumerate(wanted))
+    return _solve(rows, columns, weights)
+
+
+def _solve(rows: list[_Keys], columns: list[_Keys], weights: Mapping[str, float]) -> list[tuple[int, int]]:
+    import numpy as np
+    from scipy.optimize import linear_sum_assignment
+
+    holders: dict[tuple[str, Hashable], tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
+    for side, calls in enumerate((rows, columns)):
+        for index, keys in enumerate(calls):
+            for key in keys:
+                holders[key][side].append(index)
+    gains = np.zeros((len(rows), len(columns)))
+    for (name, _), (in_rows, in_columns) in holders.items():
+        if in_rows and in_columns:
+            gains[np.ix_(in_rows, in_columns)] += weights.get(name, 1)
+    return [(int(r), int(c)) for r, c in zip(*linear_sum_assignment(gains, maximize=True), strict=True)]
