@@ -1,0 +1,41 @@
+"""What each version of the benchmark stands for. Scores compare only while cases, schemas and prompts stay the same.
+
+To change any of them, raise `VERSION`, run `tooluse1 build` and add the manifest's two digests to `RELEASES`.
+"""
+
+import json
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from tooluse1.corpus import Case, digest_of
+from tooluse1.prompts import PROTOCOLS, build_messages
+from tooluse1.tools import TOOLS
+
+VERSION = "1.0.0"
+
+
+class Release(NamedTuple):
+    digest: str
+    prompts_digest: str
+
+
+RELEASES = {
+    "1.0.0": Release(
+        digest="sha256:832a5e66cf347926aef99b64e124591301f53bc35424ccac1b683bd391b8de0b",
+        prompts_digest="sha256:9a788c1d55c89865469770263923b400dd0f0db8f278932d4eee10b71d00a57f",
+    ),
+}
+
+
+def fingerprint(cases: Iterable[Case]) -> str:
+    """A hash of the tool schemas and of every prompt as rendered. Aliases and normalisers belong to the grader."""
+    schemas = [
+        [tool.name, tool.description, [[p.name, p.type, p.description, p.required] for p in tool.parameters]]
+        for tool in TOOLS.values()
+    ]
+    prompts = [
+        build_messages([TOOLS[name] for name in case.tools], case.history, case.user, protocol)
+        for case in cases
+        for protocol in PROTOCOLS
+    ]
+    return digest_of(json.dumps([schemas, prompts], sort_keys=True).encode())
