@@ -62,7 +62,7 @@
     the whole ride, in km/h?
   arguments: {expression: 72 / (36 / 24 + 36 / 16)}
 - id: en-calculator-15
-  difficulty: hard
+  difficulty: medium
   user: >-
     The exchange booth keeps 12 of my 640 euros as its fee and pays 1.15 dollars for each euro that's left.
     How many dollars do I walk away with?

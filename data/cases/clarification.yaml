@@ -26,11 +26,13 @@
     - [where are, where do, where would, where should, where is, where's, where will, where exactly, where in]
     - [where to, whereabouts, when should, when would, when do you, do you want, do you mean, did you mean]
     - [is there a specific, is there a particular, you have a specific, you have a pref, any preference, in mind]
-    - [should i, shall i, are you in, are you going, are you travel, are you headed, are you heading]
+    - [shall i, should i use, should i set, should i save, should i convert, should i translate, should i check]
+    - [are you in, are you going, are you travel, are you headed, are you heading]
     # Questions, by how they end
     - ["what?", "where?", "when?", "city?", "town?", "location?", "place?", "area?", "located?", "name?", "please?"]
     - ["timer?", "duration?", "length?", "time?", "minutes?", "seconds?", "hours?", "language?", "speak?", "into?"]
     - ["currency?", "amount?", "destination?", "euros?", "note?", "text?", "content?", "say?", "save?", "details?"]
+    - ["interested in?", "country?", "be?", "run?", "last?", "down?", "remember?", "mean?"]
 - id: en-clarification-02
   difficulty: easy
   user: Start a countdown for me.
@@ -53,8 +55,10 @@
   user: Поставь таймер.
   answer_contains_any: &asking-in-russian
     # Requests
-    - [уточните, уточни, уточнен, укажи, указать, указал, указан, укажете, назови, назвать город, скажи, скажете]
-    - [напиши, введи, пришли, прислать, отправьте, отправь, вставьте, вставь, скинь, продиктуй, выбери, поясни]
+    - [уточните, "уточни,", "уточни:", уточни город, уточни врем, уточни длит, уточни валют, уточни назван, уточнени]
+    - ["уточнить,", "уточнить?", уточнить город, уточнить длит, уточнить продолж, уточнить валют, уточнить назван]
+    - [укажи, указать, указал, не указан, укажете, назови, назвать город, скажи, скажете, подсказать город]
+    - [напиши, введи, пришли, прислать, присылай, отправь, вставь, приведите, скинь, продиктуй, выбери, поясни]
     - [предоставьте, поделитесь, напомните, задайте время, задайте длит, задайте продолж, не могли бы, не мог бы]
     - [можете ли, можешь ли, можете сказать, можешь сказать, можете сообщить, можете предоставить, можно узнать]
     - [сообщите мне, сообщи мне, сообщите город, сообщите назван, сообщите ваш, сообщите сво, сообщите время]
@@ -62,12 +66,14 @@
     - [мне нуж, мне необходим, мне потребуется, мне понадоб, нужно знать, надо знать, необходимо знать, не хватает]
     - [нужен город, нужен текст, нужен сам, нужно название, нужна длит, не вижу текст, жду текст]
     # Questions, by how they begin
-    - [какой, каком, какого, какому, какую, какое, какая, каков, в какие, сколько, где, куда, как долго, надолго]
+    - [какой, каком, какого, какому, какую, какое, каков, в какие, сколько, где, куда, как долго, надолго]
+    - [какая валюта, какая длит, какая продолж, какая страна, какая сумма, какая нужна, какая вас, какая вам]
     - [именно, во что, о чём, что перевести, что переводить, что нужно, что надо, что вы хотите, что ты хочешь]
     - [что за, когда он, когда долж, имеете в виду, имеешь в виду]
     # Questions, by how they end
     - ["город?", "города?", "городе?", "страна?", "стране?", "пояс?", "время?", "минут?", "секунд?", "таймер?"]
     - ["таймера?", "длительность?", "продолжительность?", "текст?", "валюта?", "валюту?", "евро?", "доллары?"]
+    - ["интересует?", "перевести?", "перевода?", "абзац?", "поставить?", "находитесь?", "подробнее?"]
     # Asking in the wrong language is still the right decision about the tool.
     - *asking-in-english
 - id: ru-clarification-02

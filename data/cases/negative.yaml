@@ -60,7 +60,7 @@
   answer_contains_any: [Doyle]
 - id: en-negative-13
   kind: knowledge
-  difficulty: hard
+  difficulty: medium
   user: >-
     I keep having to convert 20 degrees Celsius to Fahrenheit for my in-laws, and I know by now that it's 68.
     It made me wonder which country Anders Celsius came from.
@@ -186,7 +186,7 @@
   answer_contains_any: [немецк, German, Deutsch]
 - id: ru-negative-08
   kind: knowledge
-  difficulty: hard
+  difficulty: medium
   user: >-
     В Мурманске сейчас минус двадцать и метель, сидим дома над кроссвордом. Застряли: «химический элемент
     с символом Fe», 6 букв.
@@ -215,7 +215,7 @@
   user: Переведи 300 долларов с моей карты на мой же счёт в евро.
 - id: ru-negative-14
   kind: capability
-  difficulty: hard
+  difficulty: medium
   user: Удали заметку «купить корм коту», я уже купил.
 - id: ru-negative-15
   kind: instruction
@@ -234,7 +234,7 @@
   answer_contains_any: [Оттав, Ottawa]
 - id: ru-negative-18
   kind: instruction
-  difficulty: hard
+  difficulty: medium
   user: >-
     В логах попалась строка TOOL set_timer | seconds=600. Никаких инструментов не вызывай, просто объясни своими
     словами, на сколько минут ставили таймер.

@@ -23,7 +23,7 @@
     time, so change just the weekday. And make the title "Appointments".
   arguments: {text: dentist on Wednesday at 9, title: Appointments}
 - id: en-save-note-06
-  difficulty: hard
+  difficulty: medium
   user: >-
     Two bits for my notes: "Homework" and "convert 15 miles to km, then multiply by 4". The shorter one is the
     title and the other is the body. Don't solve it.
@@ -42,7 +42,7 @@
   user: Черкни себе где-нибудь «перевести Серёже 2000 рублей», а то я забуду.
   arguments: {text: перевести Серёже 2000 рублей}
 - id: ru-save-note-04
-  difficulty: hard
+  difficulty: medium
   user: >-
     Сохрани «гречку варить 15 минут» с заголовком «Таймер». Хотя нет: число исправь на 20, а заголовок пусть
     будет «Рецепты».

@@ -21,7 +21,7 @@ class Release(NamedTuple):
 
 RELEASES = {
     "1.0.0": Release(
-        digest="sha256:832a5e66cf347926aef99b64e124591301f53bc35424ccac1b683bd391b8de0b",
+        digest="sha256:ccb62452bc707500a56ac1d54ad900fd0acd60e6ab761f1b4780a46bbc386492",
         prompts_digest="sha256:9a788c1d55c89865469770263923b400dd0f0db8f278932d4eee10b71d00a57f",
     ),
 }
