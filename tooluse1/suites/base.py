@@ -124,6 +124,8 @@ class Suite(ABC):
     metrics: Sequence[Metric]
     about: str
     """Markdown for the About page: method, credit and known limitations."""
+    play_options: tuple[str, ...] = ()
+    """The fields of `PlayOptions` that this suite reads. `run` refuses the flags of the others."""
 
     @abstractmethod
     def play(self, case_id: str, protocol: str, options: PlayOptions = STANDARD_PLAY) -> Episode:
