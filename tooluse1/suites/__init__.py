@@ -6,7 +6,7 @@ from tooluse1.errors import InputError
 from tooluse1.suites.base import Suite
 
 DEFAULT = "tooluse1"
-NAMES: tuple[str, ...] = ("tooluse1",)
+NAMES: tuple[str, ...] = ("tooluse1", "acebench-en", "acebench-zh")
 
 
 @cache
@@ -16,4 +16,8 @@ def load(name: str = DEFAULT) -> Suite:
         from tooluse1.suites.tooluse1 import ToolUse1
 
         return ToolUse1()
+    if name in ("acebench-en", "acebench-zh"):
+        from tooluse1.suites.acebench.suite import AceBench
+
+        return AceBench(name.removeprefix("acebench-"))
     raise InputError("unknown_suite", f"There is no suite {name!r}. Choose from: {', '.join(NAMES)}.")

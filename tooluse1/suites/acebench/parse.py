@@ -1,0 +1,126 @@
+"""Read `[Api(key='value')]` as the official scorer does. Text is parsed and never evaluated."""
+
+import ast
+import re
+import threading
+import warnings
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+MAX_DEPTH = 64
+MAX_INTEGER = 10**600
+"""Python refuses to print longer integers, at a length that each installation may lower to 640 digits."""
+
+_FILENAME = "<acebench output>"
+_BRACKET = re.compile(r"[][]")
+_parser_lock = threading.Lock()
+
+
+class Call(NamedTuple):
+    name: str
+    arguments: dict[str, Any]
+
+
+class FormatError(ValueError):
+    """The text is not a list of calls. The message completes "an output that ..."."""
+
+
+def first_list(text: str) -> str:
+    """From the first `[` to the `]` that balances it. Brackets in quotes count too, as they do officially."""
+    start = text.find("[")
+    if start < 0:
+        raise FormatError("has no list in square brackets")
+    depth = 0
+    for bracket in _BRACKET.finditer(text, start):
+        depth += 1 if bracket[0] == "[" else -1
+        if depth == 0:
+            return text[start : bracket.end()]
+    raise FormatError("never closes its first square bracket")
+
+
+def parse_calls(text: str) -> list[Call]:
+    node = _expression(text)
+    if not isinstance(node, ast.List | ast.Tuple | ast.Set):
+        raise FormatError("is not a list of calls")
+    return _calls(node.elts)
+
+
+def decode_message(text: str) -> list[Call]:
+    """An agent's message in a rollout, where the brackets are optional and a bare word is zero calls."""
+    node = _expression(text.removeprefix(" ").strip("[]'"))
+    if isinstance(node, ast.List | ast.Tuple):
+        calls = _calls(node.elts)
+    else:
+        calls = [_call(node, 0)] if isinstance(node, ast.Call) else []
+    if any(isinstance(value, dict) for call in calls for value in call.arguments.values()):
+        raise FormatError("has an object as an argument")
+    return calls
+
+
+def render(calls: Iterable[Call]) -> str:
+    """Calls as a model should write them."""
+    spelt = (
+        f"{name}({', '.join(f'{key}={value!r}' for key, value in arguments.items())})" for name, arguments in calls
+    )
+    return f"[{', '.join(spelt)}]"
+
+
+def _expression(text: str) -> ast.expr:
+    # The parser warns about text such as '\d', which would be printed, or under `-W error` change the verdict.
+    # `catch_warnings` would disturb other threads, so a filter for our file name alone is kept in front instead.
+    with _parser_lock:
+        warnings.filterwarnings("ignore", module=_FILENAME)
+        try:
+            return ast.parse(text, _FILENAME, mode="eval").body
+        except (SyntaxError, ValueError, RecursionError, MemoryError):
+            raise FormatError("is not valid Python syntax") from None
+
+
+def _calls(nodes: list[ast.expr]) -> list[Call]:
+    calls = []
+    for node in nodes:
+        if not isinstance(node, ast.Call):
+            raise FormatError("lists something that is not a call")
+        calls.append(_call(node, 0))
+    return calls
+
+
+def _call(node: ast.Call, depth: int) -> Call:
+    path, part = [], node.func
+    while isinstance(part, ast.Attribute):
+        path.append(part.attr)
+        part = part.value
+    if isinstance(part, ast.Name):
+        path.append(part.id)
+    arguments = {}
+    for keyword in node.keywords:  # Positional arguments are dropped unseen, as they are officially.
+        if keyword.arg is None:
+            raise FormatError("unpacks arguments with **")
+        arguments[keyword.arg] = _value(keyword.value, depth + 1)
+    return Call(".".join(reversed(path)), arguments)
+
+
+def _value(node: ast.expr | None, depth: int) -> Any:
+    if depth > MAX_DEPTH:
+        raise FormatError(f"nests values more than {MAX_DEPTH} deep")
+    match node:
+        case ast.Constant(value=value):
+            if isinstance(value, int) and value >= MAX_INTEGER:
+                raise FormatError("has an integer of more than 600 digits")
+            return "..." if value is ... else value
+        case ast.Name(id=name):
+            return name
+        case ast.UnaryOp(op=ast.USub(), operand=ast.Constant(value=int() | float() | complex()) as number):
+            return -_value(number, depth)
+        case ast.List(elts=items):
+            return [_value(item, depth + 1) for item in items]
+        case ast.Tuple(elts=items):
+            return tuple(_value(item, depth + 1) for item in items)
+        case ast.Dict(keys=keys, values=values):
+            try:
+                return {_value(k, depth + 1): _value(v, depth + 1) for k, v in zip(keys, values, strict=True)}
+            except TypeError:
+                raise FormatError("uses a list or an object as a key") from None
+        case ast.Call():
+            return dict([_call(node, depth)])
+    raise FormatError("has an expression where a plain value belongs")

@@ -1,0 +1,115 @@
+"""The suites `acebench-en` and `acebench-zh`."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from tooluse1.episodes import Episode, Replay, Verdict
+from tooluse1.suites.acebench import present, prompts, questions, selftest, summary
+from tooluse1.suites.acebench.data import AGENT, CATEGORIES, GROUPS, WEIGHTS, Case, load_language
+from tooluse1.suites.acebench.pack import PACK
+from tooluse1.suites.acebench.rollout import Rollout
+from tooluse1.suites.acebench.verdicts import REASONS, Finding, clip
+from tooluse1.suites.base import STANDARD_PLAY, CaseInfo, Check, Panel, PlayOptions, Suite, Summary, Unit
+
+ABOUT = f"""\
+{PACK.credit} Its data, prompts and world texts are fetched from
+[{PACK.repository}](https://github.com/{PACK.repository}) at commit `{PACK.commit[:7]}`. The scorer and the simulated
+worlds are our own, and give the official verdicts.
+
+### Method
+- **Normal** (12 categories): the model writes `[Api(key='value')]`. An output that does not parse scores zero, and is
+  never run as code. A multi-turn dialogue counts only if every step is right.
+- **Special** (3): the model reports an incomplete, wrong or impossible request in a set phrase.
+- **Agent** (2): the model acts in a simulated phone or airline for up to 40 turns, and is judged on the end state.
+  Re-grading replays its messages through those worlds. In `agent_multi_turn` a second model plays the user.
+- **Score** is 0.578 Normal + 0.2676 Special + 0.1545 Agent, divided by the sum of the weights. Each of the three is the
+  mean of its categories. The 95% interval treats a dialogue as one draw. Decoding is greedy, with 1,200 new tokens,
+  or 1,000 in agent tasks.
+
+### Known limitations
+- The official checker never compares a top-level boolean or number, and takes a substring for a string. The score keeps
+  that rule, so that it compares with published ones. **Strict** accuracy compares every value.
+- 29 English and 8 Chinese gold answers fail the official checker, so the gold answers themselves score below 1.
+- The official user simulator is `gpt-4o`, and agent scores depend on it. Each row names its own. Without one,
+  `agent_multi_turn` scores zero.
+- The data has been public since 2025, so a model may have been trained on it.
+"""
+
+
+class AceBench(Suite):
+    version = PACK.commit[:7]
+    grader_version = "1"
+    protocols = ("python",)
+    standard_max_new_tokens = prompts.MAX_NEW_TOKENS
+    reasons = REASONS
+    metrics = summary.METRICS
+    about = ABOUT
+
+    def __init__(self, lang: str) -> None:
+        self.name = f"acebench-{lang}"
+        self.title = f"ACEBench ({'Chinese' if lang == 'zh' else 'English'})"
+        self.digest = PACK.digest
+        self._language = load_language(lang)
+        self.cases = {case.id: _info(case) for case in self._language.cases.values()}
+
+    def play(self, case_id: str, protocol: str, options: PlayOptions = STANDARD_PLAY) -> Episode:
+        case = self._language.cases[case_id]
+        if case.category not in AGENT:
+            return questions.judge(case, (yield prompts.question_request(self._language, case)))
+        if case.category == "agent_multi_turn" and not options.user_model:
+            return Finding("no_simulator", "was not played, because the run had no user simulator").verdict(
+                process_acc=0.0
+            )
+        return (yield from Rollout(self._language, case, options.max_dialog_turns).play())
+
+    def summarise(self, verdicts: Mapping[Unit, Verdict]) -> Summary:
+        return summary.summarise((self._language.cases[unit.case], verdict) for unit, verdict in verdicts.items())
+
+    def present(self, unit: Unit, played: Replay) -> list[Panel]:
+        return present.panels(self._language.cases[unit.case], played)
+
+    def selftest(self) -> list[Check]:
+        return selftest.checks(self._language)
+
+    def unranked_reason(self, options: PlayOptions) -> str | None:
+        if options.max_dialog_turns != STANDARD_PLAY.max_dialog_turns:
+            return (
+                f"Agent tasks were given {options.max_dialog_turns} turns, "
+                f"and a ranked run gives them {STANDARD_PLAY.max_dialog_turns}."
+            )
+        if options.native_tools or not options.tool_docs:
+            return (
+                "ACEBench is ranked only with its own prompts: no native tool calling, and its API descriptions kept."
+            )
+        return None
+
+    def caveats(self, options: PlayOptions) -> list[str]:
+        if options.user_model:
+            return []
+        return ["No user simulator (--user-model): agent_multi_turn is not played and scores zero."]
+
+    def subsets(self) -> dict[str, list[str]]:
+        named = GROUPS | {category: (category,) for category in CATEGORIES}
+        cases = self._language.cases.values()
+        return {name: [case.id for case in cases if case.category in members] for name, members in named.items()}
+
+    def select(self, subsets: Sequence[str] = (), limit: int | None = None) -> list[str]:
+        return super().select([name.upper() if name.upper() in GROUPS else name for name in subsets], limit)
+
+    def limited(self, ids: list[str], limit: int) -> list[str]:
+        """The first `limit` cases of each category, and the rest of any dialogue that they begin."""
+        cases = [self._language.cases[case_id] for case_id in ids]
+        seen: Counter[str] = Counter()
+        begun = set()
+        for case in cases:
+            seen[case.category] += 1
+            if seen[case.category] <= limit:
+                begun.add(case.dialogue)
+        return [case.id for case in cases if case.dialogue in begun]
+
+
+def _info(case: Case) -> CaseInfo:
+    # A question is the whole conversation so far, and the user's last words are what the case asks.
+    asked = " ".join(case.row["question"].rpartition("user:")[2].split())
+    group = next(name for name in WEIGHTS if case.category in GROUPS[name])
+    return CaseInfo(case.id, clip(asked, 200), {"group": group, "category": case.category}, case.dialogue)
