@@ -52,7 +52,9 @@ def build_board(rows: Iterable[Row], digest: str) -> Board:
     standing = [
         place
         for division in ("standard", "open")
-        for place in _rank((row, attempts[row.id]) for row in ordered if row.id in attempts and row.division == division)
+        for place in _rank(
+            (row, attempts[row.id]) for row in ordered if row.id in attempts and row.division == division
+        )
     ]
     superseded = tuple(row for row in ordered if row.id in beaten)
     return Board(tuple(standing), superseded, tuple(unranked), tuple(disputed), tuple(withdrawn), tuple(other_digests))

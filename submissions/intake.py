@@ -1,0 +1,183 @@
+"""The one way onto the board, for uploads, bundled results and the worker's files alike."""
+
+import logging
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from submissions.records import BUNDLED, LOCAL, Event, Request, Row, plain
+from submissions.settings import Settings
+from submissions.store import layout
+from submissions.store.table import Edit, Table, corrupt_raw
+from tooluse1 import corpus
+from tooluse1.errors import InputError, UnavailableError
+from tooluse1.paths import data_dir
+from tooluse1.results.grading import Graded, grade_results
+from tooluse1.results.reading import Limits, read_results
+from tooluse1.results.secrets import refuse_credentials
+from tooluse1.suites.base import Suite
+
+log = logging.getLogger(__name__)
+
+MAX_NAME = 256
+# A file that was accepted stays readable when an operator lowers the limits.
+STORED_LIMITS = Limits(max_bytes=2**40, max_output_bytes=2**40, max_depth=200)
+
+
+@dataclass(frozen=True, slots=True)
+class Accepted:
+    row: Row
+    created: bool
+    """False when the store already held these bytes."""
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    """A file that may be published."""
+
+    raw: bytes
+    columns: dict[str, Any]
+
+
+def examine(data: bytes, limits: Limits) -> Candidate:
+    loaded = read_results(data, limits)
+    results = loaded.results
+    refuse_credentials(results)
+    names = {f"model.{name}": getattr(results.model, name) for name in ("id", "revision")}
+    names |= {f"settings.{name}": getattr(results.settings, name) for name in ("backend", "dtype", "user_model")}
+    for field, value in names.items():
+        if value and len(value) > MAX_NAME:
+            raise InputError("invalid_results", f"{field} is longer than {MAX_NAME} characters. Shorten it.")
+    if not results.model.id.strip():
+        raise InputError("invalid_results", "model.id is blank. Name the model, for example with --model-id.")
+    graded = grade_results(results)
+    if not graded.complete:
+        raise InputError(
+            "incomplete",
+            f"{graded.unranked_reason} The board takes complete files only: run without --limit and --subset, "
+            "or finish the run with --resume.",
+        )
+    return Candidate(loaded.raw, derive(loaded.raw, graded))
+
+
+def regrade(raw: bytes, suite: Suite | None = None) -> Graded:
+    return grade_results(read_results(raw, STORED_LIMITS).results, suite)
+
+
+def derive(raw: bytes, graded: Graded) -> dict[str, Any]:
+    """Every column that follows from the file. The others, trust among them, never depend on it."""
+    suite, model, settings = graded.suite, graded.results.model, graded.results.settings
+    overall = graded.summary.overall
+    by_protocol = graded.summary.breakdowns.get("protocol") or {
+        protocol: suite.summarise({unit: v for unit, v in graded.verdicts.items() if unit.protocol == protocol}).overall
+        for protocol in graded.protocols
+    }
+    shown = settings.model_dump(include={"do_sample", "temperature", "thinking", "max_new_tokens"})
+    columns = {
+        "id": layout.id_of(raw),
+        "suite": suite.name,
+        "digest": suite.digest,
+        "suite_version": suite.version,
+        "grader_version": suite.grader_version,
+        "model": model.id,
+        "revision": model.revision,
+        "dtype": settings.dtype,
+        "backend": settings.backend,
+        "tool_mode": "native" if settings.native_tools else "prompt",
+        "user_model": settings.user_model,
+        "division": graded.division,
+        "unranked_reason": graded.unranked_reason,
+        "settings": shown | {"departures": graded.departures},
+        "caveats": suite.caveats(settings.play_options),
+        "score": overall.score,
+        "score_low": overall.interval[0],
+        "score_high": overall.interval[1],
+        "passed": overall.passed,
+        "total": overall.total,
+        "claimed_score": graded.claimed_score,
+        "truncated_rate": graded.truncated_rate,
+        "metrics": overall.metrics,
+        "protocol_scores": {protocol: by_protocol[protocol].score for protocol in graded.protocols},
+        "reasons": "".join(suite.reasons[verdict.reason].char for verdict in graded.verdicts.values()),
+        "size_bytes": len(raw),
+    }
+    return {name: plain(value) if isinstance(value, str) else value for name, value in columns.items()}
+
+
+def publish(table: Table, edit: Edit, candidate: Candidate, submitter: str, request: Request | None = None) -> Accepted:
+    """Add a file to an edit. `request` is given only for what our own worker produced."""
+    now = time.time()
+    held = edit.base.rows.get(candidate.columns["id"])
+    row = held or Row(**candidate.columns, trust="self-reported", submitter=plain(submitter), submitted_at=now)
+    if request is not None:
+        event = Event(at=now, kind="evaluated", note=f"Produced by this board's worker for request {request.id}.")
+        row = row.replace(trust="evaluated", request=request.id, history=[*row.history, event])
+        row = row.replace(parameters=request.parameters, license=request.license)
+    elif held is None:
+        how = "Bundled with the leaderboard" if submitter == BUNDLED else "Uploaded"
+        note = f"{how}, and re-graded with grader {row.grader_version}."
+        row = row.replace(history=[Event(at=now, kind="submitted", note=note)])
+
+    stored = table.store.read(layout.raw_path(row))
+    if stored is None:
+        edit.files[layout.raw_path(row)] = candidate.raw
+    elif stored != candidate.raw:
+        raise corrupt_raw(row, missing=False)
+    if row.suite == "tooluse1" and table.store.read(layout.corpus_path(row.digest)) is None:
+        edit.files[layout.corpus_path(row.digest)] = corpus.load().raw
+    if row is not held:
+        edit.put(row)
+    return Accepted(row, held is None)
+
+
+def upload(table: Table, settings: Settings, data: bytes, submitter: str) -> Accepted:
+    candidate = examine(data, settings.limits)
+
+    def change(edit: Edit) -> Accepted:
+        if candidate.columns["id"] not in edit.base.rows:
+            rows = edit.base.rows.values()
+            times = (row.submitted_at for row in rows if row.submitter == submitter and row.request is None)
+            check_quota(submitter, times, settings.uploads_per_day, "uploads")
+        return publish(table, edit, candidate, submitter)
+
+    return table.update(f"Add {candidate.columns['id']}", change)
+
+
+def check_quota(submitter: str, times: Iterable[float], limit: int, what: str) -> None:
+    since = time.time() - 86_400
+    if submitter not in (LOCAL, BUNDLED) and sum(at > since for at in times) >= limit:
+        raise InputError("quota", f"You have reached the limit of {limit} {what} in 24 hours. Try again later.")
+
+
+def seed(table: Table, settings: Settings) -> None:
+    """Fill a new store with the bundled results. A start that is cut short is finished by the next."""
+    if table.store.read(layout.SEEDING) is None:
+        return
+    finished = True
+    for path in sorted((data_dir() / "results").glob("*.json")):
+        try:
+            upload(table, settings, path.read_bytes(), BUNDLED)
+        except InputError as error:
+            log.warning("The bundled %s is left out. %s", path.name, error)
+        except (UnavailableError, OSError) as error:
+            log.warning("The bundled %s waits for the next start. %s", path.name, error)
+            finished = False
+    if finished:
+        table.update("Finish seeding", lambda edit: edit.files.update({layout.SEEDING: None}))
+
+
+def withdraw(table: Table, submission_id: str, reason: str) -> Row:
+    """Unlist a row with a public reason. Nothing is deleted."""
+    if not (reason := plain(reason).strip()):
+        raise InputError("invalid_reason", "The reason is blank. It is shown in public, so say why with --reason.")
+
+    def change(edit: Edit) -> Row:
+        row = edit.base.row(submission_id)
+        if row.withdrawn != reason:
+            event = Event(at=time.time(), kind="withdrawn", note=reason)
+            row = row.replace(withdrawn=reason, history=[*row.history, event])
+            edit.put(row)
+        return row
+
+    return table.update(f"Withdraw {submission_id}", change)

@@ -1,0 +1,92 @@
+"""What an operator can set. The field `poll_seconds` is read from TOOLUSE1_POLL_SECONDS, and so on."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Literal, Self
+
+import psutil
+from huggingface_hub import constants
+from platformdirs import user_cache_path, user_data_path
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+
+from tooluse1.errors import InputError
+from tooluse1.results.reading import Limits
+
+GB = 2**30
+
+
+def _machine_memory_gb() -> float:
+    """A container sees its host's memory, so its own limit counts too."""
+    sizes = [psutil.virtual_memory().total]
+    for name in ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"):
+        try:
+            sizes.append(int(Path(name).read_text(encoding="ascii")))
+        except (OSError, ValueError):
+            continue
+    return min(sizes) / GB
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    store: str = Field(default_factory=lambda: str(user_data_path("tooluse1", appauthor=False) / "store"))
+    seed_results: bool = True
+    executor: Literal["local", "none"] = "local"
+    poll_seconds: float = Field(30, gt=0, le=86_400)
+    work_dir: Path = Field(default_factory=lambda: user_cache_path("tooluse1", appauthor=False) / "worker")
+
+    max_file_mb: float = Field(64, gt=0, le=2**20)
+    max_output_kb: float = Field(256, gt=0, le=2**30)
+    max_json_depth: int = Field(64, ge=4, le=200)
+    uploads_per_day: int = Field(20, ge=0)
+    requests_per_day: int = Field(5, ge=0)
+
+    worker_memory_gb: float = Field(default_factory=_machine_memory_gb, gt=0)
+    job_memory_gb: float = Field(default_factory=lambda: 0.9 * _machine_memory_gb(), gt=0)
+    job_hours: float = Field(12, gt=0)
+    job_attempts: int = Field(3, ge=1)
+    job_restarts: int = Field(10, ge=0)
+    retry_seconds: float = Field(60, ge=0)
+    lease_seconds: float = Field(1800, gt=0)
+    progress_seconds: float = Field(2, gt=0)
+    download_budget_gb: float = Field(30, gt=0)
+
+    hub_timeout_seconds: float = Field(15, gt=0, le=3600)
+    hub_endpoint: str | None = None
+    hub_cache: Path = Field(default_factory=lambda: Path(constants.HF_HUB_CACHE).absolute())
+
+    @field_validator("work_dir", "hub_cache")
+    @classmethod
+    def _absolute(cls, path: Path) -> Path:
+        return path.expanduser().absolute()
+
+    @classmethod
+    def from_env(cls, environ: Mapping[str, str] = os.environ) -> Self:
+        values = {name: value for name in cls.model_fields if (value := environ.get(variable(name), "").strip())}
+        if values.get("executor", "local") not in ("local", "none"):
+            raise InputError(
+                "invalid_setting",
+                f"TOOLUSE1_EXECUTOR={values['executor']!r} is not supported by this version. Use local or none.",
+            )
+        try:
+            return cls.model_validate(values)
+        except ValidationError as error:
+            problem = error.errors()[0]
+            name = str(problem["loc"][0])
+            raise InputError(
+                "invalid_setting",
+                f"{variable(name)}={values[name]!r} is not valid. {problem['msg']}. Correct it or unset it.",
+            ) from None
+
+    @property
+    def max_file_bytes(self) -> int:
+        return int(self.max_file_mb * 2**20)
+
+    @property
+    def limits(self) -> Limits:
+        return Limits(self.max_file_bytes, int(self.max_output_kb * 2**10), self.max_json_depth)
+
+
+def variable(field: str) -> str:
+    return {"hub_endpoint": "HF_ENDPOINT", "hub_cache": "HF_HUB_CACHE"}.get(field, f"TOOLUSE1_{field.upper()}")

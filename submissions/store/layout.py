@@ -1,0 +1,70 @@
+"""Where each thing lies in a store, and how a shard is read."""
+
+import hashlib
+from dataclasses import dataclass
+from typing import Self
+
+from submissions.records import Request, Row
+
+FORMAT = 1
+MARKER = "store.json"
+CARD = "README.md"
+SEEDING = ".seeding"
+"""Present from a store's creation until its bundled results are in."""
+
+
+def id_of(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:16]
+
+
+def raw_path(row: Row) -> str:
+    return f"raw/{row.suite}/{row.id[:2]}/{row.id}.json"
+
+
+def corpus_path(digest: str) -> str:
+    return f"corpora/{digest.removeprefix('sha256:')}.jsonl"
+
+
+def shard_path(record: Row | Request) -> str:
+    folder = f"results/{record.suite}" if isinstance(record, Row) else "requests"
+    return f"{folder}/{record.id[0]}.jsonl"
+
+
+@dataclass(frozen=True, slots=True)
+class Shard:
+    version: str
+    lines: tuple[tuple[bytes, Row | Request | None], ...]
+    """A corrupt line has no record, and is written back as it was found."""
+    problems: tuple[str, ...]
+
+    @classmethod
+    def parse(cls, path: str, version: str, data: bytes, earlier: "Shard | None") -> Self:
+        known = dict(earlier.lines) if earlier else {}
+        kind = Row if path.startswith("results/") else Request
+        lines: list[tuple[bytes, Row | Request | None]] = []
+        problems, seen = [], set()
+        for number, line in enumerate(data.split(b"\n"), 1):
+            if not line.strip():
+                continue
+            try:
+                record = known.get(line) or kind.from_line(line)
+            except (ValueError, TypeError, RecursionError):
+                fault = "is not a valid record"
+            else:
+                if record.id not in seen and shard_path(record) == path:
+                    seen.add(record.id)
+                    lines.append((line, record))
+                    continue
+                fault = f"repeats {record.id}" if record.id in seen else f"holds {record.id}, which belongs elsewhere"
+            lines.append((line, None))
+            problems.append(f"{path} line {number} {fault}. It is left out; restore the line or delete it.")
+        return cls(version, tuple(lines), tuple(problems))
+
+    def with_records(self, records: list[Row | Request]) -> bytes:
+        """The shard's bytes once these records have replaced their earlier selves or been appended."""
+        new = {record.id: record.to_line() for record in records}
+        kept = [new.pop(record.id, line) if record else line for line, record in self.lines]
+        return b"".join(line + b"\n" for line in (*kept, *new.values()))
+
+
+NO_SHARD = Shard("", (), ())

@@ -1,0 +1,1 @@
+"""Evaluating requested models: `scheduler` wakes the `Worker`, which hands each job to an `Executor`."""

@@ -1,0 +1,71 @@
+"""Keeping secrets out of the process that runs a model, and out of the reasons and logs that are published."""
+
+import os
+import re
+import sys
+import tempfile
+from pathlib import Path
+
+import tooluse1
+from submissions.records import plain
+from submissions.settings import Settings
+from tooluse1.results.secrets import mask
+
+_SECRET = re.compile(r"TOKEN(?!IZER)|SECRET|KEY|PASSW|CREDENTIAL|AUTH|COOKIE", re.IGNORECASE)
+# A list of what may pass, because a Space's secrets can have any name.
+_NEEDED = re.compile(
+    r"PATH|PATHEXT|HOME|USER|USERNAME|LOGNAME|USERPROFILE|LANG|TZ|TMP|TEMP|TMPDIR|SYSTEMROOT|SYSTEMDRIVE|WINDIR|COMSPEC"
+    r"|(LOCAL)?APPDATA|VIRTUAL_ENV|CONDA_PREFIX|CPU_CORES|TOOLUSE1_PACKS|(PYTHON|LC_|XDG_|LD_|DYLD_|CUDA_|CUBLAS_|NVIDIA_"
+    r"|HIP_|ROCM_|ROCR_|HSA_|OMP_|MKL_|KMP_|OPENBLAS_|ONEDNN_|MALLOC_|PYTORCH_|TORCH|TRITON_|TOKENIZERS_|PROCESSOR_).*",
+    re.IGNORECASE,
+)
+_SOURCE_ROOT = Path(tooluse1.__file__).resolve().parents[1]
+_CONTROL = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f]")
+_URL = re.compile(r"https?://(?!(?:huggingface\.co|github\.com|pytorch\.org)/[^\s?]*(?:\s|$))\S+")
+
+
+def download_environment(settings: Settings) -> dict[str, str]:
+    environment = dict(os.environ) | _common(settings)
+    if settings.hub_endpoint:
+        environment["HF_ENDPOINT"] = settings.hub_endpoint
+    # A blob shared between repos could not be evicted with its model.
+    return environment | {"HF_HUB_DISABLE_SHARED_BLOBS": "1"}
+
+
+def model_environment(settings: Settings, folder: Path) -> dict[str, str]:
+    kept = {name: value for name, value in os.environ.items() if _NEEDED.fullmatch(name) and not _SECRET.search(name)}
+    offline = {"HF_HUB_OFFLINE": "1", "HF_HOME": str(folder / "hf-home"), "HF_HUB_DISABLE_IMPLICIT_TOKEN": "1"}
+    return kept | _common(settings) | offline | {"DISABLE_SAFETENSORS_CONVERSION": "1"}
+
+
+def _common(settings: Settings) -> dict[str, str]:
+    """A job runs in a folder of its own, so paths are made absolute, and a checkout has to be named."""
+    search = [str(Path(entry).absolute()) for entry in os.environ.get("PYTHONPATH", "").split(os.pathsep) if entry]
+    if _SOURCE_ROOT.name not in ("site-packages", "dist-packages"):
+        search.insert(0, str(_SOURCE_ROOT))
+    environment = {
+        "PYTHONPATH": os.pathsep.join(search),
+        "PYTHONUTF8": "1",
+        "PYTHONUNBUFFERED": "1",
+        "NO_COLOR": "1",
+        "HF_HUB_CACHE": str(settings.hub_cache),
+        "HF_HUB_DISABLE_PROGRESS_BARS": "1",
+    }
+    if packs := os.environ.get("TOOLUSE1_PACKS"):
+        environment["TOOLUSE1_PACKS"] = str(Path(packs).expanduser().absolute())
+    return environment
+
+
+def scrub(text: str, settings: Settings) -> str:
+    """`text` without credentials, private addresses, this machine's folders or terminal codes."""
+    text = _CONTROL.sub("", plain(text).replace("\r\n", "\n").replace("\r", "\n"))
+    for name, value in os.environ.items():
+        if _SECRET.search(name) and len(value) >= 6:
+            text = text.replace(value, "[hidden]")
+    text = _URL.sub("[address]", mask(text))
+    folders = [settings.work_dir, settings.hub_cache, settings.store, _SOURCE_ROOT, sys.prefix, sys.base_prefix]
+    folders += [os.path.expanduser("~"), tempfile.gettempdir()]  # noqa: PTH111 (`Path.home` raises without a home)
+    for folder in sorted(map(str, folders), key=len, reverse=True):
+        if Path(folder).is_absolute() and Path(folder).name:
+            text = re.sub(rf"(?<![\w.-]){re.escape(folder)}(?![\w-])", "...", text)
+    return text
