@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Self
 
+import tooluse1.suites
 from submissions import intake, queue
 from submissions.board import Board, build_board
 from submissions.intake import Accepted
@@ -18,10 +19,10 @@ from submissions.store import open_store
 from submissions.store.table import Table
 from submissions.vetting import DTYPES, vet
 from submissions.worker.scheduler import Scheduler
-from tooluse1 import suites
 from tooluse1.episodes import Verdict
 from tooluse1.errors import InputError, ToolUseError, UnavailableError
 from tooluse1.results.grading import Graded
+from tooluse1.suites import DEFAULT
 from tooluse1.suites.base import Panel, Unit
 
 __all__ = ["DTYPES", "Accepted", "CaseView", "Health", "Queued", "Service"]
@@ -86,20 +87,20 @@ class Service:
     def suites(self) -> dict[str, str | None]:
         """Each suite's name, with None if it loads and otherwise the reason why not."""
         found: dict[str, str | None] = {}
-        for name in suites.NAMES:
+        for name in tooluse1.suites.NAMES:
             try:
-                suites.load(name)
+                tooluse1.suites.load(name)
                 found[name] = None
             except ToolUseError as error:
                 found[name] = error.message
         return found
 
-    def board(self, suite: str = suites.DEFAULT) -> Board:
+    def board(self, suite: str = DEFAULT) -> Board:
         """The same object is returned until a row changes."""
         rows = self.table.latest().rows
         cached = self._boards.get(suite)
         if cached is None or cached[0] is not rows:
-            digest = suites.load(suite).digest
+            digest = tooluse1.suites.load(suite).digest
             cached = self._boards[suite] = rows, build_board((r for r in rows.values() if r.suite == suite), digest)
         return cached[1]
 
@@ -135,7 +136,7 @@ class Service:
         submitter: str = LOCAL,
     ) -> Queued:
         """Vet a Hub model (an id or its URL), pin it to a commit and queue it. `dtype` is one of `DTYPES`."""
-        loaded = suites.load(suite or suites.DEFAULT)
+        loaded = tooluse1.suites.load(suite or DEFAULT)
         vetted = vet(self.settings, model, revision, dtype, allow_private=submitter == LOCAL)
         request, created = queue.add(self.table, self.settings, vetted, loaded, submitter)
         position = queue.positions(self.table.latest()).get(request.id)
