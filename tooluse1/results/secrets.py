@@ -45,6 +45,8 @@ _PLACEHOLDER = re.compile(
     re.IGNORECASE,
 )
 
+_LOCATION = re.compile(r"\w://|^(?:~?/[^/\s]+/|~/|[A-Za-z]:[\\/]|\\\\\w)")
+
 Steps = tuple[str | int, ...]
 
 
@@ -95,3 +97,14 @@ def _named_secret(name: str, value: str) -> bool:
     if _SECRET_NAME.search(name):
         return not _PLACEHOLDER.fullmatch(value)
     return bool(_DOUBTFUL_NAME.search(name) and not _NOT_A_KEY_NAME.search(name) and _KEY_LIKE.fullmatch(value))
+
+
+def scrubbed(value: Any, name: str = "") -> Any:
+    """A JSON value with its credentials, URLs and local paths hidden: what the harness may write."""
+    if isinstance(value, dict):
+        return {mask(key): scrubbed(item, key) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [scrubbed(item, name) for item in value]
+    if isinstance(value, str) and (_SHAPES.search(value) or _LOCATION.search(value) or _named_secret(name, value)):
+        return "[hidden]"
+    return value

@@ -1,0 +1,143 @@
+"""What to send. Servers differ, so this starts from the form that fails loudly and learns from their refusals."""
+
+import re
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from tooluse1.backends.base import Decoding
+from tooluse1.backends.openai.responses import Refusal
+from tooluse1.episodes import ChatRequest, Message
+from tooluse1.errors import InputError
+
+LIMIT_FIELDS = ("max_tokens", "max_completion_tokens")
+_RESERVED = ("model", "messages", "tools", "functions", "stream", "n", "chat_template")
+# Fields that change even a greedy model's output, with the value at which they do not.
+_STEERING = {
+    **dict.fromkeys(("frequency_penalty", "presence_penalty", "min_tokens", "no_repeat_ngram_size"), 0),
+    **dict.fromkeys(("repetition_penalty", "repeat_penalty", "num_beams", "best_of"), 1),
+    **dict.fromkeys(("logit_bias", "stop", "stop_token_ids", "bad_words", "ignore_eos", "use_beam_search"), None),
+    **dict.fromkeys(("grammar", "json_schema", "regex", "ebnf", "structured_outputs", "allowed_token_ids"), None),
+    **dict.fromkeys(("guided_json", "guided_regex", "guided_choice", "guided_grammar"), None),
+    **dict.fromkeys(("generation_config", "options", "mirostat", "dry_multiplier"), None),
+    "response_format": {"type": "text"},
+    "tool_choice": "auto",
+}
+_NO_SYSTEM_ROLE = re.compile(r"system (role|message|prompt)s? (is |are )?not supported|support the system role", re.I)
+
+
+class Dialect:
+    def __init__(
+        self, model: str, decoding: Decoding, extra_body: Mapping[str, Any], notify: Callable[[str], None]
+    ) -> None:
+        _check(extra_body)
+        self._model, self._decoding, self._extra, self._notify = model, decoding, dict(extra_body), notify
+        self._lock = threading.Lock()
+        # Ollama silently ignores the other name, whereas OpenAI says when it wants it.
+        self._limit_field = "max_completion_tokens" if extra_body.get("max_completion_tokens") else "max_tokens"
+        self._fixed_limit = self._extra.get("max_completion_tokens") or self._extra.get("max_tokens")
+        # No one switch for thinking works everywhere, so both are sent until the server objects.
+        self._hints: dict[str, Any] = {
+            "chat_template_kwargs": {"enable_thinking": decoding.thinking, "thinking": decoding.thinking},
+            "reasoning_effort": "medium" if decoding.thinking else "none",
+        }
+        if _asks_for_thinking(extra_body):
+            self._hints = {}
+        self.dropped: list[str] = []
+        self.observed: dict[str, Any] = {}
+        """Settings that the server imposed."""
+
+    def settings(self) -> dict[str, Any]:
+        extra = self._extra
+        temperature = extra.get("temperature", self._decoding.temperature)
+        settings = {
+            "do_sample": temperature != 0 or bool(extra.get("do_sample")),
+            "temperature": temperature,
+            "thinking": self._decoding.thinking or _asks_for_thinking(extra),
+        }
+        if self._fixed_limit:
+            settings["max_new_tokens"] = self._fixed_limit
+        if steering := [name for name, neutral in _STEERING.items() if extra.get(name) and extra[name] != neutral]:
+            settings["decoding_overrides"] = steering
+        return settings | ({"extra_body": extra} if extra else {})
+
+    def body(self, request: ChatRequest, room: int | None = None, *, bare: bool = False) -> dict[str, Any]:
+        """`room` caps the token limit at what the context has left. `bare` leaves out the switches for thinking."""
+        with self._lock:
+            messages = _fold_system(request.messages) if "system_role" in self.observed else list(request.messages)
+            body = {"model": self._model, "messages": messages, "temperature": self._decoding.temperature}
+            hints = {} if bare else self._hints
+            body |= hints | ({"tools": list(request.tools)} if request.tools else {})
+            for name, value in self._extra.items():
+                hint = hints.get(name)
+                if name not in LIMIT_FIELDS:
+                    body[name] = hint | value if isinstance(hint, dict) and isinstance(value, dict) else value
+            limit = self._fixed_limit or request.max_new_tokens
+            body[self._limit_field] = min(limit, room or limit)
+            if "temperature" in self.dropped:
+                body["temperature"] = None
+            return {name: value for name, value in body.items() if value is not None}
+
+    def learn(self, refusal: Refusal) -> None:
+        """Stop sending what the server objects to."""
+        with self._lock:
+            if hints := [name for name in self._hints if refusal.names(name)]:
+                self._drop(hints)
+            elif any(refusal.names(name) for name in self.dropped):
+                pass  # Another request in flight has already taught this.
+            elif refusal.names("max_tokens") and refusal.unsupported:
+                self._limit_field = "max_completion_tokens"
+            elif refusal.names("temperature") and refusal.unsupported:
+                self.dropped.append("temperature")
+                self.observed |= {"do_sample": True, "temperature": None}
+                self._notify("The server refuses the temperature, so it samples: the run goes in the open division.")
+            elif _NO_SYSTEM_ROLE.search(refusal.text):
+                self.observed |= {"system_role": "folded"}
+
+    def stay_bare(self) -> None:
+        with self._lock:
+            self._drop(list(self._hints))
+
+    def saw_thinking(self) -> None:
+        with self._lock:
+            if "thinking" not in self.observed and not self.settings()["thinking"]:
+                self.observed |= {"thinking": True}
+                self._notify("The model thinks although it was asked not to: the run goes in the open division.")
+
+    def _drop(self, names: list[str]) -> None:
+        self.dropped += names
+        self._hints = {name: value for name, value in self._hints.items() if name not in names}
+
+
+def _check(extra: Mapping[str, Any]) -> None:
+    if reserved := [name for name in _RESERVED if name in extra]:
+        raise InputError("bad_flag", f"--extra-body may not set {reserved[0]!r}, which the harness fixes. Remove it.")
+    for name in LIMIT_FIELDS:
+        if name in extra and not (type(extra[name]) is int and 0 < extra[name] < 2**31):
+            raise InputError("bad_flag", f"{name} in --extra-body must be a whole number above 0.")
+    temperature = extra.get("temperature")
+    if temperature is not None and not (type(temperature) in (int, float) and 0 <= temperature <= 100):
+        raise InputError("bad_flag", "temperature in --extra-body must be a number from 0 up, or null.")
+
+
+def _asks_for_thinking(extra: Mapping[str, Any]) -> bool:
+    def on(value: Any) -> bool:
+        if isinstance(value, dict):
+            return bool(value) and all(on(value[key]) for key in ("type", "enabled", "effort") if key in value)
+        return bool(value) and value not in ("none", "disabled")
+
+    template = extra.get("chat_template_kwargs")
+    return any(
+        on(fields.get(name))
+        for fields in (extra, template if isinstance(template, dict) else {})
+        for name in ("reasoning_effort", "reasoning", "thinking", "think", "enable_thinking")
+    )
+
+
+def _fold_system(messages: Sequence[Message]) -> list[Message]:
+    first, *rest = messages
+    if first["role"] != "system":
+        return list(messages)
+    if rest and rest[0]["role"] == "user":
+        return [{"role": "user", "content": f"{first['content']}\n\n{rest[0]['content']}"}, *rest[1:]]
+    return [{"role": "user", "content": first["content"]}, *rest]

@@ -1,0 +1,65 @@
+"""The list of commands, and the one place where an error becomes a message and an exit status."""
+
+import io
+import sys
+from collections.abc import Callable, Sequence
+from typing import Annotated
+
+import typer
+
+from tooluse1 import __version__
+from tooluse1.cli.build import build
+from tooluse1.cli.grade import grade
+from tooluse1.cli.output import exit_status, note, print_json
+from tooluse1.cli.run import run
+from tooluse1.cli.selftest import selftest
+from tooluse1.errors import ToolUseError
+
+COMMANDS: list[Callable[..., None]] = [
+    run,
+    grade,
+    selftest,
+    build,
+]
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"tooluse1 {__version__}")
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Measure whether a chat model calls tools correctly, and only when it should.
+
+    Exit status: 0 done; 1 a check failed or a run is incomplete; 2 bad input.
+    """
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    """Run one command and exit with its status."""
+    arguments = list(sys.argv[1:] if argv is None else argv)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # A Windows pipe cannot encode Russian, and that must not end a run.
+            stream.reconfigure(errors="backslashreplace")
+    app = typer.Typer(
+        callback=_root,
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    for command in COMMANDS:
+        app.command()(command)
+    try:
+        app(arguments, prog_name="tooluse1")
+    except ToolUseError as error:
+        note(f"Error: {error.message}")
+        if "--json" in arguments:
+            print_json({"error": error.code, "message": error.message})
+        sys.exit(exit_status(error))

@@ -1,0 +1,73 @@
+"""The flags of `run`. What they mean is worked out in `launch`."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+
+from tooluse1 import suites
+from tooluse1.cli.output import JsonFlag
+from tooluse1.cli.selftest import SuiteOption
+
+_CASES = "Cases"
+_DECODING = "Decoding (a change puts the run in the open division)"
+_LOCAL = "transformers backend"
+_SERVER = "openai backend"
+_PLAY = "Multi-turn suites"
+
+
+def _option(panel: str | None, text: str, *names: str, **more: Any) -> Any:
+    return typer.Option(*names, help=text, rich_help_panel=panel, show_default=False, **more)
+
+
+def _count(panel: str, text: str) -> Any:
+    return _option(panel, text, metavar="N")
+
+
+def run(
+    model: Annotated[str, _option(None, "A Hub id or a folder; or the name that a server knows.", metavar="ID|PATH")],
+    backend: Annotated[
+        Literal["transformers", "openai"] | None, _option(None, "Default: openai with --base-url, else transformers.")
+    ] = None,
+    output: Annotated[
+        Path | None, _option(None, "Default: results/MODEL.SUITE.json.", "--output", "-o", metavar="FILE")
+    ] = None,
+    resume: Annotated[bool, _option(None, "Continue the run at --output, if there is one.", "--resume")] = False,
+    model_id: Annotated[str | None, _option(None, "The model's name in the file.", metavar="NAME")] = None,
+    status_file: Annotated[Path | None, _option(None, "Keep the progress here, as JSON.", metavar="FILE")] = None,
+    as_json: JsonFlag = False,
+    suite: SuiteOption = suites.DEFAULT,
+    subset: Annotated[
+        list[str] | None, _option(_CASES, "A category, language or group. May be repeated.", metavar="NAME")
+    ] = None,
+    protocol: Annotated[str, _option(_CASES, "all (the default), json, xml or plain.", metavar="NAME")] = "all",
+    limit: Annotated[int | None, _count(_CASES, "Only so many cases, for a trial.")] = None,
+    thinking: Annotated[bool, _option(_DECODING, "Let the model think first.", "--thinking")] = False,
+    max_new_tokens: Annotated[int | None, _count(_DECODING, "Default: the suite's own limit.")] = None,
+    temperature: Annotated[float, _option(_DECODING, "Default: 0, which is greedy.", metavar="T")] = 0.0,
+    revision: Annotated[str | None, _option(_LOCAL, "A branch, tag or commit.", metavar="R")] = None,
+    dtype: Annotated[str | None, _option(_LOCAL, "auto, float32, bfloat16 or float16.", metavar="D")] = None,
+    device: Annotated[str | None, _option(_LOCAL, "auto, cpu, mps, cuda or cuda:N.", metavar="D")] = None,
+    engine: Annotated[Literal["auto", "padded"] | None, _option(_LOCAL, "padded is the reference path.")] = None,
+    batch_size: Annotated[int | None, _count(_LOCAL, "Prompts in one batch.")] = None,
+    memory_gb: Annotated[float | None, _option(_LOCAL, "The most memory to plan for.", metavar="GB")] = None,
+    base_url: Annotated[
+        str | None, _option(_SERVER, "Such as http://localhost:8000/v1. Key: OPENAI_API_KEY.", metavar="URL")
+    ] = None,
+    concurrency: Annotated[int | None, _count(_SERVER, "Requests in flight. Default: 8.")] = None,
+    timeout: Annotated[float | None, _option(_SERVER, "For one request. Default: 300.", metavar="SECONDS")] = None,
+    extra_body: Annotated[str | None, _option(_SERVER, "Fields to add to each request.", metavar="JSON")] = None,
+    user_model: Annotated[str | None, _option(_PLAY, "The model that plays the user.", metavar="ID|PATH")] = None,
+    user_base_url: Annotated[
+        str | None, _option(_PLAY, "Its server, if not the model's. Key: TOOLUSE1_USER_API_KEY.", metavar="URL")
+    ] = None,
+    max_dialog_turns: Annotated[int | None, _count(_PLAY, "The length of a rollout. Default: 40.")] = None,
+    native_tools: Annotated[bool, _option(_PLAY, "Send the schemas as `tools`.", "--native-tools")] = False,
+    no_tool_docs: Annotated[bool, _option(_PLAY, "Leave out the tools' descriptions.", "--no-tool-docs")] = False,
+) -> None:
+    """Evaluate a model and write its results file."""
+    given = dict(locals())
+    from tooluse1.cli.flags import Flags
+    from tooluse1.cli.launch import launch
+
+    raise typer.Exit(launch(Flags(**given)))

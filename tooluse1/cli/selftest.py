@@ -1,0 +1,27 @@
+from dataclasses import asdict
+from typing import Annotated
+
+import typer
+
+from tooluse1 import suites
+from tooluse1.cli.output import JsonFlag, print_json, print_table, say
+
+SuiteOption = Annotated[str, typer.Option("--suite", metavar="NAME", help=f"One of: {', '.join(suites.NAMES)}.")]
+
+
+def selftest(suite: SuiteOption = suites.DEFAULT, as_json: JsonFlag = False) -> None:
+    """Check the grader against scripted runners whose scores are known. Loads no chat model."""
+    checks = suites.load(suite).selftest()
+    failed = sum(not check.ok for check in checks)
+    if as_json:
+        print_json({"suite": suite, "ok": not failed, "checks": [asdict(c) | {"ok": c.ok} for c in checks]})
+    else:
+        rows = [[c.name, f"{c.expected:.3f}", f"{c.actual:.3f}", "ok" if c.ok else "FAILED"] for c in checks]
+        print_table(["Runner", "Expected", "Actual", ""], [rows])
+        say()
+        for check in checks:
+            if check.note:
+                say(f"{check.name}: {check.note}")
+        say(f"{failed} of {len(checks)} checks failed." if failed else f"All {len(checks)} checks passed.")
+    if failed:
+        raise typer.Exit(1)

@@ -1,0 +1,61 @@
+"""A graded file, for people."""
+
+import textwrap
+
+from tooluse1.cli.output import print_table, say
+from tooluse1.results.grading import Graded
+
+
+def _percent(rate: float | None) -> str:
+    return "-" if rate is None else f"{rate:.1%}"
+
+
+def print_summary(graded: Graded) -> None:
+    suite, overall = graded.suite, graded.summary.overall
+    low, high = overall.interval
+    model = graded.results.model.id.replace("\n", "\\n")
+    say(f"{model} on {suite.title} {suite.version}")
+    say(f"Score {overall.score:.1%} (95% interval {low:.1%} to {high:.1%}); {overall.passed} of {overall.total} passed")
+    say()
+    metrics = [[metric.label, _percent(overall.metrics.get(metric.key))] for metric in suite.metrics]
+    if graded.truncated_rate is not None:
+        metrics.append(["Outputs cut at the token limit", _percent(graded.truncated_rate)])
+    if metrics:
+        print_table(["Metric", "Value"], [metrics])
+        say()
+    if graded.summary.breakdowns:
+        _print_breakdowns(graded)
+        say()
+    for caveat in suite.caveats(graded.results.settings.play_options):
+        say(caveat)
+    if graded.unranked_reason:
+        say(f"Not ranked. {graded.unranked_reason}")
+    else:
+        because = f", because of {', '.join(graded.departures)}" if graded.departures else ""
+        say(f"Complete. Ranks in the {graded.division} division{because}.")
+    claimed = graded.claimed_score
+    if claimed is not None and abs(claimed - overall.score) > 5e-5:
+        say(f"The file claims a score of {claimed:g}, but its outputs give {overall.score:.4f}.")
+
+
+def _print_breakdowns(graded: Graded) -> None:
+    breakdowns = graded.summary.breakdowns
+    counted = {
+        key for axis in breakdowns.values() for row in axis.values() for key, v in row.metrics.items() if v is not None
+    }
+    shown = [metric for metric in graded.suite.metrics if metric.headline and metric.key in counted][:4]
+    print_table(
+        ["Breakdown", "Score", "Passed", *(textwrap.fill(m.label, 12, break_long_words=False) for m in shown)],
+        (
+            [
+                [
+                    f"{axis}: {value}",
+                    _percent(row.score),
+                    f"{row.passed}/{row.total}",
+                    *(_percent(row.metrics.get(metric.key)) for metric in shown),
+                ]
+                for value, row in rows.items()
+            ]
+            for axis, rows in breakdowns.items()
+        ),
+    )

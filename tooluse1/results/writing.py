@@ -1,0 +1,36 @@
+"""Writing a results file: readable at the top, one record a line, and never half written."""
+
+import gzip
+import json
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from tooluse1.results.text import well_formed
+
+
+def dumps(results: Mapping[str, Any]) -> bytes:
+    head = json.dumps({key: value for key, value in results.items() if key != "records"}, ensure_ascii=False, indent=1)
+    records = ",\n".join(f"  {json.dumps(record, ensure_ascii=False)}" for record in results["records"])
+    opening = head.removesuffix("\n}")
+    return well_formed(f'{opening},\n "records": [\n{records}\n ]\n}}\n').encode()
+
+
+def write_results(path: Path, results: Mapping[str, Any]) -> None:
+    data = dumps(results)
+    write_atomically(path, gzip.compress(data, mtime=0) if path.suffix == ".gz" else data)
+
+
+def write_atomically(path: Path, data: bytes, *, durable: bool = True) -> None:
+    """For paths with one writer. The temporary name is fixed, so that killed runs do not pile files up."""
+    temporary = path.with_name(f".{path.name}.tmp")
+    try:
+        with temporary.open("wb") as file:
+            file.write(data)
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+        temporary.replace(path)
+    finally:
+        temporary.unlink(missing_ok=True)

@@ -1,0 +1,248 @@
+"""One invocation of `run`, from claiming the output to writing it."""
+
+import hashlib
+import json
+import platform
+import time
+from collections import Counter
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack, suppress
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any, Protocol
+
+from tooluse1 import __version__
+from tooluse1.backends.base import Backend, Decoding, Failure, Reply
+from tooluse1.episodes import Speaker
+from tooluse1.errors import InputError, ToolUseError, UnavailableError
+from tooluse1.results.grading import Graded, describe, grade_results
+from tooluse1.results.schema import Results
+from tooluse1.results.secrets import scrubbed
+from tooluse1.results.text import some, well_formed
+from tooluse1.results.writing import write_results
+from tooluse1.runner import checkpoint
+from tooluse1.runner.driver import Driver
+from tooluse1.runner.output import claimed, earlier_work, holds_run, move_aside, refuse_changes
+from tooluse1.runner.state import Header, Selection, State
+from tooluse1.suites.base import STANDARD_PLAY, PlayOptions, Suite, Unit
+
+Backends = Mapping[Speaker, Backend]
+Opener = Callable[[ExitStack], Backends]
+"""Opens the backends, and puts their closing on the stack."""
+
+_WARN_AFTER = 12
+_WARN_SHARE = 1 / 3
+_WARNINGS = {
+    "length": "were cut at the token limit, which usually fails a case. If the model thinks before it answers, stop "
+    "and raise --max-new-tokens; the run is then ranked in the open division.",
+    "context": "are missing because the prompt outgrew the model's context, which fails a case. If the context "
+    "length is a setting of your server, stop and raise it.",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    suite: Suite
+    output: Path
+    selection: Selection
+    resume: bool = False
+    options: PlayOptions = STANDARD_PLAY
+    decoding: Decoding = field(default_factory=Decoding)
+    max_new_tokens: int | None = None
+    model_id: str | None = None
+
+
+class Reporter(Protocol):
+    def notify(self, message: str) -> None: ...
+
+    def expect(self, total: int) -> None:
+        """The size of the run, known before the model loads."""
+
+    def progress(self, done: int, failed: int) -> None:
+        """Called often, with or without a change."""
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    graded: Graded | None
+    """The file at the output path. None when no evaluation has finished, so that none was written."""
+    error: ToolUseError | None
+    """Why some of the selection is still to do."""
+
+
+def run(plan: Plan, open_backends: Opener, reporter: Reporter) -> Outcome:
+    """Whatever can be refused without the model is refused before it loads."""
+    suite = plan.suite
+    units = plan.selection.units(suite)
+    reporter.expect(len(units))
+    with claimed(plan.output), ExitStack() as stack:
+        state = earlier_work(plan.output, suite, plan.resume)
+        if state:
+            _check_scope(state.header, plan, units)
+        for caveat in suite.caveats(plan.options):
+            reporter.notify(caveat)
+        began = time.monotonic()
+        backends = open_backends(stack)
+        header = _header(plan, backends)
+        if state:
+            compared = {"model", "settings"}
+            refuse_changes(state.header.model_dump(include=compared), header.model_dump(include=compared))
+            header.observed, header.timings = state.header.observed, state.header.timings
+            header.timings.resumes += 1
+            state.header = header
+        header.timings.load_seconds += time.monotonic() - began
+        return _Run(plan, state or State(header), backends, reporter).play(units)
+
+
+def _check_scope(before: Header, plan: Plan, units: list[Unit]) -> None:
+    suite = plan.suite
+    current = {"name": suite.name, "digest": suite.digest, "version": suite.version}
+    refuse_changes({"suite": {key: before.suite.get(key) for key in current}}, {"suite": current})
+    if not set(before.selection.units(suite)) <= set(units):
+        raise InputError(
+            "resume_mismatch",
+            f"Cannot resume with a narrower or different selection: the run had `{before.selection.flags()}`, "
+            f"and this is `{plan.selection.flags()}`. Select as much or more, or choose another --output.",
+        )
+
+
+def _header(plan: Plan, backends: Backends) -> Header:
+    suite, decoding = plan.suite, plan.decoding
+    model = dict(backends["model"].identity())
+    if plan.model_id and plan.model_id != model["id"]:
+        # Lets a resume notice another model behind the same name, without publishing the name that was replaced.
+        model |= {"id": plan.model_id, "source_hash": hashlib.sha256(ascii(model["id"]).encode()).hexdigest()[:12]}
+    settings = {
+        "backend": None,
+        "do_sample": decoding.temperature > 0,
+        "temperature": decoding.temperature,
+        "max_new_tokens": plan.max_new_tokens or suite.standard_max_new_tokens,
+        "thinking": decoding.thinking,
+        **backends["model"].settings(),
+        **{name: value for name, value in asdict(plan.options).items() if name in suite.play_options},
+    }
+    if user := backends.get("user"):
+        identity = dict(user.identity())
+        settings |= {"user_model": identity.pop("id"), "user_settings": identity | user.settings()}
+    return Header(
+        suite={
+            "name": suite.name,
+            "digest": suite.digest,
+            "version": suite.version,
+            "grader_version": suite.grader_version,
+        },
+        model=_publishable(model),
+        settings=_publishable(settings),
+        selection=plan.selection,
+    )
+
+
+def _publishable(value: dict[str, Any]) -> dict[str, Any]:
+    """As it will read back from a file, so that the two compare equal."""
+    result: dict[str, Any] = scrubbed(json.loads(well_formed(json.dumps(value, ensure_ascii=False))))
+    return result
+
+
+class _Run:
+    def __init__(self, plan: Plan, state: State, backends: Backends, reporter: Reporter) -> None:
+        self.plan, self.state, self.backends, self.reporter = plan, state, backends, reporter
+        self.checkpoint = checkpoint.path_for(plan.output)
+        self.journal: checkpoint.Journal | None = None
+        self.finish_reasons: Counter[str] = Counter()
+        self.warned: set[str] = set()
+        self.clock = time.monotonic() - state.header.timings.seconds
+        limit = plan.max_new_tokens
+        # A suite's limit may vary by turn, so naming the standard one overrides nothing.
+        self.driver = Driver(backends, self._save, None if limit == plan.suite.standard_max_new_tokens else limit)
+
+    def play(self, units: list[Unit]) -> Outcome:
+        plan, driver = self.plan, self.driver
+        for unit in units:
+            driver.start(unit, plan.suite.play(*unit, plan.options), self.state.replies[unit])
+        if driver.finished and self.state.header.timings.resumes:
+            self.reporter.notify(f"Resuming: {len(driver.finished)} of {len(units)} evaluations are already done.")
+        error = self._drive()
+        finished = [unit for unit in units if unit in driver.finished]
+        if len(finished) == len(units):
+            error = None
+        elif error is None:
+            error = self._failed(driver.failures)
+        graded = None
+        if finished:
+            try:
+                graded = self._publish(finished)
+            except (ToolUseError, OSError) as problem:
+                error = error or self._as_error(problem)
+        if error is None:
+            self.checkpoint.unlink(missing_ok=True)
+        elif finished or self.checkpoint.exists():
+            hint = f"{len(finished)} of {len(units)} evaluations are saved. Repeat the command with --resume to finish."
+            error = type(error)(error.code, f"{error.message} {hint}")
+        return Outcome(graded, error)
+
+    def _drive(self) -> ToolUseError | None:
+        driver = self.driver
+        try:
+            while True:
+                self.reporter.progress(len(driver.finished), len(driver.failures))
+                if not driver.busy:
+                    return None
+                driver.step()
+        except KeyboardInterrupt:
+            return UnavailableError("interrupted", "The run was interrupted and is incomplete.")
+        except (ToolUseError, OSError) as error:
+            return self._as_error(error)
+        finally:
+            if self.journal:
+                with suppress(OSError):
+                    self.journal.close()
+
+    def _as_error(self, error: ToolUseError | OSError) -> ToolUseError:
+        if isinstance(error, ToolUseError):
+            return error
+        return UnavailableError("io_error", f"The run stopped on a system error: {error.strerror or error}.")
+
+    def _failed(self, failures: Mapping[Unit, Failure]) -> ToolUseError:
+        first = next(iter(failures.values()))
+        cases = some([describe(unit, self.plan.suite) for unit in failures], 3)
+        return UnavailableError(
+            first.code, f"The run is incomplete: {len(failures)} got no answer ({cases}). {first.message}"
+        )
+
+    def _save(self, unit: Unit, speaker: Speaker, reply: Reply) -> None:
+        header = self.state.header
+        header.timings.seconds = time.monotonic() - self.clock
+        # Only backends that a server can overrule have `observed`.
+        header.observed |= getattr(self.backends["model"], "observed", {})
+        if self.journal is None:
+            # Not before the first reply: a mistyped key or URL then leaves nothing behind and moves nothing.
+            self._make_room()
+            self.journal = checkpoint.Journal(self.checkpoint, self.state)
+        self.journal.append(unit, speaker, reply)
+        if speaker == "model":
+            self._watch(reply.finish_reason)
+
+    def _make_room(self) -> None:
+        output, header = self.plan.output, self.state.header
+        if output.exists() and output.stat().st_size and not (header.timings.resumes and holds_run(output, header)):
+            self.reporter.notify(f"{output} already existed, and is kept as {move_aside(output)}.")
+
+    def _watch(self, finish_reason: str) -> None:
+        self.finish_reasons[finish_reason] += 1
+        seen = self.finish_reasons.total()
+        for reason, advice in _WARNINGS.items():
+            count = self.finish_reasons[reason]
+            if reason not in self.warned and count >= max(seen, _WARN_AFTER) * _WARN_SHARE:
+                self.warned.add(reason)
+                self.reporter.notify(f"Warning: {count} of {seen} outputs so far {advice}")
+
+    def _publish(self, finished: list[Unit]) -> Graded:
+        environment = {"tooluse1": __version__, "python": platform.python_version(), "system": platform.system()}
+        results = self.state.to_results(finished, _publishable(environment | self.backends["model"].environment()))
+        graded = grade_results(Results.model_validate(results), self.plan.suite)
+        # Resuming a file and adding nothing to it leaves it as it is.
+        if self.checkpoint.exists() or not self.state.header.timings.resumes:
+            if self.journal is None:
+                self._make_room()
+            write_results(self.plan.output, results | {"summary": graded.to_json()})
+        return graded
