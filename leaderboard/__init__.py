@@ -1,0 +1,1 @@
+"""What people see: the ranked table, the other pages and the HTTP API."""

@@ -1,0 +1,24 @@
+"""CSV that a spreadsheet opens without running any of it."""
+
+import csv
+import io
+from collections.abc import Iterable, Mapping, Sequence
+
+from leaderboard.text import printable
+
+
+def to_csv(columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> str:
+    out = io.StringIO()
+    # Text is always quoted: where a locale splits on ";", a bare cell could start a formula half way through.
+    writer = csv.writer(out, quoting=csv.QUOTE_NONNUMERIC)
+    out.write(",".join(columns) + "\r\n")
+    writer.writerows([_cell(row.get(column)) for column in columns] for row in rows)
+    return out.getvalue()
+
+
+def _cell(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    text = printable(value)
+    formula = text.startswith(("\t", "\r", "\n")) or text.lstrip().startswith(tuple("=+-@＝＋－＠"))
+    return "'" + text if formula else text

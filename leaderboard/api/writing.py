@@ -1,0 +1,61 @@
+"""The routes that change the store. The guard has checked the caller's rights before any of them runs."""
+
+from typing import Any
+
+from anyio import CapacityLimiter, to_thread
+from fastapi import APIRouter, Request, Response
+
+from leaderboard import listing
+from leaderboard.api import shapes
+from leaderboard.api.body import read_body, read_json
+from leaderboard.api.errors import Json
+from submissions.service import Service
+
+
+def router(service: Service) -> APIRouter:
+    routes = APIRouter()
+    # Threads of their own, so that a burst of uploads or a slow Hub leaves the readers' pool alone.
+    grading, vetting = CapacityLimiter(2), CapacityLimiter(8)
+
+    def publish(data: bytes) -> Response:
+        accepted = service.submit(data)
+        _, line = listing.locate(service.board(accepted.row.suite), accepted.row)
+        return _held(shapes.Submission.of(line).model_dump(), "submissions", accepted.created)
+
+    def enqueue(asked: shapes.NewRequest) -> Response:
+        queued = service.request(asked.model, asked.revision, asked.dtype, asked.suite)
+        return _held(shapes.RequestStatus.of(queued).model_dump(), "requests", queued.created)
+
+    @routes.post(
+        "/api/v1/submissions",
+        status_code=201,
+        response_model=shapes.Submission,
+        responses={200: {"model": shapes.Submission, "description": "Already held."}},
+        openapi_extra=_takes("application/octet-stream", {"type": "string", "format": "binary"}),
+    )
+    async def submit(request: Request) -> Response:
+        """Re-grade a results file and publish it. The body is the file itself, plain or gzipped."""
+        data = await read_body(request, service.settings.max_file_bytes)
+        return await to_thread.run_sync(publish, data, limiter=grading)
+
+    @routes.post(
+        "/api/v1/requests",
+        status_code=201,
+        response_model=shapes.RequestStatus,
+        responses={200: {"model": shapes.RequestStatus, "description": "Already held."}},
+        openapi_extra=_takes("application/json", shapes.NewRequest.model_json_schema()),
+    )
+    async def request_model(request: Request) -> Response:
+        """Vet a Hub model, pin it to a commit and queue it."""
+        asked = await read_json(request, shapes.NewRequest, '{"model": "org/name"}')
+        return await to_thread.run_sync(enqueue, asked, limiter=vetting)
+
+    return routes
+
+
+def _held(body: dict[str, Any], collection: str, created: bool) -> Response:
+    return Json(body, 201 if created else 200, {"Location": f"/api/v1/{collection}/{body['id']}"})
+
+
+def _takes(media_type: str, schema: dict[str, Any]) -> dict[str, Any]:
+    return {"requestBody": {"required": True, "content": {media_type: {"schema": schema}}}}

@@ -1,0 +1,46 @@
+"""A board's lists, as the Browse page and the API both show them."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from submissions.board import Board
+from submissions.records import Row
+
+ListName = Literal["standard", "open", "unranked", "disputed"]
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    row: Row
+    rank: int | None = None
+    attempts: int = 1
+    why_unranked: str | None = None
+
+
+def lines(board: Board, name: ListName, *, checked_only: bool = False) -> list[Line]:
+    """One list, with the best score first."""
+    if name == "standard" or name == "open":
+        return [Line(place.row, place.rank, place.attempts) for place in board.ranked(name, checked_only=checked_only)]
+    if name == "disputed":
+        found = [Line(row, why_unranked="The named weights do not produce these outputs.") for row in board.disputed]
+    else:
+        found = [
+            *(Line(row, why_unranked=row.unranked_reason) for row in board.unranked),
+            *(Line(row, why_unranked="Another file holds this entry's place.") for row in board.superseded),
+            *(
+                Line(row, why_unranked=f"Made with version {row.suite_version} of the suite, whose cases differ.")
+                for row in board.other_digests
+            ),
+        ]
+        found.sort(key=lambda line: -line.row.score)
+    return [line for line in found if line.row.checked or not checked_only]
+
+
+def locate(board: Board, row: Row) -> tuple[ListName | None, Line]:
+    """The list that holds a row. A withdrawn row is in none."""
+    candidates: list[ListName] = [row.division] if row.division else []
+    for name in (*candidates, "unranked", "disputed"):
+        for line in lines(board, name):
+            if line.row.id == row.id:
+                return name, line
+    return None, Line(row, why_unranked=f"Withdrawn: {row.withdrawn}")

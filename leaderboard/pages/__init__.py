@@ -1,0 +1,26 @@
+"""One module per page. Each has `show(visit)`, which returns its HTML; two also have a Gradio form."""
+
+from leaderboard.api.errors import explain
+from leaderboard.pages import about, audit, browse, request, upload
+from leaderboard.views import Visit, render
+from tooluse1.errors import InputError
+
+PAGES = {
+    "browse": browse.show,
+    "upload": upload.show,
+    "request": request.show,
+    "audit": audit.show,
+    "about": about.show,
+}
+
+
+def show(visit: Visit) -> tuple[str, int]:
+    """The page that the address names, or one that says what went wrong, with its status."""
+    page = visit.get("page", "browse")
+    try:
+        if page not in PAGES:
+            raise InputError("not_found", f"There is no page called {page!r}.")
+        return PAGES[page](visit), 200
+    except Exception as error:
+        ours = not isinstance(error, InputError)
+        return render("problem", visit=visit, page=page, error=explain(error), ours=ours), 503 if ours else 404

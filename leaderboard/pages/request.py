@@ -1,0 +1,42 @@
+"""Request: ask the board to evaluate a Hub model, and watch the queue."""
+
+import gradio as gr
+
+from leaderboard.access import Access
+from leaderboard.api.errors import explain
+from leaderboard.views import Visit, render
+from submissions.service import DTYPES, Service
+from tooluse1 import suites
+
+
+def show(visit: Visit) -> str:
+    paged = visit.paged(visit.service.requests())
+    return render("request", visit=visit, page="request", paged=paged, executor=visit.service.settings.executor)
+
+
+def form(service: Service, access: Access) -> None:
+    def request(model: str | None, revision: str | None, dtype: str, suite: str, visitor: gr.Request) -> str:
+        try:
+            access.require_writer(visitor.headers)
+            queued = service.request((model or "").strip(), (revision or "").strip() or None, dtype, suite)
+            return render("requested", queued=queued)
+        except Exception as error:
+            return render("refused", title="The model was not queued", error=explain(error))
+
+    with gr.Column(elem_id="request-form"):
+        model = gr.Textbox(label="Model", placeholder="org/name, or the address of its Hub page", max_lines=1)
+        with gr.Row():
+            revision = gr.Textbox(label="Revision", placeholder="main", max_lines=1)
+            dtype = gr.Dropdown(list(DTYPES), label="Precision", filterable=False)
+            suite = gr.Dropdown(list(suites.NAMES), value=suites.DEFAULT, label="Suite", filterable=False)
+        button = gr.Button("Request evaluation", variant="primary")
+        outcome = gr.HTML(elem_id="request-outcome", elem_classes="site", js_on_load=None, apply_default_css=False)
+    gr.on(
+        [button.click, model.submit, revision.submit],
+        request,
+        [model, revision, dtype, suite],
+        outcome,
+        api_visibility="private",
+        concurrency_limit=4,
+        show_progress="minimal",
+    ).then(None, js="() => { window.dispatchEvent(new Event('site:changed')); }")

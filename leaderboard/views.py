@@ -1,0 +1,98 @@
+"""What every page shares. A view is a function from the address's query to HTML, so every view has a lasting link."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, Generic, TypeVar
+from urllib.parse import urlencode
+
+import jinja2
+from markupsafe import Markup
+
+from leaderboard import text
+from submissions.service import Service
+from tooluse1 import suites
+from tooluse1.errors import InputError
+from tooluse1.suites.base import Suite
+
+T = TypeVar("T")
+
+PAGE_SIZE = 50
+
+TRUST = {
+    "evaluated": "This board's worker ran the model and produced the outputs.",
+    "replayed": "Uploaded, and the named weights were shown to produce these outputs.",
+    "self-reported": "Uploaded and re-graded. The arithmetic is checked; where the outputs came from is not.",
+    "disputed": "The named weights do not produce these outputs. This marks the upload, not the model.",
+}
+
+
+def link(**query: object) -> str:
+    return "?" + urlencode({name: value for name, value in query.items() if value not in (None, "")}, errors="replace")
+
+
+@dataclass(frozen=True, slots=True)
+class Paged(Generic[T]):
+    items: Sequence[T]
+    number: int
+    pages: int
+    total: int
+
+    @property
+    def first(self) -> int:
+        return (self.number - 1) * PAGE_SIZE + 1
+
+
+@dataclass(frozen=True, slots=True)
+class Visit:
+    service: Service
+    query: Mapping[str, str]
+    refusal: InputError | None
+    """Why this visitor may not write, if they may not."""
+    checked_by_default: bool = False
+
+    def get(self, name: str, default: str = "") -> str:
+        return self.query.get(name) or default
+
+    def choice(self, name: str, options: Sequence[str]) -> str:
+        """One of `options`. A stale or mistyped link falls back to the first."""
+        return self.get(name) if self.get(name) in options else options[0]
+
+    def suite(self) -> Suite:
+        return suites.load(self.get("suite", suites.DEFAULT))
+
+    def link(self, **changes: object) -> str:
+        """This view with `changes`, back on its first page of rows."""
+        return link(**{**self.query, "p": None, "row": None, **changes})
+
+    def paged(self, items: Sequence[T], holding: int | None = None) -> Paged[T]:
+        """The page that the address asks for, or the one `holding` that index."""
+        pages = max(1, math.ceil(len(items) / PAGE_SIZE))
+        asked = self.get("p")[:9]
+        number = int(asked) if asked.isdecimal() else 1 + (holding or 0) // PAGE_SIZE
+        number = min(max(number, 1), pages)
+        return Paged(items[(number - 1) * PAGE_SIZE : number * PAGE_SIZE], number, pages, len(items))
+
+
+def render(template: str, **values: Any) -> str:
+    return _templates().get_template(f"{template}.html").render(**values)
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader("leaderboard"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        finalize=_finalize,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters.update(percent=text.percent, day=text.day, minute=text.minute, shorten=text.shorten)
+    templates.globals.update(link=link, TRUST=TRUST, suites=suites)
+    return templates
+
+
+def _finalize(value: object) -> object:
+    return text.printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
