@@ -6,7 +6,7 @@ from tooluse1.errors import InputError
 from tooluse1.suites.base import Suite
 
 DEFAULT = "tooluse1"
-NAMES: tuple[str, ...] = ("tooluse1", "acebench-en", "acebench-zh")
+NAMES: tuple[str, ...] = ("tooluse1", "acebench-en", "acebench-zh", "tooltalk")
 
 
 @cache
@@ -20,4 +20,8 @@ def load(name: str = DEFAULT) -> Suite:
         from tooluse1.suites.acebench.suite import AceBench
 
         return AceBench(name.removeprefix("acebench-"))
+    if name == "tooltalk":
+        from tooluse1.suites.tooltalk import ToolTalk
+
+        return ToolTalk()
     raise InputError("unknown_suite", f"There is no suite {name!r}. Choose from: {', '.join(NAMES)}.")

@@ -1,0 +1,57 @@
+"""Playing a conversation: every turn starts from the ground truth's history, whatever the model did before."""
+
+from collections.abc import Generator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from tooluse1.episodes import ChatRequest, Message
+from tooluse1.suites.tooltalk import prompts
+from tooluse1.suites.tooltalk.attempts import attempts
+from tooluse1.suites.tooltalk.data import Conversation, Data, Step
+from tooluse1.suites.tooltalk.execution import execute, world_before
+
+MAX_NEW_TOKENS = 512
+MAX_CALLS = 20
+"""In one turn. Upstream has no limit, so a model can loop for ever there."""
+
+
+@dataclass(slots=True)
+class PlayedTurn:
+    outputs: list[tuple[str | None, list[Step]]] = field(default_factory=list)
+    """Each raw output, with the calls that it made."""
+
+    @property
+    def steps(self) -> list[Step]:
+        return [step for _, steps in self.outputs for step in steps]
+
+    @property
+    def overflowed(self) -> bool:
+        return any(output is None for output, _ in self.outputs)
+
+
+def converse(
+    data: Data, conversation: Conversation, system: str, tools: Sequence[Mapping[str, Any]] = ()
+) -> Generator[ChatRequest, str | None, list[PlayedTurn]]:
+    """Returns one entry per assistant turn. Those after a prompt that outgrew the context stay empty."""
+    played = [PlayedTurn() for _ in conversation.turns]
+    history: list[Message] = [{"role": "system", "content": system}]
+    for index, turn in enumerate(conversation.turns):
+        history.append({"role": "user", "content": turn.user})
+        messages, world, left = list(history), None, MAX_CALLS
+        while left:
+            output = yield ChatRequest(list(messages), MAX_NEW_TOKENS, tools=tools)
+            steps: list[Step] = []
+            played[index].outputs.append((output, steps))
+            if output is None:
+                return played
+            for name, arguments in attempts(output)[:left]:
+                world = world or world_before(data, conversation, index)
+                steps.append(execute(data, world, name, arguments))
+                messages += prompts.step_messages(steps[-1], bool(tools), len(messages))
+            if not steps:
+                break
+            left -= len(steps)
+        for step in turn.gold:
+            history += prompts.step_messages(step, bool(tools), len(history))
+        history.append({"role": "assistant", "content": turn.answer})
+    return played

@@ -1,0 +1,104 @@
+"""The figures of a set of conversations, and the paper's own."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from tooluse1.matching.audit import F1_METRICS, f1_figures
+from tooluse1.stats import wilson
+from tooluse1.suites.base import Baseline, Figures, Metric
+from tooluse1.suites.tooltalk.scoring import ERROR_TYPES, ratios
+
+SUBSETS = ("easy", "hard")
+
+_RATES = (
+    Metric("precision", "Precision", "The share of the model's calls that matched a ground-truth call", headline=True),
+    Metric("recall", "Recall", "The share of ground-truth calls that were matched", headline=True),
+    Metric(
+        "incorrect_action_rate",
+        "Incorrect actions",
+        "The share of the model's actions that ran and matched nothing",
+        lower_is_better=True,
+        headline=True,
+    ),
+)
+METRICS = (
+    Metric("easy_success", "Easy", "Success rate on the 28 conversations that need one call.", headline=True),
+    Metric("hard_success", "Hard", "Success rate on the 50 conversations that need several.", headline=True),
+    Metric(
+        "strict_success",
+        "Strict success",
+        "Success, with every message sent to the right receiver and every action taken in the right turn.",
+        headline=True,
+    ),
+    *(Metric(m.key, m.label, f"{m.description}.", m.lower_is_better, m.headline) for m in _RATES),
+    *(
+        Metric(f"{subset}_{m.key}", f"{m.label} ({subset})", f"{m.description}, on {subset}.", m.lower_is_better)
+        for subset in SUBSETS
+        for m in _RATES
+    ),
+    *(
+        Metric(f"{key}_rate", label, f"The share of turns {description}.", lower_is_better=True)
+        for key, label, description in (
+            ("premature_call", "Premature calls", "that took an action where no call was expected"),
+            ("faulty_planning", "Faulty planning", "of a failed conversation that left out a tool or added one"),
+            ("incorrect_invocation", "Incorrect invocations", "that called the right tools in the wrong way"),
+            ("capped_turn", "Capped turns", "that were ended by their 20th call"),
+        )
+    ),
+    *F1_METRICS,
+)
+_COUNTS = ("predictions", "ground_truths", "matches", "actions", "valid_actions", "bad_actions")
+
+# Per subset: successes, then precision, recall and incorrect-action rate.
+_PAPER = {
+    "gpt-4-0613": {"easy": (26, 0.692, 0.964, 0.038), "hard": (25, 0.749, 0.790, 0.251)},
+    "gpt-3.5-turbo-0613": {"easy": (24, 0.424, 0.893, 0.050), "hard": (13, 0.546, 0.697, 0.239)},
+}
+_SIZES = {"easy": 28, "hard": 50}
+
+
+def _rates(details: Sequence[dict[str, Any]]) -> dict[str, float | None]:
+    """The counts are summed, then divided."""
+    if not details:
+        return dict.fromkeys(["success", *(metric.key for metric in _RATES)])
+    pooled = ratios({count: sum(one[count] for one in details) for count in _COUNTS})
+    return {
+        "success": sum(one["success"] for one in details) / len(details),
+        "precision": pooled["precision"],
+        "recall": pooled["recall"],
+        "incorrect_action_rate": pooled["bad_action_rate"],
+    }
+
+
+def figures(by_subset: dict[str, list[dict[str, Any]]]) -> Figures:
+    """From the details of verdicts."""
+    details = [one for group in by_subset.values() for one in group]
+    turns = [turn for one in details for turn in one["turns"]]
+    values = _rates(details) | f1_figures(one["f1_counts"] for one in details)
+    for subset in SUBSETS:
+        values |= {f"{subset}_{key}": value for key, value in _rates(by_subset.get(subset, [])).items()}
+    values["strict_success"] = sum(one["strict_success"] for one in details) / len(details)
+    values["capped_turn_rate"] = sum(turn["capped"] for turn in turns) / len(turns)
+    for error in ERROR_TYPES:
+        values[f"{error}_rate"] = sum(turn["error"] == error for turn in turns) / len(turns)
+    passed, total = sum(one["success"] for one in details), len(details)
+    return Figures(passed / total, wilson(passed, total), passed, total, {m.key: values[m.key] for m in METRICS})
+
+
+def baselines() -> list[Baseline]:
+    lines = []
+    for model, subsets in _PAPER.items():
+        metrics: dict[str, float | None] = {}
+        for subset, (successes, *rates) in subsets.items():
+            metrics[f"{subset}_success"] = successes / _SIZES[subset]
+            metrics |= {f"{subset}_{metric.key}": rate for metric, rate in zip(_RATES, rates, strict=True)}
+        lines.append(
+            Baseline(
+                f"{model} (published)",
+                "Reported by Farn and Shin (2023, arXiv:2311.10775), with native tool calling; easy and hard are "
+                "pooled here. No outputs were published, so this cannot be recomputed.",
+                sum(row[0] for row in subsets.values()) / sum(_SIZES.values()),
+                metrics,
+            )
+        )
+    return lines
