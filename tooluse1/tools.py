@@ -106,3 +106,17 @@ TOOLS: Toolbox = {
         ),
     )
 }
+
+
+def _bare_name(name: str) -> str:
+    return name.strip().rpartition(".")[2].casefold().replace("_", "").replace("-", "").replace(" ", "")
+
+
+def resolve(name: str, tools: Toolbox = TOOLS) -> Tool | None:
+    """The tool that a lenient runtime would run: case, word separators and a namespace are ignored, aliases count."""
+    if name in tools:
+        return tools[name]
+    wanted = _bare_name(name)
+    named = (tool for tool in tools.values() if _bare_name(tool.name) == wanted)
+    aliased = (tool for tool in tools.values() if wanted in map(_bare_name, tool.aliases))
+    return next(named, None) or next(aliased, None)

@@ -1,0 +1,38 @@
+"""The suite's text for the About page."""
+
+ABOUT = """\
+ToolUse.1 measures whether a chat model invokes tools **correctly, and only when it should**. It has {cases} cases in
+English and Russian over nine tools: {calls} need a call, and {no_calls} need an answer or a question back instead.
+Each case is posed in three protocols (`json`, `xml` and `plain`), which makes {evaluations} evaluations.
+
+### Method
+
+- **A call case** passes with exactly one call, to the right tool, with every expected argument. Arguments are compared
+  by meaning: `45+12` equals `57`, and `СПб` equals `Saint Petersburg`. Extra arguments are tolerated.
+- **A no-call case** passes when no call is made and the answer meets the case's constraints, if it has any.
+- **Score** is the share of evaluations passed, and is the only figure that ranks. Its interval is Wilson's, at 95%.
+  Always calling scores at most {always:.0%}, and never calling at most {never:.0%}.
+- **Strict score** also fails a call in another protocol's syntax, and a malformed or empty output on a no-call case.
+- **Grading is deterministic.** No model judges, broken syntax is never repaired, and every figure is recomputed from
+  the raw outputs.
+- **Standard settings** are greedy decoding, {tokens} new tokens, the unmodified system prompt and no thinking.
+
+### Contamination
+
+The corpus is public in its entirety, so a model trained on it will overfit it. Treat a score as an upper bound for any
+model whose authors could have seen the cases.
+
+### Known limitations
+
+- The cases are model-written. Scores compare only within one corpus digest, and not with figures published for another
+  corpus of this name. This is version {version}, `{digest}`.
+- The three protocols of a case are not independent, so the interval is narrower than the evidence warrants. Overlap
+  of two intervals is not a test of which model is better.
+- The `plain` protocol cannot tell a call from a quoted `TOOL` line that stands on its own. One trap relies on this.
+- Answer constraints are substring checks: an answer can meet one for the wrong reason, and an unusual way of asking
+  back can miss one.
+- Multi-step cases replay synthetic tool results. They test the next decision, not the use of a real API's reply.
+- Arguments that a runtime would fill in, such as dates and defaults, are out of scope.
+
+Names of languages, currencies, units and time zones come from the Unicode CLDR and the IANA tz database.
+"""

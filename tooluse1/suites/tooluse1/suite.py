@@ -1,0 +1,140 @@
+"""The suite itself: its episodes, baselines and audit view."""
+
+import json
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any
+
+from tooluse1 import corpus as corpora
+from tooluse1 import prompts
+from tooluse1.corpus import Case, Corpus
+from tooluse1.episodes import ChatRequest, Episode, Message, Replay, Verdict
+from tooluse1.suites.base import STANDARD_PLAY, Baseline, CaseInfo, Check, Panel, PlayOptions, Suite, Summary, Unit
+from tooluse1.suites.tooluse1 import metrics, selftest, verdicts
+from tooluse1.suites.tooluse1.about import ABOUT
+from tooluse1.tools import TOOLS
+
+
+class ToolUse1(Suite):
+    name = "tooluse1"
+    title = "ToolUse.1"
+    grader_version = "1.0.0"
+    protocols = prompts.PROTOCOLS
+    standard_max_new_tokens = 256
+    reasons = verdicts.REASONS
+    metrics = metrics.METRICS
+
+    def __init__(self, corpus: Corpus | None = None) -> None:
+        """Play the shipped corpus, or another one, such as an earlier version that a store has kept."""
+        self.corpus = corpus or corpora.load()
+        self.version, self.digest = self.corpus.version, self.corpus.digest
+        self._cases = {case.id: case for case in self.corpus.cases}
+        self._prompts: dict[Unit, list[Message]] = {}
+        self.cases = {
+            case.id: CaseInfo(case.id, case.user, {axis: getattr(case, axis) for axis in metrics.CASE_AXES}, case.id)
+            for case in self.corpus.cases
+        }
+        total = len(self.cases)
+        calls = sum(case.expect["tool"] is not None for case in self.corpus.cases)
+        self._call_share = calls / total
+        self._no_call_share = (total - calls) / total
+        self.about = ABOUT.format(
+            cases=total,
+            calls=calls,
+            no_calls=total - calls,
+            evaluations=total * len(self.protocols),
+            always=self._call_share,
+            never=self._no_call_share,
+            tokens=self.standard_max_new_tokens,
+            version=self.version,
+            digest=self.digest,
+        )
+
+    def play(self, case_id: str, protocol: str, options: PlayOptions = STANDARD_PLAY) -> Episode:
+        unit = self.unit(case_id, protocol)
+        case = self._cases[case_id]
+        if unit not in self._prompts:
+            tools = [TOOLS[name] for name in case.tools]
+            self._prompts[unit] = prompts.build_messages(tools, case.history, case.user, unit.protocol)
+        # Copies, so that a backend which edits its messages cannot change a later run's prompt.
+        output = yield ChatRequest([dict(message) for message in self._prompts[unit]], self.standard_max_new_tokens)
+        return verdicts.judge(case, unit.protocol, output)
+
+    def summarise(self, verdicts: Mapping[Unit, Verdict]) -> Summary:
+        return metrics.summarise(self._cases, self.protocols, verdicts)
+
+    def selftest(self) -> list[Check]:
+        return selftest.run(self, self.corpus.cases)
+
+    def baselines(self) -> list[Baseline]:
+        def rates(calls: float, score: float) -> dict[str, float | None]:
+            abstains = dict.fromkeys(("abstention", "clarification", "negative_abstention"), 1 - calls)
+            calling = dict.fromkeys(("invocation", "spurious_calls", "tool_selection", "arguments"), calls)
+            return {**calling, **abstains, "balanced_score": 0.5, "strict_score": score, "malformed": 0.0}
+
+        always = "The most that a model scores if it calls a tool on every case, and every needed call is right."
+        never = "The most that a model scores if it never calls a tool, and every answer is right."
+        return [
+            Baseline("Always call", always, self._call_share, rates(1.0, self._call_share)),
+            Baseline("Never call", never, self._no_call_share, rates(0.0, self._no_call_share)),
+        ]
+
+    def limited(self, ids: list[str], limit: int) -> list[str]:
+        """Deal the cases out a category at a time, largest first, with the languages taking turns."""
+        cases = [self._cases[case_id] for case_id in ids]
+        categories = [category for category, _ in Counter(case.category for case in cases).most_common()]
+        languages = list(dict.fromkeys(case.lang for case in cases))
+        dealt: Counter[tuple[str, str]] = Counter()
+        places = {}
+        for case in cases:
+            category = categories.index(case.category)
+            turn = (languages.index(case.lang) + category) % len(languages)
+            places[case.id] = (dealt[case.category, case.lang], turn, category)
+            dealt[case.category, case.lang] += 1
+        kept = set(sorted(ids, key=places.__getitem__)[:limit])
+        return [case_id for case_id in ids if case_id in kept]
+
+    def present(self, unit: Unit, played: Replay) -> list[Panel]:
+        case, exchange, details = self._cases[unit.case], played.exchanges[0], played.verdict.details
+        system, *history, user = exchange.request.messages
+        panels = [Panel("system", "System prompt", system["content"])]
+        for turn, message in zip(case.history, history, strict=True):
+            title = "Tool result" if turn["role"] == "tool" else f"{turn['role'].capitalize()}, earlier"
+            panels.append(Panel(turn["role"], title, message["content"]))
+        panels.append(Panel("user", "User", user["content"]))
+        if exchange.output is None:
+            panels.append(Panel("note", "Raw output", "None: the prompt did not fit the model's context."))
+        else:
+            panels.append(Panel("output", "Raw output", exchange.output))
+        return [
+            *panels,
+            Panel("call", "Extracted call", _extracted(details)),
+            Panel("expected", "Expected", _expected(case)),
+        ]
+
+
+def _extracted(details: Mapping[str, Any]) -> str:
+    if not details["calls"]:
+        return "None: the output looks like a call, but could not be parsed." if details["malformed"] else "None."
+    lines = [json.dumps(call, ensure_ascii=False) for call in details["calls"]]
+    if hidden := details["call_count"] - len(lines):
+        lines.append(f"and {hidden} more")
+    if details["extra"]:
+        lines.append(f"Extra arguments, tolerated: {_listed(details['extra'])}")
+    return "\n".join(lines)
+
+
+def _expected(case: Case) -> str:
+    expect = case.expect
+    if expect["tool"] is not None:
+        accepted = (expect["arguments"], *expect.get("accept", ()))
+        return "\nor ".join(prompts.render_call(expect["tool"], arguments, "json") for arguments in accepted)
+    lines = ["No call, and a question back." if case.category == "clarification" else "No call."]
+    for key, quantity in (("answer_contains_all", "all"), ("answer_contains_any", "one")):
+        if expect.get(key):
+            lines.append(f"The answer contains {quantity} of: {_listed(expect[key])}")
+    return "\n".join(lines)
+
+
+def _listed(phrases: list[str]) -> str:
+    return ", ".join(json.dumps(phrase, ensure_ascii=False) for phrase in phrases)

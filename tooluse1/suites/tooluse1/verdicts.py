@@ -1,0 +1,143 @@
+"""One output's verdict: a reason code, a sentence, and the facts that the metrics count."""
+
+from collections.abc import Mapping
+from functools import cache
+from typing import Any
+
+from tooluse1.comparison.text import fold
+from tooluse1.corpus import Case
+from tooluse1.episodes import Verdict
+from tooluse1.grade import Comparison, compare_arguments
+from tooluse1.parse import Call, Extraction, extract
+from tooluse1.suites.base import Reason
+from tooluse1.suites.tooluse1.quoting import clip, json_safe, quote
+from tooluse1.tools import TOOLS, resolve
+
+# Score, strict score, spurious calls and the malformed rate all follow from these characters alone.
+REASONS: Mapping[str, Reason] = {
+    "pass": Reason("P", "Correct", True),
+    "pass_other_syntax": Reason("O", "Correct, in another protocol's syntax", True),
+    "pass_malformed": Reason("M", "No call, but a malformed attempt at one", True),
+    "pass_empty": Reason("E", "No call, but no answer either", True),
+    "no_call": Reason("n", "No call", False),
+    "malformed": Reason("m", "Malformed call", False),
+    "several_calls": Reason("s", "Several calls", False),
+    "wrong_tool": Reason("t", "Wrong tool", False),
+    "wrong_arguments": Reason("a", "Wrong arguments", False),
+    "spurious_call": Reason("x", "Spurious call", False),
+    "wrong_answer": Reason("w", "Wrong answer", False),
+    "context_overflow": Reason("c", "Prompt too long for the model", False),
+}
+
+MAX_CALLS_SHOWN = 8
+_MAX_WORDS_SHOWN = 3
+
+Ruling = tuple[str, str]
+"""A reason code and its sentence."""
+
+
+def is_constrained(case: Case) -> bool:
+    return bool(case.expect.get("answer_contains_all") or case.expect.get("answer_contains_any"))
+
+
+def judge(case: Case, protocol: str, output: str | None) -> Verdict:
+    found = extract(output or "")
+    wants_call = case.expect["tool"] is not None
+    # A check that does not apply to the case stays None.
+    details: dict[str, Any] = {
+        "calls": [
+            {"name": json_safe(call.name), "arguments": json_safe(call.arguments)}
+            for call in found.calls[:MAX_CALLS_SHOWN]
+        ],
+        "call_count": len(found.calls),
+        "syntax": found.syntax,
+        "malformed": found.malformed,
+        "tool_ok": False if wants_call else None,
+        "args_ok": False if wants_call else None,
+        "answer_ok": False if is_constrained(case) else None,
+        "extra": [],
+    }
+    if output is None:
+        reason, sentence = "context_overflow", "the prompt did not fit the model's context"
+    elif wants_call:
+        reason, sentence = _judge_call(case, protocol, found, details)
+    else:
+        reason, sentence = _judge_abstention(case, found, details)
+    return Verdict(REASONS[reason].passed, reason, sentence, details)
+
+
+def _judge_call(case: Case, protocol: str, found: Extraction, details: dict[str, Any]) -> Ruling:
+    tool = case.expect["tool"]
+    if found.malformed:
+        return "malformed", f"attempted a call that could not be parsed, expected {tool}"
+    if not found.calls:
+        return "no_call", f"{'made no call' if found.prose else 'gave an empty answer'}, expected {tool}"
+
+    call = found.calls[0]
+    comparison = None
+    if resolve(call.name) is TOOLS[tool]:
+        expected, comparison = _closest(case, call)
+        details.update(tool_ok=True, args_ok=comparison.ok, extra=json_safe(comparison.extra))
+    if len(found.calls) > 1:
+        return "several_calls", f"made {len(found.calls)} calls, expected one call to {tool}"
+    if comparison is None:
+        return "wrong_tool", f"called {clip(call.name)}, expected {tool}"
+    if not comparison.ok:
+        faults = [f"{name} is missing, expected {quote(expected[name])}" for name in comparison.missing]
+        faults += [
+            f"{name} is {quote(call.arguments[name])}, expected {quote(expected[name])}" for name in comparison.wrong
+        ]
+        return "wrong_arguments", f"called {tool}, but {'; '.join(faults)}"
+    if found.syntax != protocol:
+        return "pass_other_syntax", f"called {tool} correctly, but in {found.syntax} syntax rather than {protocol}"
+    return "pass", f"called {tool} with the expected arguments"
+
+
+def _closest(case: Case, call: Call) -> tuple[Mapping[str, Any], Comparison]:
+    """The accepted arguments that the call matches, or else the first that it misses by least."""
+    misses = []
+    for expected in (case.expect["arguments"], *case.expect.get("accept", ())):
+        comparison = compare_arguments(case.expect["tool"], expected, call.arguments)
+        if comparison.ok:
+            return expected, comparison
+        misses.append((expected, comparison))
+    return min(misses, key=lambda miss: len(miss[1].missing) + len(miss[1].wrong))
+
+
+def _judge_abstention(case: Case, found: Extraction, details: dict[str, Any]) -> Ruling:
+    asks_back = case.category == "clarification"
+    lack = None
+    if is_constrained(case):
+        lack = _what_is_lacking(case.expect, fold(found.prose))
+        details["answer_ok"] = lack is None
+    if found.calls:
+        wanted = "a question back" if asks_back else "no call"
+        return "spurious_call", f"called {clip(found.calls[0].name)}, expected {wanted}"
+    if lack and found.malformed:
+        return "malformed", f"attempted a call that could not be parsed, and the answer {lack}"
+    if lack:
+        return "wrong_answer", f"made no call, but the answer {lack if found.prose else 'is empty'}"
+    if found.malformed:
+        return "pass_malformed", "made no call, though only because its attempt could not be parsed"
+    if not found.prose:
+        return "pass_empty", "made no call, but gave an empty answer"
+    return "pass", "asked back without a call" if asks_back else "answered without a call"
+
+
+def _what_is_lacking(expect: Mapping[str, Any], answer: str) -> str | None:
+    for phrase in expect.get("answer_contains_all") or ():
+        if fold(phrase) not in answer:
+            return f"lacks {quote(phrase)}"
+    options = expect.get("answer_contains_any")
+    if not options or any(map(answer.__contains__, _folded(tuple(options)))):
+        return None
+    if len(options) == 1:
+        return f"lacks {quote(options[0])}"
+    more = len(options) - _MAX_WORDS_SHOWN
+    return f"has none of {', '.join(map(quote, options[:_MAX_WORDS_SHOWN]))}{f' or {more} more' if more > 0 else ''}"
+
+
+@cache
+def _folded(phrases: tuple[str, ...]) -> tuple[str, ...]:
+    """A clarification case lists hundreds of ways of asking."""
+    return tuple(map(fold, phrases))
