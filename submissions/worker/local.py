@@ -71,6 +71,10 @@ class _Job:
                 _kill(process)
         if process.returncode == 0:
             return
+        if process.returncode == 2:
+            # Bad input may be a checkpoint from before an upgrade, which the next attempt must not meet again.
+            for path in self.folder.glob("results.*"):
+                path.unlink()
         if error := self._status().get("error"):
             raise self._failure(error["code"], error["message"])
         if process.returncode < 0:
