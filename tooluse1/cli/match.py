@@ -1,0 +1,52 @@
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from tooluse1.cli.output import JsonFlag, note, print_json, say
+
+
+def match(
+    pred: Annotated[
+        Path, typer.Argument(help="The calls made: JSON or JSON Lines, as calls or chat messages.", readable=False)
+    ],
+    gold: Annotated[Path, typer.Argument(help="The calls expected, in any of the same forms.", readable=False)],
+    level: Annotated[
+        Literal["call", "arg"], typer.Option(help="Count whole calls, or give credit for each right argument.")
+    ] = "call",
+    weights: Annotated[
+        Path | None, typer.Option(help='A JSON file with "tool_weights" and "arg_weights".', readable=False)
+    ] = None,
+    diff: Annotated[bool, typer.Option("--diff", help="Show each imperfect case argument by argument.")] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Score your own agent's calls against gold calls: precision, recall and micro-F1."""
+    from tooluse1.matching import audit, logs, match_calls, score_corpus
+    from tooluse1.results.text import quoted, some
+
+    tool_weights, arg_weights = logs.read_weights(weights) if weights else ({}, {})
+    cases, warnings = logs.align(logs.read_log(pred), logs.read_log(gold))
+    seen = {call.name for _, made, wanted in cases for call in made + wanted}
+    if unused := [quoted(tool) for tool in tool_weights | arg_weights if tool not in seen]:
+        warnings.append(f"Neither file calls these weighted tools: {some(unused)}.")
+    if not seen:
+        warnings.append("Neither file holds a call.")
+    for warning in warnings:
+        note(f"Warning: {warning}")
+
+    score = score_corpus([(made, wanted) for _, made, wanted in cases], level, None, tool_weights, arg_weights)
+    predicted, expected = sum(len(made) for _, made, _ in cases), sum(len(wanted) for _, _, wanted in cases)
+    diffs = []
+    for name, made, wanted in cases if diff else ():
+        matching = match_calls(made, wanted, arg_weights=arg_weights)
+        if matching.unmatched_pred or matching.unmatched_gold or not all(pair.exact for pair in matching.pairs):
+            diffs.append((name, audit.diff_lines(matching)))
+    if as_json:
+        counts = {"level": level, "cases": len(cases), "pred_calls": predicted, "gold_calls": expected}
+        print_json(counts | score.to_json() | ({"diff": dict(diffs)} if diff else {}))
+        return
+    for name, lines in diffs:
+        say("\n".join([f"Case {name}", *lines, ""]))
+    say(f"Cases: {len(cases)}. Predicted calls: {predicted}. Gold calls: {expected}. Level: {level}.")
+    say(f"F1 {score.f1:.3f}   precision {score.precision:.3f}   recall {score.recall:.3f}")
+    say(f"TP {score.tp:.10g}   FP {score.fp:.10g}   FN {score.fn:.10g}")

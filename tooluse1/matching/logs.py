@@ -1,0 +1,208 @@
+"""Reading people's own agent logs, and weights, for `tooluse1 match`."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from tooluse1.errors import InputError
+from tooluse1.matching.calls import ARGUMENT_KEYS, NAME_KEYS, Call, as_calls, is_message
+from tooluse1.matching.pairing import check_weights
+from tooluse1.results import decoding
+from tooluse1.results.text import quoted, some
+
+MAX_BYTES = 256 * 2**20
+_MAX_DEPTH = 64
+_CASE_KEYS = ("calls", "messages", "steps", "trajectory", "tool_calls")
+_ID_KEYS = ("id", "case", "case_id")
+_BETWEEN_VALUES = re.compile(r"[\s\ufeff]*")
+_ARGUMENT_LIKE = re.compile(r"(?:args|arguments?|params|parameters|inputs?)(?:_?json)?$", re.IGNORECASE)
+_FORMS = 'A log is a list of calls such as {"name": ..., "arguments": {...}} or of chat messages, or one on each line.'
+
+
+class Case(NamedTuple):
+    id: str | None
+    calls: list[Call]
+
+
+class Aligned(NamedTuple):
+    cases: list[tuple[str, list[Call], list[Call]]]
+    """Each with its label, its predicted calls and its gold calls."""
+    warnings: list[str]
+
+
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(error.code, f"{path}: {error.message}") from None
+    except OSError as error:
+        raise InputError("unreadable_file", f"Cannot read {path}: {error.strerror}. Check the path.") from None
+    except (TypeError, ValueError) as error:
+        raise InputError("invalid_file", f"{path}: {error}.") from None
+
+
+def _values(path: Path) -> list[Any]:
+    """The JSON values in a file: one, one a line, or several indented ones in a row."""
+    with path.open("rb") as file:
+        data = decoding.inflate(file.read(MAX_BYTES + 1), MAX_BYTES)
+    try:
+        text = decoding.decode(data)
+    except InputError as error:
+        if error.code != "not_results":
+            raise
+        raise InputError("invalid_file", "This is an archive or a table. Use JSON or JSON Lines.") from None
+    values, position, scanner = [], 0, json.JSONDecoder(parse_int=str)
+    while (gap := _BETWEEN_VALUES.match(text, position)) and (start := gap.end()) < len(text):
+        try:
+            _, position = scanner.raw_decode(text, start)
+        except json.JSONDecodeError as error:
+            raise InputError(
+                "invalid_json",
+                f"The file is not JSON or JSON Lines, or is cut off, at line {error.lineno}, column {error.colno}: "
+                f"{error.msg.removesuffix(' at')}. Correct it there.",
+            ) from None
+        except RecursionError:
+            raise InputError("too_deep", f"The JSON is nested more than {_MAX_DEPTH} levels deep.") from None
+        values.append(decoding.parse(text[start:position], _MAX_DEPTH))
+    if not values:
+        raise InputError("empty_file", "The file is empty. For a run that made no calls, write [].")
+    return values
+
+
+def read_log(path: Path) -> list[Case]:
+    with _naming(path):
+        items = _values(path)
+        if len(items) == 1 and isinstance(items[0], list) and not _is_pair(items[0]):
+            items = items[0]
+        elif len(items) == 1 and _is_index(items[0]):
+            return [Case(name, _calls(case)) for name, case in items[0].items()]
+        cases = [_is_case(item) for item in items]
+        if items and all(cases):
+            return [Case(_id_of(item), _calls(item)) for item in items]
+        if any(case and isinstance(item, dict) for case, item in zip(cases, items, strict=True)):
+            raise InputError(
+                "invalid_file",
+                f"Entry {cases.index(True) + 1} is a whole case and entry {cases.index(False) + 1} is not. "
+                'Give every case its "calls" or "messages", even if empty.',
+            )
+        return _grouped(items)
+
+
+def _is_pair(item: list[Any]) -> bool:
+    """[name, arguments], as opposed to a list of two calls."""
+    if len(item) != 2 or not isinstance(item[0], str) or not isinstance(item[1], dict):
+        return False
+    return not (any(key in item[1] for key in NAME_KEYS) and any(key in item[1] for key in ARGUMENT_KEYS))
+
+
+def _is_case(item: Any) -> bool:
+    if isinstance(item, list):
+        return not _is_pair(item)
+    if not isinstance(item, dict) or "role" in item:
+        return False
+    # Without an id or a role, {"tool_calls": [...]} is a message of the one case.
+    return any(key in item for key in _CASE_KEYS[:-1]) or ("tool_calls" in item and _id_of(item) is not None)
+
+
+def _is_index(item: Any) -> bool:
+    """An object that maps each case's id to the case."""
+    if not isinstance(item, dict) or not item or _is_case(item) or is_message(item):
+        return False
+    return all(isinstance(case, list) or _is_case(case) for case in item.values())
+
+
+def _id_of(item: Any, keys: tuple[str, ...] = _ID_KEYS) -> str | None:
+    found = next((item[key] for key in keys if item.get(key) is not None), None) if isinstance(item, dict) else None
+    return None if found is None else str(found)
+
+
+def _grouped(items: list[Any]) -> list[Case]:
+    """Loose calls are one case, unless each names its own. A call's `id` is the call's, so it does not count."""
+    groups: dict[str | None, list[Any]] = {}
+    for item in items:
+        groups.setdefault(_id_of(item, _ID_KEYS[1:]), []).append(item)
+    if None in groups and len(groups) > 1:
+        raise InputError("invalid_file", 'Only some entries name their "case". Name it in all, or in none.')
+    return [Case(name, _calls(group)) for name, group in groups.items()] or [Case(None, [])]
+
+
+def _calls(case: Any) -> list[Call]:
+    while isinstance(case, dict) and (key := next((key for key in _CASE_KEYS if key in case), None)):
+        case = [] if case[key] is None else case[key]
+    if not isinstance(case, list):
+        raise InputError("invalid_file", f"{quoted(case)} stands where a list of calls should. {_FORMS}")
+    calls = []
+    for item in case:
+        found = as_calls([item])
+        if (isinstance(item, list) and not isinstance(item[0], str)) or not all(call.name for call in found):
+            raise InputError("invalid_file", f"{quoted(item)} names no tool. {_FORMS}")
+        bare = isinstance(item, dict) and not is_message(item) and item.keys().isdisjoint([*ARGUMENT_KEYS, "function"])
+        if bare and (stray := next(filter(_ARGUMENT_LIKE.search, item), None)):
+            # Read as a call without arguments, it would match any other.
+            raise InputError("invalid_file", f'A call has {quoted(stray)}. Rename that key to "arguments".')
+        calls += found
+    return calls
+
+
+def align(pred: list[Case], gold: list[Case]) -> Aligned:
+    """By id when every case has one, and otherwise by position."""
+    if any(case.id is None for case in (*pred, *gold)) or len(pred) == len(gold) == 1:
+        if len(pred) != len(gold):
+            raise InputError(
+                "case_mismatch",
+                f"The predictions hold {len(pred)} cases and the gold file {len(gold)}. "
+                'Give both the same cases in the same order, or give every case an "id".',
+            )
+        pairs = enumerate(zip(pred, gold, strict=True), 1)
+        return Aligned([(g.id or p.id or str(number), p.calls, g.calls) for number, (p, g) in pairs], [])
+    made, wanted = _by_id(pred, "predictions"), _by_id(gold, "gold file")
+    if made.keys().isdisjoint(wanted):
+        raise InputError(
+            "case_mismatch",
+            f"The files share no case id: the predictions start with {quoted(pred[0].id)} and the gold file with "
+            f"{quoted(gold[0].id)}. Use the same ids, or remove them to pair the cases by position.",
+        )
+    warnings = [
+        f"{len(names)} {remark}: {some(names)}."
+        for remark, names in (
+            ("gold cases have no prediction, and count as missed", [quoted(n) for n in wanted if n not in made]),
+            (
+                "predicted cases are not in the gold file, and count as extra",
+                [quoted(n) for n in made if n not in wanted],
+            ),
+        )
+        if names
+    ]
+    return Aligned([(name, made.get(name, []), wanted.get(name, [])) for name in wanted | made], warnings)
+
+
+def _by_id(cases: list[Case], side: str) -> dict[str, list[Call]]:
+    found: dict[str, list[Call]] = {}
+    for case in cases:
+        if str(case.id) in found:
+            raise InputError("duplicate_case", f"The case {quoted(case.id)} appears twice in the {side}. Keep one.")
+        found[str(case.id)] = case.calls
+    return found
+
+
+def read_weights(path: Path) -> tuple[dict[str, float], dict[str, dict[str, float]]]:
+    """{"tool_weights": {tool: W}, "arg_weights": {tool: {argument: w}}}, or just {tool: W}."""
+    with _naming(path):
+        given, *more = _values(path)
+        if more or not isinstance(given, dict):
+            raise ValueError('weights are one JSON object, with "tool_weights" and "arg_weights"')
+        if not any(isinstance(value, dict) for value in given.values()):
+            given = {"tool_weights": given}
+        if unknown := [key for key in given if key not in ("tool_weights", "arg_weights")]:
+            raise ValueError(f'unknown key {quoted(unknown[0])}; use "tool_weights" and "arg_weights"')
+        tools, arguments = given.get("tool_weights") or {}, given.get("arg_weights") or {}
+        check_weights(tools, "tool_weights")
+        if not isinstance(arguments, dict):
+            raise ValueError("arg_weights must map each tool to the weights of its arguments")
+        for tool, weights in arguments.items():
+            check_weights(weights, f"arg_weights[{quoted(tool)}]")
+        return tools, arguments
