@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from tooluse1.episodes import Episode, Replay, Verdict, replay
@@ -153,6 +154,9 @@ class Suite(ABC):
     def caveats(self, options: PlayOptions) -> list[str]:
         """Sentences that a run prints before it starts, and that its row carries."""
         return []
+
+    def prefetch(self, hub_cache: Path, hub_endpoint: str | None) -> None:  # noqa: B027 (most suites need nothing)
+        """Try to download what grading may need from the Hub, ahead of a run that will be offline."""
 
     def subsets(self) -> dict[str, list[str]]:
         """Each name that `--subset` takes, with its case ids."""

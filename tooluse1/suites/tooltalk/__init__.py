@@ -4,6 +4,7 @@ It follows microsoft/ToolTalk's code where that and the paper differ. docs/toolt
 """
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from tooluse1 import packs
@@ -13,7 +14,7 @@ from tooluse1.suites.tooltalk import audit, data, prompts, selftest, summary
 from tooluse1.suites.tooltalk.dialogue import MAX_NEW_TOKENS, converse
 from tooluse1.suites.tooltalk.pack import PACK
 from tooluse1.suites.tooltalk.scoring import REASONS, Scorer
-from tooluse1.suites.tooltalk.similarity import DistilBert, Similarity
+from tooluse1.suites.tooltalk.similarity import DistilBert, Similarity, prefetch
 
 __all__ = ["ToolTalk"]
 
@@ -86,6 +87,9 @@ class ToolTalk(Suite):
     def selftest(self) -> list[Check]:
         # The scripts copy the ground truth's texts, so their scores must not depend on the model, or wait for it.
         return selftest.checks(ToolTalk(similarity=lambda predicted, expected: 0.0), self.data)
+
+    def prefetch(self, hub_cache: Path, hub_endpoint: str | None) -> None:
+        prefetch(hub_cache, hub_endpoint)
 
     def baselines(self) -> list[Baseline]:
         return summary.baselines()

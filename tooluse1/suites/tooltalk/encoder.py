@@ -11,15 +11,17 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-_FILES = ("config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json", "vocab.txt")
+MODEL = "distilbert/distilbert-base-uncased"
+REVISION = "12040accade4e8a0f71eabdb258fecc2e7e948be"
+FILES = ("config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json", "vocab.txt")
 _MAX_TOKENS = 512
 
 
-def _download(model_id: str, revision: str) -> Path:
+def download(**where: Any) -> Path:
     from huggingface_hub import hf_hub_download
 
     # With a full commit hash, a cached file is used without asking the Hub.
-    paths = [hf_hub_download(model_id, name, revision=revision, token=False) for name in _FILES]
+    paths = [hf_hub_download(MODEL, name, revision=REVISION, token=False, **where) for name in FILES]
     return Path(paths[0]).parent
 
 
@@ -51,12 +53,12 @@ def _load(folder: Path) -> Callable[[str, str], float]:
     return cosine
 
 
-def main(model_id: str, revision: str) -> None:
+def main() -> None:
     answers = os.fdopen(os.dup(1), "w", encoding="utf-8", buffering=1)
     os.dup2(2, 1)  # whatever a library prints must not pass for an answer
     stage = "it is not in the cache and could not be downloaded"
     try:
-        folder = _download(model_id, revision)
+        folder = download()
         stage = "it could not be loaded"
         cosine = _load(folder)
     except Exception as error:
@@ -69,4 +71,4 @@ def main(model_id: str, revision: str) -> None:
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()

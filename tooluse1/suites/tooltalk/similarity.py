@@ -3,6 +3,7 @@
 import atexit
 import contextlib
 import json
+import logging
 import os
 import queue
 import re
@@ -16,12 +17,11 @@ from pathlib import Path
 from typing import IO, Any
 
 from tooluse1.errors import UnavailableError
+from tooluse1.suites.tooltalk import encoder
+from tooluse1.suites.tooltalk.encoder import FILES, MODEL, REVISION
 
 Similarity = Callable[[str, str], float]
 """(predicted text, ground-truth text) to a cosine. It is asked only about texts that differ."""
-
-MODEL = "distilbert/distilbert-base-uncased"
-REVISION = "12040accade4e8a0f71eabdb258fecc2e7e948be"
 
 LOAD_SECONDS = 600
 """Long enough for the first download, of 268 MB."""
@@ -41,6 +41,14 @@ def child_environment(parent: Mapping[str, str]) -> dict[str, str]:
     """Enough to find Python, the cache and the Hub. The child reads strangers' text, so it gets no credential."""
     kept = {name: value for name, value in parent.items() if _INHERITED.fullmatch(name) and not _SECRET.search(name)}
     return kept | {"HF_HUB_DISABLE_IMPLICIT_TOKEN": "1", "HF_HUB_DISABLE_TELEMETRY": "1"}
+
+
+def prefetch(hub_cache: Path, hub_endpoint: str | None) -> None:
+    """A failure is only logged: a run may never need the model, and one that does stops with its outputs saved."""
+    try:
+        encoder.download(cache_dir=hub_cache, endpoint=hub_endpoint)
+    except Exception as error:
+        logging.getLogger(__name__).warning("%s could not be downloaded (%s).", MODEL, type(error).__name__)
 
 
 class _Child:
@@ -92,7 +100,7 @@ class DistilBert:
 
     def __init__(self, command: Sequence[str] | None = None) -> None:
         # Run by path, since the package may not be installed; -P keeps this folder off the child's import path.
-        self._command = command or [sys.executable, "-P", str(Path(__file__).with_name("encoder.py")), MODEL, REVISION]
+        self._command = command or [sys.executable, "-P", encoder.__file__]
         self._child: _Child | None = None
         self._lock = threading.Lock()
         self._failure = (0.0, "")
@@ -113,8 +121,8 @@ class DistilBert:
         raise UnavailableError(
             "similarity_unavailable",
             f"ToolTalk compares free text with {MODEL}, which could not run ({cause}), so no score was given. "
-            f"Try again when the Hub can be reached, or fill the cache with `hf download {MODEL} config.json "
-            f"model.safetensors tokenizer.json tokenizer_config.json vocab.txt --revision {REVISION}`.",
+            f"Try again when the Hub can be reached, or fill the cache with `hf download {MODEL} "
+            f"{' '.join(FILES)} --revision {REVISION}`.",
         )
 
     def _ask(self, predicted: str, expected: str) -> float:
