@@ -159,20 +159,20 @@ def _download(pack: Pack, source: str) -> dict[str, bytes]:
     first, *rest = paths = [path for path in pack.hashes if path != "literals.json"]
     with httpx.Client(timeout=httpx.Timeout(20, connect=5), follow_redirects=True) as client:
 
-        def get(path: str, attempts: int = 3) -> bytes:
-            return _get(client, f"{source}/{pack.repository}/{pack.commit}/{path}", pack, path, attempts)
+        def get(path: str, reachable: bool = True) -> bytes:
+            return _get(client, f"{source}/{pack.repository}/{pack.commit}/{path}", pack, path, reachable)
 
-        # One try at one file shows an offline machine at once.
-        contents = [get(first, attempts=1)]
+        # The first file goes alone, and is not retried if the server is out of reach: offline shows at once.
+        contents = [get(first, reachable=False)]
         with ThreadPoolExecutor(8) as pool:
             contents += pool.map(get, rest)
     return dict(zip(paths, contents, strict=True))
 
 
-def _get(client: "httpx.Client", url: str, pack: Pack, path: str, attempts: int) -> bytes:
+def _get(client: "httpx.Client", url: str, pack: Pack, path: str, reachable: bool) -> bytes:
     import httpx
 
-    for attempt in range(attempts):
+    for attempt in range(3):
         time.sleep(attempt / 2)
         try:
             with client.stream("GET", url) as response:
@@ -189,7 +189,9 @@ def _get(client: "httpx.Client", url: str, pack: Pack, path: str, attempts: int)
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             # The error's own text may quote a mirror's URL, password included.
             fault = f"the server could not be reached: {type(error).__name__}"
-            continue
+            if reachable:
+                continue
+            break
         if _sha256(bytes(content)) != pack.hashes[path]:
             raise UnavailableError(
                 "pack_mismatch",

@@ -8,11 +8,15 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 MAX_DEPTH = 64
+MAX_MARKS = 8_000
+MAX_BRACES = 500
+"""Far more punctuation than 1,200 tokens of calls hold. Python takes quadratic time over the fields of an f-string."""
 MAX_INTEGER = 10**600
 """Python refuses to print longer integers, at a length that each installation may lower to 640 digits."""
 
 _FILENAME = "<acebench output>"
 _BRACKET = re.compile(r"[][]")
+_WORDS = re.compile(r"[\w\s]+")
 _parser_lock = threading.Lock()
 
 
@@ -66,6 +70,8 @@ def render(calls: Iterable[Call]) -> str:
 
 
 def _expression(text: str) -> ast.expr:
+    if text.count("{") > MAX_BRACES or (len(text) > MAX_MARKS and len(_WORDS.sub("", text)) > MAX_MARKS):
+        raise FormatError("has far more punctuation than any answer")
     # The parser warns about text such as '\d', which would be printed, or under `-W error` change the verdict.
     # `catch_warnings` would disturb other threads, so a filter for our file name alone is kept in front instead.
     with _parser_lock:

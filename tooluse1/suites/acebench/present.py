@@ -6,7 +6,7 @@ from tooluse1.episodes import Replay
 from tooluse1.matching.audit import diff_panel
 from tooluse1.suites.acebench import questions, strict
 from tooluse1.suites.acebench.data import AGENT, SPECIAL, Case
-from tooluse1.suites.acebench.parse import FormatError, render
+from tooluse1.suites.acebench.parse import render
 from tooluse1.suites.base import Panel
 
 NO_OUTPUT = "(no output: the prompt outgrew the context)"
@@ -40,15 +40,12 @@ def _question(case: Case, played: Replay) -> list[Panel]:
     ]
     if case.category in SPECIAL:
         return [*shown, Panel("expected", "Must contain each of", "\n".join(questions.required_texts(case)))]
-    try:
-        extracted = render(questions.read_calls(case, output or ""))
-    except FormatError as error:
-        extracted = f"None: the output {error}."
+    officially, strictly = questions.readings(case, output or "")
     answers = [render(strict.gold_calls(answer, case.row["function"])) for answer in case.answers]
     shown += [
-        Panel("call", "Calls, as officially read", extracted),
+        Panel("call", "Calls, as officially read", render(officially) if isinstance(officially, list) else "(none)"),
         Panel("expected", "Expected", "\nor\n".join(answers)),
-        diff_panel(questions.pairing(case, output), "Argument by argument, strictly compared"),
+        diff_panel(questions.pairing(case, strictly), "Argument by argument, strictly compared"),
     ]
     if note := _STRICT_NOTES.get(played.verdict.reason):
         shown.append(Panel("note", "Official and strict rules differ", note))

@@ -11,6 +11,8 @@ from tooluse1.suites.acebench.data import MULTI_TURN, SPECIAL, Case
 from tooluse1.suites.acebench.parse import Call, FormatError, first_list, parse_calls, render
 from tooluse1.suites.acebench.verdicts import OVERFLOW, Finding, show
 
+Reading = list[Call] | Finding
+"""The calls in an output, or why there are none."""
 Rule = Callable[[Sequence[Call], Mapping[str, Any], Sequence[official.Schema]], Finding | None]
 
 PHRASES = {
@@ -23,28 +25,27 @@ PHRASES = {
 def judge(case: Case, output: str | None) -> Verdict:
     if case.category in SPECIAL:
         return (OVERFLOW if output is None else _special(case, output)).verdict()
-    finding = OVERFLOW if output is None else _normal(case, output)
-    return finding.verdict(f1_counts=f1_counts(pairing(case, output)))
+    officially, strictly = readings(case, output or "")
+    finding = OVERFLOW if output is None else _normal(case, officially, strictly)
+    return finding.verdict(f1_counts=f1_counts(pairing(case, strictly)))
 
 
-def pairing(case: Case, output: str | None) -> Matching:
-    """A normal output's calls beside those of the nearest right answer, with values compared strictly."""
-    try:
-        calls = read_calls(case, output or "", keep_whitespace=True)
-    except FormatError:
-        calls = []
+def readings(case: Case, output: str) -> tuple[Reading, Reading]:
+    """An output as the official and the strict rule read it. The first deletes all whitespace in multi-turn cases."""
+    if case.category in MULTI_TURN:
+        return _read("".join(output.split()), extract=False), _read(output.strip(), extract=False)
+    reading = _read(output, extract=True)
+    return reading, reading
+
+
+def pairing(case: Case, reading: Reading) -> Matching:
+    """The calls beside those of the nearest right answer, with values compared strictly."""
+    calls = [] if isinstance(reading, Finding) else reading
     pairings = [
         pair_up(calls, strict.gold_calls(answer, case.row["function"]), lambda _, __, a, b: strict.same(a, b), "lower")
         for answer in case.answers
     ]
     return max(pairings, key=lambda matching: sum(len(pair.equal) + pair.exact for pair in matching.pairs))
-
-
-def read_calls(case: Case, output: str, *, keep_whitespace: bool = False) -> list[Call]:
-    """The calls in an output. Officially, a multi-turn output loses all its whitespace, inside strings too."""
-    if case.category not in MULTI_TURN:
-        return parse_calls(first_list(output))
-    return parse_calls(output.strip() if keep_whitespace else "".join(output.split()))
 
 
 def required_texts(case: Case) -> list[str]:
@@ -73,9 +74,15 @@ def _special(case: Case, output: str) -> Finding:
     return Finding("correct", "reported the problem as expected")
 
 
-def _normal(case: Case, output: str) -> Finding:
-    by_official = _fault(case, output, official.mismatch, keep_whitespace=False)
-    by_strict = _fault(case, output, strict.mismatch, keep_whitespace=True)
+def _read(text: str, *, extract: bool) -> Reading:
+    try:
+        return parse_calls(first_list(text) if extract else text)
+    except FormatError as error:
+        return Finding("format_error", f"wrote an output that {error}")
+
+
+def _normal(case: Case, officially: Reading, strictly: Reading) -> Finding:
+    by_official, by_strict = _fault(case, officially, official.mismatch), _fault(case, strictly, strict.mismatch)
     if by_official and by_strict:
         return by_official
     if by_official:
@@ -85,10 +92,8 @@ def _normal(case: Case, output: str) -> Finding:
     return Finding("correct", "made the expected calls")
 
 
-def _fault(case: Case, output: str, rule: Rule, *, keep_whitespace: bool) -> Finding | None:
-    try:
-        calls = read_calls(case, output, keep_whitespace=keep_whitespace)
-    except FormatError as error:
-        return Finding("format_error", f"wrote an output that {error}")
-    findings = [rule(calls, answer, case.row["function"]) for answer in case.answers]
+def _fault(case: Case, reading: Reading, rule: Rule) -> Finding | None:
+    if isinstance(reading, Finding):
+        return reading
+    findings = [rule(reading, answer, case.row["function"]) for answer in case.answers]
     return findings[0] if all(findings) else None

@@ -41,6 +41,7 @@ class AceBench(Suite):
     grader_version = "1"
     protocols = ("python",)
     standard_max_new_tokens = prompts.MAX_NEW_TOKENS
+    play_options = ("user_model", "max_dialog_turns")
     reasons = REASONS
     metrics = summary.METRICS
     about = ABOUT
