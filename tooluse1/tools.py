@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
 
@@ -116,7 +117,11 @@ def resolve(name: str, tools: Toolbox = TOOLS) -> Tool | None:
     """The tool that a lenient runtime would run: case, word separators and a namespace are ignored, aliases count."""
     if name in tools:
         return tools[name]
-    wanted = _bare_name(name)
-    named = (tool for tool in tools.values() if _bare_name(tool.name) == wanted)
-    aliased = (tool for tool in tools.values() if wanted in map(_bare_name, tool.aliases))
-    return next(named, None) or next(aliased, None)
+    own_name = _own_names(tuple((key, tool.aliases) for key, tool in tools.items())).get(_bare_name(name))
+    return None if own_name is None else tools[own_name]
+
+
+@lru_cache(maxsize=16)
+def _own_names(aliases: tuple[tuple[str, tuple[str, ...]], ...]) -> dict[str, str]:
+    by_alias = {_bare_name(alias): name for name, others in aliases for alias in others}
+    return by_alias | {_bare_name(name): name for name, _ in aliases}

@@ -84,8 +84,9 @@ def _currencies(sources: Path) -> dict[str, str]:
         plurals = _cldr(locale, "currency_names_plural")
         names += [(name, code) for code in plurals for name in plurals[code].values()]
     in_use = [(name, code) for name, code in names if code in current]
-    # "forints" will do for Hungarian forints, because no other currency's name ends so.
-    nouns = [(noun, code) for name, code in in_use if (noun := name.split()[-1]).islower() and noun.isalpha()]
+    # "forints" will do for Hungarian forints, because no other currency's name has the word.
+    last_words = {word for name, _ in in_use if (word := name.split()[-1]).islower() and word.isalpha()}
+    nouns = [(word, code) for name, code in in_use for word in name.split() if word in last_words]
     return _merge(
         _listed(sources / "currencies.txt"),
         [(code, code) for code in _cldr("en", "currency_names")],

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from functools import lru_cache
+from typing import NamedTuple
 
 from tooluse1.extraction import Span
 from tooluse1.tools import Toolbox
@@ -11,46 +12,48 @@ _BLANK = r"[^\S\r\n]"
 _LINE_START = rf"(?<![^\r\n]){_BLANK}*+"
 _SNAKE_CASE = r"[a-z]{1,32}+(?:_[a-z]{1,32}+){1,8}+"
 _NAME_KEY = r"(?:name|function|tool|tool_name|function_name|action)"
-
-_MARKUP = (
-    r"</?(?:\w{1,16}:)?(?:tool[_-]?(?:calls?|use|code|name)|function[_-]?calls?|(?:start|end)_function_call|arg_key)\b",
-    r"<(?:function|parameter|invoke|tool)(?:\s*+=|\s++name\s*+=)|</(?:function|parameter|invoke)>",
-    r"<[|｜](?:tool[_▁]?(?:call|sep)|python_(?:tag|start)|action_start|start_action|function_call)",
-    r"\[(?:tool_calls?|tool_request)\]|```tool_(?:code|call)|✿function✿|\bto=functions\.|\bfunctools\[",
-    r"<(?:tool(?:_c?a?l?)|function)\Z",
-)
-_BROKEN_OBJECTS = (
-    r"""["'“”](?:arguments|tool_calls|function_call)\\?["'“”]\s*+:""",
-    rf"""\{{\s*+["']?{_NAME_KEY}["']?\s*+:\s*+["']?[\w.\-]{{1,64}}+["']?\s*+,?\s*+["']?(?:arguments|parameters|args)\b""",
-    rf"""\{{\s*+"{_NAME_KEY}"\s*+:\s*+(?:"(?-i:[a-z]{{0,32}}+_[a-z_]{{0,64}}+)"?[\s,]*+(?:"\w*+)?)?\Z""",
-)
-_ECHOED_TOOL_LIST = r"Arguments: \w{1,64} \((?:optional )?(?:string|number),"
+_QUOTE = r"""\\?["'“”]?"""
+_KEYWORD = r"\w{1,64}+\s*+=(?!=)"
 
 # A payload takes the rest of its line, and each further line that is indented, punctuated or a `key: value` pair.
+_LINE = r"(?:[^\n<]++|<parameter=[^<]*+|<)*+"
 _PAYLOAD = re.compile(
-    r"""(?:[^\n]*+(?:(?<=[a-z]>)\n(?=[^\n]{0,200}+\s*+</)|\n(?=[ \t{}\[\])"'<|]|[\w ]{1,24}+[:=])))*+[^\n]*+"""
+    rf"""{_LINE}(?:(?:\n(?=[ \t{{}}\[\])"'<|]|[\w ]{{1,24}}+[:=])|(?<=>)\n(?=[^\n]{{0,200}}+\n?</)){_LINE})*+"""
 )
 _TRAILING_PROSE = re.compile(r"[})\]>] ++([^\W\d][^{}()\[\]<>=|\"]*+)\Z")
-_OBJECT_HEAD = re.compile(r"""(?:[{\[]\s*+)++(?:["'“]?\w++["'”]?\s*+:[^{}\n]*+\s*+)*+\Z""")
+_OBJECT_HEAD = re.compile(r"""(?:[{\[]\s*+){1,4}+(?:["'“]?\w++["'”]?\s*+:[^{}\n]*+\s*+)*+\Z""")
 _LOOK_BACK = 200
 _WRAPPER = re.compile(r"</?tool_call>")
-_CALL_PUNCTUATION = re.compile(r"[<{\[(=|_✿]|:.", re.DOTALL)
+_BROKEN_TOOL_LINE = re.compile(
+    rf"{_LINE_START}TOOL(?:_CALL)?\b(?:[\s:]{{0,8}}+(?:{_SNAKE_CASE}|\w++\()|[^\r\n|=]{{0,80}}+[|=]|:{_BLANK}*+[a-z]++\Z)"
+)
+
+
+class _Sign(NamedTuple):
+    """Patterns for lower-case text, tried only when it holds one of the needles: most prose holds none."""
+
+    needles: tuple[str, ...]
+    pattern: re.Pattern[str]
 
 
 def find(text: str, data: Iterable[Span], tools: Toolbox) -> list[Span]:
     """The extent of each attempt. `data` is the valid JSON in the text, whose strings may say anything."""
-    if "TOOL" not in text and not _CALL_PUNCTUATION.search(text):
-        return []
     text = _blank_out(text, data)
-    pattern = _pattern(tuple((tool.name, *tool.aliases) for tool in tools.values()))
+    lower = text.replace("İ", "I").lower()  # The one letter whose lower case is longer.
+    matches = list(_BROKEN_TOOL_LINE.finditer(text)) if "TOOL" in text else []
+    for needles, pattern in _signs(tuple((tool.name, *tool.aliases) for tool in tools.values())):
+        if any(map(lower.__contains__, needles)):
+            matches += pattern.finditer(lower)
+
     spans: list[Span] = []
     end = 0
-    while sign := pattern.search(text, end):
-        head = _OBJECT_HEAD.search(text, max(sign.start() - _LOOK_BACK, end), sign.start())
-        payload = _PAYLOAD.match(text, sign.end())
-        end = payload.end() if payload else sign.end()
-        prose = _TRAILING_PROSE.search(text, sign.start(), end)
-        spans.append(((head or sign).start(), prose.start(1) if prose else end))
+    for start, sign_end in sorted(match.span() for match in matches):
+        if start >= end:
+            head = _OBJECT_HEAD.search(text, max(start - _LOOK_BACK, end), start)
+            payload = _PAYLOAD.match(text, max(start, text.rfind("\n", start, sign_end) + 1))
+            end = max(sign_end, payload.end() if payload else 0)
+            prose = _TRAILING_PROSE.search(text, start, end)
+            spans.append((head.start() if head else start, prose.start(1) if prose else end))
     return spans
 
 
@@ -70,30 +73,58 @@ def _blank_out(text: str, spans: Iterable[Span]) -> str:
 
 
 @lru_cache(maxsize=16)
-def _pattern(names: tuple[tuple[str, ...], ...]) -> re.Pattern[str]:
+def _signs(names: tuple[tuple[str, ...], ...]) -> list[_Sign]:
     """Aliases are everyday words ("time", "search"), so they count only in shapes that prose never takes."""
-    tool = rf"(?:(?:functions|tools|default_api|api)\.)?(?:{_any_of(own for own, *_ in names)})\b"
-    toolish = rf"(?:{tool}|(?:{_any_of(alias for _, *aliases in names for alias in aliases)}|{_SNAKE_CASE})\b)"
-    keyword = r"\w{1,64}+\s*+=(?!=)"
-    line_starts = (
-        rf"(?-i:TOOL(?:_CALL)?)\b(?:[\s:]{{0,8}}+{toolish}(?<!\s)|[^\r\n|=]{{0,80}}+[|=])",
-        rf"[\[`>]{{0,3}}{tool}(?:\(|\[|\s*+[:|]?\s*+(?:\{{|{keyword})|{_BLANK}*+\|{_BLANK}*+\w++:)",
-        rf"\[{toolish}\(\s*+{keyword}",
-        rf"(?:action|call|function|tool[ _]call){_BLANK}*+:{_BLANK}*+{tool}",
-        rf"(?:- )?{_NAME_KEY}:{_BLANK}*+{toolish}\s*+(?:arguments|parameters|args|action input|input):",
+    own = tuple(name.lower() for name, *_ in names)
+    aliases = [alias.lower() for _, *others in names for alias in others]
+    tool = rf"(?:(?:functions|tools|default_api|api)\.)?(?:{_any_of(own)})\b"
+    toolish = rf"(?:{tool}|(?:{_any_of(aliases)}|{_SNAKE_CASE})\b)"
+
+    tags = (
+        r"/?(?:\w{1,16}:)?(?:tool[_-]?(?:calls?|use|code|name)|function[_-]?calls?|start_function_call|arg_key)\b",
+        r"(?:function|parameter|invoke|tool)(?:\s*+=|\s++name\s*+=)|/(?:function|parameter|invoke)>",
+        r"[|｜](?:tool[_▁]?(?:call|sep)|python_(?:tag|start)|action_start|start_action|function_call)",
+        r"(?:tool(?:_c?a?l?)|function)\Z",
+        rf"{tool}[\s/>]",
     )
-    anywhere = (
-        *_MARKUP,
-        *_BROKEN_OBJECTS,
-        _ECHOED_TOOL_LIST,
-        rf"<{tool}[\s/>]",
-        rf"""\{{\s*+["'“]?{tool}["'”]?\s*+:""",
-        rf"""[{{,]\s*+\\?["'“]?{_NAME_KEY}\\?["'”]?\s*+:\s*+\\?["'“]?{tool}""",
-        rf"""(?<![\w.])(?<!def ){tool}(?:\(\s*+(?:["'{{\d]|\w{{1,64}}+\s*+[=:])|\{{|\[args\])""",
-        rf"\A\s*+(?:```\w*+\s*+)?{toolish}\(\s*+{keyword}",
+    objects = (
+        rf"{_NAME_KEY}{_QUOTE}\s*+:\s*+{_QUOTE}[\w.\-]{{1,64}}+{_QUOTE}\s*+,?\s*+{_QUOTE}(?:arguments|parameters|args)\b",
+        rf"""{_NAME_KEY}"\s*+:\s*+(?:"(?:[a-z]{{0,32}}+_\w{{0,64}}+"?[\s,]*+(?:"\w*+)?|{_beginnings(own)}))?\Z""",
+        rf"{tool}{_QUOTE}\s*+:",
     )
-    return re.compile("|".join([f"{_LINE_START}(?:{'|'.join(line_starts)})", *anywhere]), re.IGNORECASE)
+    lines_naming_a_tool = (
+        rf"[\[`>]{{0,3}}{tool}(?:[(\[]|\s*+[:|]?\s*+(?:\{{|{_KEYWORD})|{_BLANK}*+\|{_BLANK}*+\w++:)",
+        rf"(?:- )?(?:{_NAME_KEY}|call|tool[ _]call){_BLANK}*+:{_BLANK}*+{tool}{_BLANK}*+(?:[\r\n(\[{{]|\Z)",
+    )
+    markers = ("[tool_call", "[tool_request]", "```tool_c", "✿function✿", "to=functions.", "functools[")
+    argument_keys = ("arguments:", "parameters:", "args:", "input:")
+    return [
+        _sign(markers, _any_of(markers)),
+        _sign(("<",), f"<(?:{'|'.join(tags)})"),
+        _sign(("{",), rf"\{{\s*+{_QUOTE}(?:{'|'.join(objects)})"),
+        _sign(("arguments", "_call"), r"""["'“](?:arguments|tool_calls|function_call)\\?["'”]\s*+:"""),
+        _sign(own, f"{_LINE_START}(?:{'|'.join(lines_naming_a_tool)})"),
+        _sign(own, rf"[{{,]\s*+{_QUOTE}{_NAME_KEY}{_QUOTE}\s*+:\s*+{_QUOTE}{tool}"),
+        _sign(own, rf"""(?<![\w.])(?<!def ){tool}(?:\(\s*+(?:["'{{\d]|\w{{1,64}}+\s*+[=:])|\{{|\[args\])"""),
+        # A call in Python's syntax to a tool that is not on offer, as the whole reply or as a list.
+        _sign(("=",), rf"(?:\A\s*+(?:```\w*+\s*+)?|{_LINE_START}\[){toolish}\(\s*+{_KEYWORD}"),
+        _sign(
+            argument_keys,
+            rf"{_LINE_START}(?:- )?{_NAME_KEY}:{_BLANK}*+{toolish}\s*+(?:action )?(?:{_any_of(argument_keys)})",
+        ),
+        # The prompt's own list of tools, echoed.
+        _sign(("arguments: ",), r"arguments: \w{1,64}+ \((?:optional )?(?:string|number),"),
+    ]
+
+
+def _sign(needles: tuple[str, ...], pattern: str) -> _Sign:
+    return _Sign(needles, re.compile(pattern))
 
 
 def _any_of(words: Iterable[str]) -> str:
     return "|".join(map(re.escape, words)) or "(?!)"
+
+
+def _beginnings(names: Iterable[str]) -> str:
+    """What is left of a tool's name when the output is cut off in the middle of it."""
+    return _any_of(sorted({name[:length] for name in names for length in range(3, len(name))}))

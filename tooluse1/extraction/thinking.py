@@ -11,6 +11,7 @@ _TAIL = 200
 
 
 def strip(text: str) -> str:
+    text = text.removeprefix("\ufeff")
     if "<" not in text and "▁" not in text:
         return text
     if token := _END_OF_TURN.search(text, max(len(text) - _TAIL, 0)):

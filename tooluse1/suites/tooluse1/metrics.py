@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from tooluse1.corpus import Case
 from tooluse1.episodes import Verdict
+from tooluse1.matching.audit import F1_METRICS, f1_figures
 from tooluse1.stats import wilson
 from tooluse1.suites.base import Figures, Metric, Summary, Unit
 
@@ -46,6 +47,7 @@ METRICS = (
         "Outputs that look like a call attempt but could not be parsed.",
         lower_is_better=True,
     ),
+    *F1_METRICS,
 )
 
 CASE_AXES = ("lang", "category", "difficulty")
@@ -66,6 +68,7 @@ class _Marks(NamedTuple):
     arguments: bool | None
     answer_constraints: bool | None
     malformed: bool
+    f1_counts: tuple[float, ...]
 
 
 def _mark(case: Case, verdict: Verdict) -> _Marks:
@@ -82,6 +85,7 @@ def _mark(case: Case, verdict: Verdict) -> _Marks:
         arguments=verdict.details.get("args_ok"),
         answer_constraints=verdict.details.get("answer_ok"),
         malformed=verdict.reason in ("malformed", "pass_malformed"),
+        f1_counts=tuple(verdict.details.get("f1_counts", (0,) * 6)),
     )
 
 
@@ -108,8 +112,8 @@ def summarise(cases: Mapping[str, Case], protocols: Sequence[str], verdicts: Map
 
 
 def _figures(tally: Counter[_Marks]) -> Figures:
-    rates: dict[str, float | None] = {}
-    for index, name in enumerate(_Marks._fields):
+    rates = f1_figures([count * part for part in marks.f1_counts] for marks, count in tally.items())
+    for index, name in enumerate(_Marks._fields[:-1]):
         counted = sum(count for marks, count in tally.items() if marks[index] is not None)
         rates[name] = sum(count for marks, count in tally.items() if marks[index]) / counted if counted else None
     invocation, abstention = rates["invocation"], rates["abstention"]

@@ -9,10 +9,14 @@ from tooluse1 import corpus as corpora
 from tooluse1 import prompts
 from tooluse1.corpus import Case, Corpus
 from tooluse1.episodes import ChatRequest, Episode, Message, Replay, Verdict
+from tooluse1.matching.audit import diff_panel
+from tooluse1.parse import extract
 from tooluse1.suites.base import STANDARD_PLAY, Baseline, CaseInfo, Check, Panel, PlayOptions, Suite, Summary, Unit
-from tooluse1.suites.tooluse1 import metrics, selftest, verdicts
+from tooluse1.suites.tooluse1 import alignment, metrics, selftest, verdicts
 from tooluse1.suites.tooluse1.about import ABOUT
 from tooluse1.tools import TOOLS
+
+_MAX_PHRASES_SHOWN = 12
 
 
 class ToolUse1(Suite):
@@ -106,11 +110,10 @@ class ToolUse1(Suite):
             panels.append(Panel("note", "Raw output", "None: the prompt did not fit the model's context."))
         else:
             panels.append(Panel("output", "Raw output", exchange.output))
-        return [
-            *panels,
-            Panel("call", "Extracted call", _extracted(details)),
-            Panel("expected", "Expected", _expected(case)),
-        ]
+        panels += [Panel("call", "Extracted call", _extracted(details)), Panel("expected", "Expected", _expected(case))]
+        if case.expect["tool"] and (calls := extract(exchange.output or "").calls):
+            panels.append(diff_panel(alignment.pair_up(case, calls, [alignment.fit(case, call) for call in calls])))
+        return panels
 
 
 def _extracted(details: Mapping[str, Any]) -> str:
@@ -137,4 +140,6 @@ def _expected(case: Case) -> str:
 
 
 def _listed(phrases: list[str]) -> str:
-    return ", ".join(json.dumps(phrase, ensure_ascii=False) for phrase in phrases)
+    shown = ", ".join(json.dumps(phrase, ensure_ascii=False) for phrase in phrases[:_MAX_PHRASES_SHOWN])
+    hidden = len(phrases) - _MAX_PHRASES_SHOWN
+    return f"{shown} and {hidden} more" if hidden > 0 else shown

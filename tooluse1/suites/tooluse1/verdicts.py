@@ -7,11 +7,11 @@ from typing import Any
 from tooluse1.comparison.text import fold
 from tooluse1.corpus import Case
 from tooluse1.episodes import Verdict
-from tooluse1.grade import Comparison, compare_arguments
-from tooluse1.parse import Call, Extraction, extract
+from tooluse1.matching.audit import f1_counts
+from tooluse1.parse import Extraction, extract
 from tooluse1.suites.base import Reason
+from tooluse1.suites.tooluse1.alignment import Fit, fit, pair_up
 from tooluse1.suites.tooluse1.quoting import clip, json_safe, quote
-from tooluse1.tools import TOOLS, resolve
 
 # Score, strict score, spurious calls and the malformed rate all follow from these characters alone.
 REASONS: Mapping[str, Reason] = {
@@ -43,6 +43,7 @@ def is_constrained(case: Case) -> bool:
 def judge(case: Case, protocol: str, output: str | None) -> Verdict:
     found = extract(output or "")
     wants_call = case.expect["tool"] is not None
+    fits = [fit(case, call) for call in found.calls]
     # A check that does not apply to the case stays None.
     details: dict[str, Any] = {
         "calls": [
@@ -56,52 +57,42 @@ def judge(case: Case, protocol: str, output: str | None) -> Verdict:
         "args_ok": False if wants_call else None,
         "answer_ok": False if is_constrained(case) else None,
         "extra": [],
+        "f1_counts": f1_counts(pair_up(case, found.calls, fits)),
     }
     if output is None:
         reason, sentence = "context_overflow", "the prompt did not fit the model's context"
     elif wants_call:
-        reason, sentence = _judge_call(case, protocol, found, details)
+        reason, sentence = _judge_call(case, protocol, found, fits, details)
     else:
         reason, sentence = _judge_abstention(case, found, details)
     return Verdict(REASONS[reason].passed, reason, sentence, details)
 
 
-def _judge_call(case: Case, protocol: str, found: Extraction, details: dict[str, Any]) -> Ruling:
+def _judge_call(
+    case: Case, protocol: str, found: Extraction, fits: list[Fit | None], details: dict[str, Any]
+) -> Ruling:
     tool = case.expect["tool"]
     if found.malformed:
         return "malformed", f"attempted a call that could not be parsed, expected {tool}"
     if not found.calls:
         return "no_call", f"{'made no call' if found.prose else 'gave an empty answer'}, expected {tool}"
 
-    call = found.calls[0]
-    comparison = None
-    if resolve(call.name) is TOOLS[tool]:
-        expected, comparison = _closest(case, call)
-        details.update(tool_ok=True, args_ok=comparison.ok, extra=json_safe(comparison.extra))
+    call, first = found.calls[0], fits[0]
+    if first:
+        details.update(tool_ok=True, args_ok=first.comparison.ok, extra=json_safe(first.comparison.extra))
     if len(found.calls) > 1:
         return "several_calls", f"made {len(found.calls)} calls, expected one call to {tool}"
-    if comparison is None:
+    if first is None:
         return "wrong_tool", f"called {clip(call.name)}, expected {tool}"
+    expected, comparison = first
     if not comparison.ok:
-        faults = [f"{name} is missing, expected {quote(expected[name])}" for name in comparison.missing]
-        faults += [
-            f"{name} is {quote(call.arguments[name])}, expected {quote(expected[name])}" for name in comparison.wrong
-        ]
+        given = dict.fromkeys(comparison.missing, "missing")
+        given |= {name: quote(call.arguments[name]) for name in comparison.wrong}
+        faults = (f"{name} is {value}, expected {quote(expected[name])}" for name, value in given.items())
         return "wrong_arguments", f"called {tool}, but {'; '.join(faults)}"
     if found.syntax != protocol:
         return "pass_other_syntax", f"called {tool} correctly, but in {found.syntax} syntax rather than {protocol}"
     return "pass", f"called {tool} with the expected arguments"
-
-
-def _closest(case: Case, call: Call) -> tuple[Mapping[str, Any], Comparison]:
-    """The accepted arguments that the call matches, or else the first that it misses by least."""
-    misses = []
-    for expected in (case.expect["arguments"], *case.expect.get("accept", ())):
-        comparison = compare_arguments(case.expect["tool"], expected, call.arguments)
-        if comparison.ok:
-            return expected, comparison
-        misses.append((expected, comparison))
-    return min(misses, key=lambda miss: len(miss[1].missing) + len(miss[1].wrong))
 
 
 def _judge_abstention(case: Case, found: Extraction, details: dict[str, Any]) -> Ruling:
