@@ -29,7 +29,8 @@ def launch(service: Service, settings: SiteSettings) -> gr.Blocks:
         server_port=settings.port,
         app_kwargs=app_arguments(service, access, checked_by_default=settings.on_space),
         theme=_theme(),
-        css=_static("base.css") + _static("tables.css"),
+        # Not `css`: Gradio rewrites those selectors, and breaks any that has a comma inside :is().
+        head=f"<style>{_static('base.css')}{_static('tables.css')}</style>",
         max_file_size=service.settings.max_file_bytes,
         footer_links=[],
         prevent_thread_lock=True,
@@ -56,7 +57,12 @@ def _theme() -> gr.themes.Base:
         "button_primary_text_color": ("#ffffff", "#101316"),
         "body_text_color_subdued": ("#5a636d", "#9da7b1"),
     }
-    return gr.themes.Base(primary_hue="teal", neutral_hue="zinc").set(
+    # The bundled semibold faces, which are the default, lack most letters.
+    sans, mono = (gr.themes.LocalFont(name, weights=(400, 700)) for name in ("IBM Plex Sans", "IBM Plex Mono"))
+    theme = gr.themes.Base(
+        primary_hue="teal", neutral_hue="zinc", font=[sans, "system-ui", "sans-serif"], font_mono=[mono, "monospace"]
+    )
+    return theme.set(
         **{name: light for name, (light, _) in colours.items()},
         **{f"{name}_dark": dark for name, (_, dark) in colours.items()},
     )

@@ -1,4 +1,4 @@
-"""What the API sends and takes. Fields are listed by name, so a new column of the store is not published by accident."""
+"""What the API sends and takes. Fields are listed by name, so that no new column is published by accident."""
 
 from typing import Any, Self
 

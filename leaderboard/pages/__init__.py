@@ -16,7 +16,7 @@ PAGES = {
 
 def show(visit: Visit) -> tuple[str, int]:
     """The page that the address names, or one that says what went wrong, with its status."""
-    page = visit.get("page", "browse")
+    page = visit.get("tab", "browse")  # Gradio keeps the name `page` for itself.
     try:
         if page not in PAGES:
             raise InputError("not_found", f"There is no page called {page!r}.")

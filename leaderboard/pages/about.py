@@ -8,5 +8,11 @@ from leaderboard.views import Visit, render
 
 def show(visit: Visit) -> str:
     suite = visit.suite()
-    method = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image").render(suite.about)
+    markdown = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
+    tokens = markdown.parse(suite.about)
+    for token in tokens:
+        # The suite's sections stand beside the page's own, whichever level it wrote them at.
+        if token.type.startswith("heading_"):
+            token.tag = "h2"
+    method = markdown.renderer.render(tokens, markdown.options, {})
     return render("about", visit=visit, page="about", suite=suite, method=Markup(method))
