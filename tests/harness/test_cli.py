@@ -96,4 +96,6 @@ def test_selftest_status(cli, monkeypatch, actual, status):
 def test_build_status(cli, monkeypatch, changed, flags, status):
     calls = []
     monkeypatch.setattr("tooluse1.corpus.build.build", lambda check: calls.append(check) or changed)
-    assert (cli("build", *flags).status, calls) == (status, [bool(flags)])
+    monkeypatch.setattr("tooluse1.aliases.build.unavailable_reason", lambda: None)
+    monkeypatch.setattr("tooluse1.aliases.build.build", lambda check: calls.append(check) or [])
+    assert (cli("build", *flags).status, calls) == (status, [bool(flags)] * 2)

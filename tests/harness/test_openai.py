@@ -31,9 +31,9 @@ def connect(server):
         backend.close()
 
 
-def ask(backend, times=1):
+def ask(backend, times=1, request=REQUEST):
     for ticket in range(times):
-        backend.submit(ticket, REQUEST)
+        backend.submit(ticket, request)
     answers = {}
     while len(answers) < times:
         answers.update(backend.collect())
@@ -145,6 +145,14 @@ def test_one_refused_prompt_does_not_turn_thinking_back_on(server, connect):
     assert server.bodies[-1]["reasoning_effort"] == "none"
 
 
+@pytest.mark.parametrize("status", [400, 500])
+def test_a_late_system_message_is_resent_as_the_assistants(server, connect, status):
+    server.answer = in_turn(error(status, "System message must be at the beginning."), "ok")
+    chat = ChatRequest([*REQUEST.messages, {"role": "system", "content": "Mine"}], 8)
+    assert ask(connect(), request=chat) == OK
+    assert [message["role"] for message in server.bodies[1]["messages"]] == ["system", "user", "assistant"]
+
+
 def test_a_refused_system_role_is_folded_and_recorded(server, connect):
     server.answer = in_turn(error(400, "System role not supported"), "ok")
     backend = connect()
@@ -161,6 +169,7 @@ def test_a_refused_system_role_is_folded_and_recorded(server, connect):
         (completion("a", reasoning="hm"), Reply("a", "stop", reasoning="hm")),
         (completion(None, "length", reasoning_content="hm"), Reply("", "length", reasoning="hm")),
         (completion("a", usage={"prompt_tokens": 9, "completion_tokens": 1}), Reply("a", "stop", None, None, 9, 1)),
+        (Raw(400, {"detail": "The prompt has 9 tokens, but the model takes at most 8"}), Reply(None, "context")),
         (error(400, "Too long", code="context_length_exceeded"), Reply(None, "context")),
         (error(400, "Too long", type="exceed_context_size_error"), Reply(None, "context")),
         (Raw(400, {"message": "This model's maximum context length is 8 tokens."}), Reply(None, "context")),

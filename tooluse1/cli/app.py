@@ -58,7 +58,8 @@ def main(argv: Sequence[str] | None = None) -> None:
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
-    for command in COMMANDS:
+    # typer builds a validator for each flag of each command that it is given, so it gets only the one that is named.
+    for command in [command for command in COMMANDS if arguments[:1] == [command.__name__]] or COMMANDS:
         app.command()(command)
     try:
         app(arguments, prog_name="tooluse1")

@@ -4,6 +4,7 @@ import json
 import re
 import sys
 from collections.abc import Iterable, Sequence
+from itertools import chain, zip_longest
 from typing import Annotated, Any
 
 import typer
@@ -33,20 +34,21 @@ def print_json(value: Any) -> None:
 
 
 def print_table(headings: Sequence[str], sections: Iterable[Iterable[Sequence[str]]]) -> None:
-    """The first column is text and the others are figures. Sections are set apart."""
-    from rich import box
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
+    """The first column is text and the others are figures. A heading may have several lines.
 
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for index, heading in enumerate(headings):
-        table.add_column(Text(heading), justify="right" if index else "left", overflow="fold")
-    for section in sections:
-        for row in section:
-            table.add_row(*(Text(printable(cell)) for cell in row))
-        table.add_section()
-    Console(width=None if sys.stdout.isatty() else 200).print(table)
+    Laid out by hand, because importing and running rich would be an eighth of the time that `grade` takes.
+    """
+    stacked = zip_longest(*(reversed(heading.split("\n")) for heading in headings), fillvalue="")
+    head = list(stacked)[::-1]
+    body = [[[printable(cell) for cell in row] for row in section] for section in sections]
+    widths = [max(map(len, column)) for column in zip(*head, *chain(*body), strict=True)]
+
+    def lines(rows: Iterable[Sequence[str]]) -> str:
+        cells = ([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])] for row in rows)
+        return "\n".join("   ".join(row).rstrip() for row in cells)
+
+    say(lines([*head, ["-" * width for width in widths]]))
+    say("\n\n".join(map(lines, body)))
 
 
 def exit_status(error: ToolUseError) -> int:

@@ -1,5 +1,7 @@
 """A graded file, for people."""
 
+import shutil
+import sys
 import textwrap
 
 from tooluse1.cli.output import print_table, say
@@ -43,7 +45,8 @@ def _print_breakdowns(graded: Graded) -> None:
     counted = {
         key for axis in breakdowns.values() for row in axis.values() for key, v in row.metrics.items() if v is not None
     }
-    shown = [metric for metric in graded.suite.metrics if metric.headline and metric.key in counted][:4]
+    columns = max(shutil.get_terminal_size().columns - 46, 0) // 14 if sys.stdout.isatty() else 4
+    shown = [metric for metric in graded.suite.metrics if metric.headline and metric.key in counted][:columns]
     print_table(
         ["Breakdown", "Score", "Passed", *(textwrap.fill(m.label, 12, break_long_words=False) for m in shown)],
         (

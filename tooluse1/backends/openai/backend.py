@@ -200,9 +200,10 @@ class OpenAIBackend:
                     return Reply(None, "context")
                 continue
             self._stop_if_hopeless(refusal)
-            if refusal.status in (400, 422):
-                self._dialect.learn(refusal)
-                if not self._proven and self._dialect.body(request, room, bare=bare) == body:
+            # Some servers report a chat template's objection as their own fault.
+            if refusal.status in (400, 422) or (refusal.status == 500 and refusal.about_roles):
+                self._dialect.learn(refusal, body["messages"])
+                if refusal.status != 500 and not self._proven and self._dialect.body(request, room, bare=bare) == body:
                     bare = True  # Some servers refuse an unknown field without naming it.
                 if self._dialect.body(request, room, bare=bare) != body:
                     continue

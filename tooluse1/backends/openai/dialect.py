@@ -64,7 +64,7 @@ class Dialect:
     def body(self, request: ChatRequest, room: int | None = None, *, bare: bool = False) -> dict[str, Any]:
         """`room` caps the token limit at what the context has left. `bare` leaves out the switches for thinking."""
         with self._lock:
-            messages = _fold_system(request.messages) if "system_role" in self.observed else list(request.messages)
+            messages = _recast(request.messages, self.observed.get("system_role"))
             body = {"model": self._model, "messages": messages, "temperature": self._decoding.temperature}
             hints = {} if bare else self._hints
             body |= hints | ({"tools": list(request.tools)} if request.tools else {})
@@ -78,8 +78,8 @@ class Dialect:
                 body["temperature"] = None
             return {name: value for name, value in body.items() if value is not None}
 
-    def learn(self, refusal: Refusal) -> None:
-        """Stop sending what the server objects to."""
+    def learn(self, refusal: Refusal, sent: Sequence[Message]) -> None:
+        """Stop sending what the server objects to. `sent` are the messages that it refused."""
         with self._lock:
             if hints := [name for name in self._hints if refusal.names(name)]:
                 self._drop(hints)
@@ -93,6 +93,8 @@ class Dialect:
                 self._notify("The server refuses the temperature, so it samples: the run goes in the open division.")
             elif _NO_SYSTEM_ROLE.search(refusal.text):
                 self.observed |= {"system_role": "folded"}
+            elif refusal.about_roles and any(message["role"] == "system" for message in sent[1:]):
+                self.observed.setdefault("system_role", "first_only")
 
     def stay_bare(self) -> None:
         with self._lock:
@@ -134,10 +136,14 @@ def _asks_for_thinking(extra: Mapping[str, Any]) -> bool:
     )
 
 
-def _fold_system(messages: Sequence[Message]) -> list[Message]:
-    first, *rest = messages
-    if first["role"] != "system":
+def _recast(messages: Sequence[Message], system_role: str | None) -> list[Message]:
+    """The chat for a template that takes a system message only at the start, or not at all."""
+    if system_role is None:
         return list(messages)
+    # ACEBench's simulated user is shown its own earlier words as system messages.
+    first, *rest = messages[0], *(m | {"role": "assistant"} if m["role"] == "system" else m for m in messages[1:])
+    if system_role == "first_only" or first["role"] != "system":
+        return [first, *rest]
     if rest and rest[0]["role"] == "user":
         return [{"role": "user", "content": f"{first['content']}\n\n{rest[0]['content']}"}, *rest[1:]]
     return [{"role": "user", "content": first["content"]}, *rest]

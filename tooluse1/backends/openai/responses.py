@@ -15,7 +15,8 @@ _OVERFLOW = re.compile(
     r"context_length_exceeded|exceed_context_size|maximum context length"
     r"|longer than the (model's context|maximum model)"
     r"|exceeds? (the )?(model's )?(available |maximum )?(context|model length)|prompt is too long"
-    r"|`inputs` tokens \+ `max_new_tokens` must be|context length is only",
+    r"|`inputs` tokens \+ `max_new_tokens` must be|context length is only"
+    r"|prompt has \d+ tokens, but",
     re.I,
 )
 _CONTEXT_SIZE = re.compile(r"context length (?:is|of) (?:only )?(\d{1,9})")
@@ -50,6 +51,12 @@ class Refusal:
         context, prompt = _CONTEXT_SIZE.search(self.text), _PROMPT_SIZE.search(self.text)
         left = int(context[1]) - int(prompt[1]) if context and prompt else 0
         return left if left > 0 else None
+
+    @property
+    def about_roles(self) -> bool:
+        return (
+            re.search(r"system (role|message|prompt)|role\W+system|roles? must alternate", self.text, re.I) is not None
+        )
 
     @property
     def out_of_credit(self) -> bool:
