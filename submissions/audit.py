@@ -1,6 +1,5 @@
 """Recomputing a store: every row from its raw file, and the table as `datasets` reads it."""
 
-import hashlib
 import json
 import re
 import tempfile
@@ -37,9 +36,10 @@ def audit(table: Table) -> Audit:
         except ToolUseError as error:
             problems.append(f"{row.id}: cannot be re-graded. {error.message}")
     for digest in sorted({row.digest for row in snapshot.rows.values() if row.suite == "tooluse1"}):
-        data = table.store.read(layout.corpus_path(digest))
-        if data is None or f"sha256:{hashlib.sha256(data).hexdigest()}" != digest:
-            problems.append(f"{layout.corpus_path(digest)} is missing or does not match its digest.")
+        try:
+            table.corpus(digest)
+        except ToolUseError as error:
+            problems.append(error.message)
     for request in snapshot.requests.values():
         if request.state == "finished" and request.submission not in snapshot.rows:
             problems.append(f"Request {request.id} finished as {request.submission}, which has no row.")
@@ -48,7 +48,7 @@ def audit(table: Table) -> Audit:
 
 def _check_row(table: Table, snapshot: Snapshot, row: Row) -> Iterator[str]:
     raw = table.raw(row)
-    for column, value in intake.derive(raw, intake.regrade(raw)).items():
+    for column, value in intake.derive(raw, intake.regrade(table, row, raw)).items():
         if not _agree(stored := getattr(row, column), value):
             yield _difference(column, stored, value)
     if row.trust == "evaluated":

@@ -10,13 +10,12 @@ from submissions.records import BUNDLED, LOCAL, Event, Request, Row, plain
 from submissions.settings import Settings
 from submissions.store import layout
 from submissions.store.table import Edit, Table, corrupt_raw
-from tooluse1 import corpus
+from tooluse1 import corpus, suites
 from tooluse1.errors import InputError, UnavailableError
 from tooluse1.paths import data_dir
 from tooluse1.results.grading import Graded, grade_results
 from tooluse1.results.reading import Limits, read_results
 from tooluse1.results.secrets import refuse_credentials
-from tooluse1.suites.base import Suite
 
 log = logging.getLogger(__name__)
 
@@ -61,7 +60,14 @@ def examine(data: bytes, limits: Limits) -> Candidate:
     return Candidate(loaded.raw, derive(loaded.raw, graded))
 
 
-def regrade(raw: bytes, suite: Suite | None = None) -> Graded:
+def regrade(table: Table, row: Row, raw: bytes) -> Graded:
+    """Grade a stored file, against the corpus that the store kept if the shipped one has moved on."""
+    suite = suites.load(row.suite)
+    if row.suite == "tooluse1" and row.digest != suite.digest:
+        from tooluse1.suites.tooluse1 import ToolUse1
+
+        kept = table.corpus(row.digest)
+        suite = ToolUse1(corpus.Corpus(corpus.parse_cases(kept), row.digest, row.suite_version, kept))
     return grade_results(read_results(raw, STORED_LIMITS).results, suite)
 
 

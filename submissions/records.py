@@ -48,7 +48,7 @@ class Row(Record):
 
     id: Id
     suite: str
-    digest: str
+    digest: str = Field(pattern=r"^sha256:[0-9a-f]+$")
     suite_version: str
     grader_version: str
 

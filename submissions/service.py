@@ -175,4 +175,5 @@ class Service:
         )
 
     def _grade(self, submission_id: str) -> Graded:
-        return intake.regrade(self.raw(submission_id))
+        row = self.submission(submission_id)
+        return intake.regrade(self.table, row, self.table.raw(row))

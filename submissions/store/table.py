@@ -13,6 +13,7 @@ from submissions.records import Request, Row
 from submissions.store import card, layout
 from submissions.store.base import Conflict, Head, Store
 from submissions.store.layout import NO_SHARD, Shard
+from tooluse1.corpus import digest_of
 from tooluse1.errors import InputError, UnavailableError
 
 T = TypeVar("T")
@@ -118,6 +119,15 @@ class Table:
         data = self.store.read(layout.raw_path(row))
         if data is None or layout.id_of(data) != row.id:
             raise corrupt_raw(row, missing=data is None)
+        return data
+
+    def corpus(self, digest: str) -> bytes:
+        path = layout.corpus_path(digest)
+        data = self.store.read(path)
+        if data is None or digest_of(data) != digest:
+            raise UnavailableError(
+                "corrupt_corpus", f"{path} is missing or does not match its digest. The operator has to restore it."
+            )
         return data
 
     def _load(self, head: Head, old: Snapshot) -> Snapshot:

@@ -1,4 +1,4 @@
-"""The process that downloads one commit's files: `MODEL COMMIT STATUS_FILE FILE_LIST`.
+"""The process that downloads what a job needs: `MODEL COMMIT SUITE STATUS_FILE FILE_LIST`.
 
 It is apart from the worker so that it can be stopped, and apart from the model's process because it holds the token.
 """
@@ -7,13 +7,14 @@ import json
 import sys
 from pathlib import Path
 
-from huggingface_hub import hf_hub_download
+from huggingface_hub import constants, hf_hub_download
 
 from submissions.hub import hub_errors
+from tooluse1 import suites
 from tooluse1.errors import InputError, ToolUseError
 
 
-def main(model: str, commit: str, status_file: str, file_list: str) -> int:
+def main(model: str, commit: str, suite: str, status_file: str, file_list: str) -> int:
     names = json.loads(Path(file_list).read_bytes())
 
     def report(done: int, error: dict[str, str] | None = None) -> None:
@@ -36,6 +37,7 @@ def main(model: str, commit: str, status_file: str, file_list: str) -> int:
             code = "model_not_found" if isinstance(error, InputError) and error.code != "gated" else error.code
             report(done, {"code": code, "message": error.message})
             return 1
+    suites.load(suite).prefetch(Path(constants.HF_HUB_CACHE), constants.ENDPOINT)
     return 0
 
 

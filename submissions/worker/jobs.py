@@ -100,7 +100,6 @@ class Worker:
             if kept.exists():
                 return self._examine(request, kept.read_bytes())
             folder.mkdir(parents=True, exist_ok=True)
-            suites.load(request.suite).prefetch(self._settings.hub_cache, self._settings.hub_endpoint)
             data = self._executor.run(request, folder, self._reporter(request))
             with suppress(OSError):
                 (draft := folder / "finished.draft").write_bytes(data)

@@ -16,6 +16,8 @@ from submissions.settings import GB, Settings
 from submissions.worker.executor import JobFailed, Report
 from submissions.worker.privacy import download_environment, model_environment
 from submissions.worker.weights import Downloads
+from tooluse1 import suites
+from tooluse1.suites.base import Suite
 
 _STATUS, _LOG = "status.json", "job.log"
 
@@ -33,9 +35,12 @@ class LocalExecutor:
         (folder / "cwd").mkdir(exist_ok=True)
         job = _Job(settings, folder, report, deadline=time.monotonic() + settings.job_hours * 3600)
         with self._downloads.keeping(request):
-            if missing := self._downloads.missing(request):
+            missing = self._downloads.missing(request)
+            grader_needs_files = type(suites.load(request.suite)).prefetch is not Suite.prefetch
+            if missing or grader_needs_files:
                 (file_list := folder / "files.json").write_text(json.dumps(missing), encoding="utf-8")
-                command = ["submissions.worker.download", request.model, request.revision, str(status), str(file_list)]
+                command = ["submissions.worker.download", request.model, request.revision, request.suite]
+                command += [str(status), str(file_list)]
                 job.step("downloading", command, download_environment(settings))
             command = [self._harness, "run", "--model", request.model, "--revision", request.revision]
             command += ["--dtype", request.dtype, "--suite", request.suite]

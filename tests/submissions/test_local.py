@@ -144,3 +144,11 @@ def test_a_tiny_model_from_request_to_audited_row(open_service, hub, tmp_path, m
     assert row.total == 564
     assert str(tmp_path).encode() not in service.raw(row.id)
     assert audit(service.table).problems == []
+
+
+def test_a_graders_own_model_is_fetched_before_the_run_goes_offline(service, hub, tmp_path, shared):
+    from tooluse1.suites.tooltalk.encoder import MODEL
+
+    request = cached_request(service, hub, "org/tells").replace(suite="tooltalk")
+    LocalExecutor(service.settings, SCRIPTED).run(request, tmp_path, lambda _: None)
+    assert any(MODEL in path for _, path in hub.calls)
