@@ -27,8 +27,8 @@ For example, if there were a tool named book_table, a call to it would be:
 {example}
 
 Rules:
-- When one of the tools below does what the user asks, call it. Always use a tool for arithmetic, conversions and \
-translations.
+- When one of the tools below does what the user asks, call it, even for simple arithmetic, conversions and \
+translations, unless the user tells you not to.
 - Make exactly one call. Copy any text that the user quotes exactly, without the quotation marks.
 - When no tool is needed (common knowledge, small talk) or no tool fits, reply in plain text without a call.
 - When a required argument is missing and cannot be inferred, do not guess: ask the user for it, without a call.

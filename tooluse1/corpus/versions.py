@@ -22,7 +22,7 @@ class Release(NamedTuple):
 RELEASES = {
     "1.0.0": Release(
         digest="sha256:ccb62452bc707500a56ac1d54ad900fd0acd60e6ab761f1b4780a46bbc386492",
-        prompts_digest="sha256:9a788c1d55c89865469770263923b400dd0f0db8f278932d4eee10b71d00a57f",
+        prompts_digest="sha256:a6adfdbbce0521ebe4082d92da904faef79538df01d68e7c5ed98b95c94d7baf",
     ),
 }
 
