@@ -73,8 +73,8 @@ def files() -> dict[str, bytes]:
         return chance.choice([right, right[:-3], f"{right}\n{right}", RAMBLING, f"{RAMBLING}{right}"])
 
     found = {"every output right": results_file(right_output), "a weak, wordy model": results_file(weak_output)}
-    for path in sorted(data_dir().glob("*/**/*.json*")):
-        if path.parent.name != "aliases" and read_results(raw := path.read_bytes()).results.suite.name == "tooluse1":
+    for path in sorted((data_dir() / "results").glob("*.json")):
+        if read_results(raw := path.read_bytes()).results.suite.name == "tooluse1":
             found[path.name] = raw
     return found
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from types import MappingProxyType
 from typing import Any
 
@@ -31,7 +32,7 @@ NORMALISERS: Mapping[str, Normaliser] = MappingProxyType(
 )
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Comparison:
     """Parameter names, by what is the matter with them."""
 
@@ -73,7 +74,7 @@ def compare_arguments(
     schema = resolve(tool, tools) if isinstance(tool, str) else tool
     if schema is None:
         raise InputError("unknown_tool", f"There is no tool {tool!r}. Choose from: {', '.join(tools)}.")
-    given = actual if isinstance(actual, Mapping) else {}
+    given = actual or {}
     kinds = {parameter.name: parameter.normaliser for parameter in schema.parameters}
     missing, wrong = [], []
     for name, value in expected.items():
@@ -83,12 +84,22 @@ def compare_arguments(
             raise InputError("unknown_normaliser", f"{schema.name}.{name} needs {kind!r}. Pass it in `normalisers`.")
         if name not in given:
             missing.append(name)
-        elif not _equal(normalise(value), normalise(given[name])):
+            continue
+        meaning = _expected_meaning(normalise, value) if isinstance(value, str) else normalise(value)
+        if not _equal(meaning, normalise(given[name])):
             wrong.append(name)
     return Comparison(missing, wrong, [name for name in given if name not in expected])
 
 
+@lru_cache(maxsize=1024)
+def _expected_meaning(normalise: Normaliser, value: str) -> object:
+    """A corpus has few expected values, and each is compared again for every protocol and every file."""
+    return normalise(value)
+
+
 def _equal(expected: object, actual: object) -> bool:
+    if isinstance(expected, str):
+        return expected == actual
     if expected is None or actual is None or isinstance(expected, bool) != isinstance(actual, bool):
         return False
     if isinstance(expected, places.Place) and isinstance(actual, places.Place):

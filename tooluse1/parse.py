@@ -10,11 +10,10 @@ from tooluse1.tools import TOOLS, Toolbox
 
 __all__ = ["Call", "Extraction", "extract"]
 
-_GAP = "\0"
-_WRAPPING = re.compile(r"</?tool_calls?>|\[TOOL_CALLS\]|<\|\w{1,32}\|>|```\w{0,16}[\s\0]{1,200}```")
+_WRAPPING = re.compile(r"</?tool_calls?>|\[TOOL_CALLS\]|<\|\w{1,32}\|>|```\w{0,16}\s{1,200}```")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Extraction:
     calls: list[Call]
     """In order, repeats included, with names as written."""
@@ -68,4 +67,7 @@ def _without(text: str, spans: Iterable[Span]) -> str:
         kept.append(text[position:start])
         position = max(position, end)
     kept.append(text[position:])
-    return _WRAPPING.sub(_GAP, _WRAPPING.sub(_GAP, _GAP.join(kept))).replace(_GAP, " ").strip()
+    if not any(kept):
+        return ""
+    # Twice, because taking tags away can leave a fence empty.
+    return _WRAPPING.sub(" ", _WRAPPING.sub(" ", " ".join(kept))).strip()

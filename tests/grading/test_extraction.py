@@ -13,7 +13,8 @@ ROME = '{"name": "get_weather", "arguments": {"city": "Rome"}}'
     [
         "<function=get_weather><parameter=city>Rome</parameter></function>",
         "<tool_call><function=get_weather><parameter=city>Rome</parameter></function>",
-        "<function=get_time><parameter=timezone>UTC</function><function=get_weather><parameter=city>Rome</parameter></function>",
+        "<function=get_time><parameter=timezone>UTC</function>"
+        "<function=get_weather><parameter=city>Rome</parameter></function>",
         ROME + "}",
         "{" + ROME + "}",
         "<tool_call>" + ROME,
@@ -104,6 +105,7 @@ def test_one_call(output):
         "TOOL: get_weather | city=Rome",
         "TOOL get_weather | Rome",
         "TOOL get_weather |",
+        "TOOL calculator 2+2",
         'TOOL get_weather {"city": "Rome"}',
         "TOOL | city=Rome",
     ],

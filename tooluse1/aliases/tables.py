@@ -169,7 +169,7 @@ def _timezones(sources: Path, countries: Mapping[str, str]) -> dict[str, str]:
     renamed = get_global("zone_aliases")
 
     def canonical(link: str) -> str:
-        zone = next((name for name in (link, renamed.get(link)) if name in countries), links[link])
+        zone = next((name for name in (link, renamed.get(link, "")) if name in countries), links[link])
         return "UTC" if zone in ("Etc/UTC", "Etc/GMT") else zone
 
     zones = [(zone, zone) for zone in countries] + [("Etc/UTC", "UTC"), ("Etc/GMT", "UTC")]

@@ -8,6 +8,7 @@ from tooluse1.aliases import MAX_NAME_LENGTH, key, russian, table
 _PREFIX = re.compile(r"^(?:(?:в|во) )?(?:(?:г|город|городе|города) )?")
 _SEPARATOR = re.compile(r"[,()]")
 _REGION_PREFIX = re.compile(r"^(?:штат|республика|state of) ")
+_DIVISION = re.compile(r" (?:область|обл|край|oblast|krai|region|province|prefecture)$")
 _MAX_QUALIFIER_WORDS = 4
 
 
@@ -48,7 +49,7 @@ def city(value: object) -> str | Place | None:
         return Place(name, codes, namesake=False)
     own_name, _, own_regions = entry.split("|")
     if all(
-        not readings.isdisjoint(own_regions.split()) or cities.exact(qualifier) == entry  # "Berlin, Berlin, Germany"
+        not readings.isdisjoint(own_regions.split()) or _is_named_after(qualifier, name, entry)
         for qualifier, readings in zip(qualifiers, codes, strict=True)
     ):
         return entry
@@ -64,6 +65,13 @@ def regions(name: str) -> frozenset[str]:
     """The countries and states that a name may stand for: "Georgia" is GE or US-GA."""
     known = table("regions")
     return frozenset((known.find(name) or known.find(_REGION_PREFIX.sub("", name)) or "").split())
+
+
+def _is_named_after(region: str, name: str, entry: str) -> bool:
+    """As in "Berlin, Berlin", "Osaka, Osaka Prefecture" and "Воронеж, Воронежская область"."""
+    region = _DIVISION.sub("", region)
+    stem = name.rstrip("аеоья").removesuffix("ск")
+    return table("cities").exact(region) == entry or region in (f"{stem}ская", f"{stem}ский", f"{stem}ьская")
 
 
 def _split_off_region(name: str) -> tuple[str, str] | None:

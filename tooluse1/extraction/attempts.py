@@ -23,9 +23,12 @@ _PAYLOAD = re.compile(
 _TRAILING_PROSE = re.compile(r"[})\]>] ++([^\W\d][^{}()\[\]<>=|\"]*+)\Z")
 _OBJECT_HEAD = re.compile(r"""(?:[{\[]\s*+){1,4}+(?:["'“]?\w++["'”]?\s*+:[^{}\n]*+\s*+)*+\Z""")
 _LOOK_BACK = 200
+_CODE_MARKS = (*":(={[<|_✿", "TOOL")
 _WRAPPER = re.compile(r"</?tool_call>")
+_TOOL_LINE = re.compile(rf"{_LINE_START}TOOL[\s:]{{1,8}}+(\w++)")
 _BROKEN_TOOL_LINE = re.compile(
-    rf"{_LINE_START}TOOL(?:_CALL)?\b(?:[\s:]{{0,8}}+(?:{_SNAKE_CASE}|\w++\()|[^\r\n|=]{{0,80}}+[|=]|:{_BLANK}*+[a-z]++\Z)"
+    rf"{_LINE_START}TOOL(?:_CALL)?\b"
+    rf"(?:[\s:]{{0,8}}+(?:{_SNAKE_CASE}|\w++(?:\(| \{{))|[^\r\n|=]{{0,80}}+[|=]|:{_BLANK}*+[a-z]++\Z)"
 )
 
 
@@ -33,17 +36,22 @@ class _Sign(NamedTuple):
     """Patterns for lower-case text, tried only when it holds one of the needles: most prose holds none."""
 
     needles: tuple[str, ...]
-    pattern: re.Pattern[str]
+    patterns: list[re.Pattern[str]]
 
 
 def find(text: str, data: Iterable[Span], tools: Toolbox) -> list[Span]:
     """The extent of each attempt. `data` is the valid JSON in the text, whose strings may say anything."""
+    if not any(map(text.__contains__, _CODE_MARKS)):
+        return []
     text = _blank_out(text, data)
     lower = text.replace("İ", "I").lower()  # The one letter whose lower case is longer.
-    matches = list(_BROKEN_TOOL_LINE.finditer(text)) if "TOOL" in text else []
-    for needles, pattern in _signs(tuple((tool.name, *tool.aliases) for tool in tools.values())):
+    matches: list[re.Match[str]] = []
+    if "TOOL" in text:
+        matches += _BROKEN_TOOL_LINE.finditer(text)
+        matches += (line for line in _TOOL_LINE.finditer(text) if line[1] in tools)  # TOOL calculator 2+2
+    for needles, patterns in _signs(tuple((tool.name, *tool.aliases) for tool in tools.values())):
         if any(map(lower.__contains__, needles)):
-            matches += pattern.finditer(lower)
+            matches += (match for pattern in patterns for match in pattern.finditer(lower))
 
     spans: list[Span] = []
     end = 0
@@ -88,7 +96,8 @@ def _signs(names: tuple[tuple[str, ...], ...]) -> list[_Sign]:
         rf"{tool}[\s/>]",
     )
     objects = (
-        rf"{_NAME_KEY}{_QUOTE}\s*+:\s*+{_QUOTE}[\w.\-]{{1,64}}+{_QUOTE}\s*+,?\s*+{_QUOTE}(?:arguments|parameters|args)\b",
+        rf"{_NAME_KEY}{_QUOTE}\s*+:\s*+{_QUOTE}[\w.\-]{{1,64}}+{_QUOTE}"
+        rf"\s*+,?\s*+{_QUOTE}(?:arguments|parameters|args)\b",
         rf"""{_NAME_KEY}"\s*+:\s*+(?:"(?:[a-z]{{0,32}}+_\w{{0,64}}+"?[\s,]*+(?:"\w*+)?|{_beginnings(own)}))?\Z""",
         rf"{tool}{_QUOTE}\s*+:",
     )
@@ -103,9 +112,12 @@ def _signs(names: tuple[tuple[str, ...], ...]) -> list[_Sign]:
         _sign(("<",), f"<(?:{'|'.join(tags)})"),
         _sign(("{",), rf"\{{\s*+{_QUOTE}(?:{'|'.join(objects)})"),
         _sign(("arguments", "_call"), r"""["'“](?:arguments|tool_calls|function_call)\\?["'”]\s*+:"""),
-        _sign(own, f"{_LINE_START}(?:{'|'.join(lines_naming_a_tool)})"),
-        _sign(own, rf"[{{,]\s*+{_QUOTE}{_NAME_KEY}{_QUOTE}\s*+:\s*+{_QUOTE}{tool}"),
-        _sign(own, rf"""(?<![\w.])(?<!def ){tool}(?:\(\s*+(?:["'{{\d]|\w{{1,64}}+\s*+[=:])|\{{|\[args\])"""),
+        _sign(
+            own,
+            f"{_LINE_START}(?:{'|'.join(lines_naming_a_tool)})",
+            rf"[{{,]\s*+{_QUOTE}{_NAME_KEY}{_QUOTE}\s*+:\s*+{_QUOTE}{tool}",
+            rf"""(?<![\w.])(?<!def ){tool}(?:\(\s*+(?:["'{{\d]|\w{{1,64}}+\s*+[=:])|\{{|\[args\])""",
+        ),
         # A call in Python's syntax to a tool that is not on offer, as the whole reply or as a list.
         _sign(("=",), rf"(?:\A\s*+(?:```\w*+\s*+)?|{_LINE_START}\[){toolish}\(\s*+{_KEYWORD}"),
         _sign(
@@ -117,8 +129,8 @@ def _signs(names: tuple[tuple[str, ...], ...]) -> list[_Sign]:
     ]
 
 
-def _sign(needles: tuple[str, ...], pattern: str) -> _Sign:
-    return _Sign(needles, re.compile(pattern))
+def _sign(needles: tuple[str, ...], *patterns: str) -> _Sign:
+    return _Sign(needles, [re.compile(pattern) for pattern in patterns])
 
 
 def _any_of(words: Iterable[str]) -> str:

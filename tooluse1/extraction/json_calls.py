@@ -44,14 +44,20 @@ def bare(values: Iterable[Value], tools: Toolbox) -> list[Found]:
 
 
 def _fits(keys: Set[str], tool: Tool) -> bool:
-    return {p.name for p in tool.parameters if p.required} <= keys <= {p.name for p in tool.parameters}
+    given = 0
+    for parameter in tool.parameters:
+        if parameter.name in keys:
+            given += 1
+        elif parameter.required:
+            return False
+    return given == len(keys)
 
 
 def _visit(node: Any, span: Span, tools: Toolbox, objects: Objects) -> None:
     """Look through wrappers of any shape, but never inside a call's own arguments."""
     if isinstance(node, dict):
         name = node.get("name", node.get("function"))
-        key = next((key for key in _ARGUMENT_KEYS if key in node), None)
+        key = next(filter(node.__contains__, _ARGUMENT_KEYS), None)
         if key and isinstance(name, str) and name.strip():
             arguments = json_values.decode(node[key]) if isinstance(node[key], str) else node[key]
             if isinstance(arguments, dict) and not _is_schema(arguments):
@@ -83,7 +89,7 @@ def _looks_like_tool(name: str, tools: Toolbox) -> bool:
 
 def _is_attempt(node: dict[str, Any], tools: Toolbox) -> bool:
     """Whether an object that is not a call was meant as one. A name alone is weak evidence unless it is a tool's."""
-    if any(key in tools for key in node) or any(node.get(key) for key in _WRAPPER_KEYS):
+    if not tools.keys().isdisjoint(node) or any(map(node.get, _WRAPPER_KEYS)):
         return True
     if isinstance(node.get("arguments"), dict):
         return True

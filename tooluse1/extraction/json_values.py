@@ -29,6 +29,8 @@ class Value(NamedTuple):
 
 def find(text: str) -> list[Value]:
     """The outermost values that are valid JSON, in order."""
+    if "{" not in text:
+        return []
     values = []
     ends: dict[int, int | None] = {}
     position = fault = 0

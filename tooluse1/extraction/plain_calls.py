@@ -5,7 +5,7 @@ import re
 from tooluse1.extraction import PARAMETER_NAME, TOOL_NAME, Call, Found
 
 _BLANK = r"[^\S\r\n]"
-_LINE = re.compile(rf"(?<![^\r\n]){_BLANK}*+TOOL{_BLANK}++({TOOL_NAME}){_BLANK}*+(\|[^\r\n]*+)?(?![^\r\n])")
+_LINE = re.compile(rf"[\r\n]{_BLANK}*+TOOL{_BLANK}++({TOOL_NAME}){_BLANK}*+(\|[^\r\n]*+)?(?![^\r\n])")
 _KEY = re.compile(rf"\|\s*+({PARAMETER_NAME})\s*+=")
 
 
@@ -13,10 +13,11 @@ def find(text: str) -> list[Found]:
     if "TOOL" not in text:
         return []
     found: list[Found] = []
-    for line in _LINE.finditer(text):
+    for line in _LINE.finditer(f"\n{text}"):
         name, rest = line.groups("")
         before_first_key, *pairs = _KEY.split(rest)
         heading = not rest and (name.isupper() or name.endswith("."))  # "TOOL LIST"
         if not before_first_key and not heading:
-            found.append((Call(name, dict(zip(pairs[::2], map(str.strip, pairs[1::2]), strict=True))), line.span()))
+            arguments = dict(zip(pairs[::2], map(str.strip, pairs[1::2]), strict=True))
+            found.append((Call(name, arguments), (line.start(), line.end() - 1)))
     return found

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from tooluse1 import matching
 from tooluse1.corpus import Case
 from tooluse1.grade import Comparison, compare_arguments
+from tooluse1.matching import audit
 from tooluse1.parse import Call
 from tooluse1.tools import TOOLS, resolve
 
@@ -33,6 +34,16 @@ def fit(case: Case, call: Call) -> Fit | None:
             return candidate
         misses.append(candidate)
     return min(misses, key=lambda miss: miss.faults)
+
+
+def f1_counts(case: Case, calls: Sequence[Call], fits: Sequence[Fit | None]) -> list[float]:
+    """The call metric's counts. The commonest outcomes need no pairing, which would cost a third of a re-grade."""
+    if not calls:
+        missed = 1.0 if case.expect["tool"] else 0.0
+        return [0.0, 0.0, missed, 0.0, 0.0, missed + len(case.expect.get("arguments", ()))]
+    if len(calls) == 1 and (only := fits[0]) and only.comparison.ok:
+        return [1.0, 0.0, 0.0, float(len(only.expected)), 0.0, 0.0]
+    return audit.f1_counts(pair_up(case, calls, fits))
 
 
 def pair_up(case: Case, calls: Sequence[Call], fits: Sequence[Fit | None]) -> matching.Matching:

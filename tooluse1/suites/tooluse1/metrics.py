@@ -1,6 +1,5 @@
 """From verdicts to figures, overall and by protocol, language, category and difficulty."""
 
-from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -68,7 +67,7 @@ class _Marks(NamedTuple):
     arguments: bool | None
     answer_constraints: bool | None
     malformed: bool
-    f1_counts: tuple[float, ...]
+    f1_counts: Sequence[float]
 
 
 def _mark(case: Case, verdict: Verdict) -> _Marks:
@@ -85,39 +84,41 @@ def _mark(case: Case, verdict: Verdict) -> _Marks:
         arguments=verdict.details.get("args_ok"),
         answer_constraints=verdict.details.get("answer_ok"),
         malformed=verdict.reason in ("malformed", "pass_malformed"),
-        f1_counts=tuple(verdict.details.get("f1_counts", (0,) * 6)),
+        f1_counts=verdict.details.get("f1_counts", (0,) * 6),
     )
 
 
 def summarise(cases: Mapping[str, Case], protocols: Sequence[str], verdicts: Mapping[Unit, Verdict]) -> Summary:
-    overall: Counter[_Marks] = Counter()
-    groups: dict[tuple[str, str], Counter[_Marks]] = defaultdict(Counter)
+    # Groups come in the suite's order, so that a summary does not depend on the order of a file's records.
+    groups: dict[str, dict[str, list[_Marks]]] = {
+        "protocol": {protocol: [] for protocol in protocols},
+        "lang": {case.lang: [] for case in cases.values()},
+        "category": {case.category: [] for case in cases.values()},
+        "difficulty": {difficulty: [] for difficulty in _DIFFICULTIES},
+    }
+    overall = []
     for unit, verdict in verdicts.items():
         case = cases[unit.case]
         marks = _mark(case, verdict)
-        overall[marks] += 1
-        groups["protocol", unit.protocol][marks] += 1
-        for axis in CASE_AXES:
-            groups[axis, getattr(case, axis)][marks] += 1
-
-    # The suite's order, so that a summary does not depend on the order of a file's records.
-    order = {"protocol": list(protocols)}
-    order |= {axis: list(dict.fromkeys(getattr(case, axis) for case in cases.values())) for axis in CASE_AXES}
-    order["difficulty"] = list(dict.fromkeys([*_DIFFICULTIES, *order["difficulty"]]))
+        overall.append(marks)
+        groups["protocol"][unit.protocol].append(marks)
+        groups["lang"][case.lang].append(marks)
+        groups["category"][case.category].append(marks)
+        groups["difficulty"][case.difficulty].append(marks)
     breakdowns = {
-        axis: {value: _figures(groups[axis, value]) for value in values if (axis, value) in groups}
-        for axis, values in order.items()
+        axis: {value: _figures(rows) for value, rows in values.items() if rows} for axis, values in groups.items()
     }
     return Summary(_figures(overall), breakdowns)
 
 
-def _figures(tally: Counter[_Marks]) -> Figures:
-    rates = f1_figures([count * part for part in marks.f1_counts] for marks, count in tally.items())
-    for index, name in enumerate(_Marks._fields[:-1]):
-        counted = sum(count for marks, count in tally.items() if marks[index] is not None)
-        rates[name] = sum(count for marks, count in tally.items() if marks[index]) / counted if counted else None
+def _figures(rows: list[_Marks]) -> Figures:
+    columns = dict(zip(_Marks._fields, zip(*rows, strict=True), strict=True))
+    rates = f1_figures(columns.pop("f1_counts"))
+    for name, column in columns.items():
+        counted = len(column) - column.count(None)
+        rates[name] = column.count(True) / counted if counted else None
     invocation, abstention = rates["invocation"], rates["abstention"]
     rates["balanced_score"] = None if invocation is None or abstention is None else (invocation + abstention) / 2
-    passed, total = sum(count for marks, count in tally.items() if marks.score), tally.total()
+    passed, total = columns["score"].count(True), len(rows)
     metrics = {metric.key: rates[metric.key] for metric in METRICS}
-    return Figures(rates["score"] or 0.0, wilson(passed, total), passed, total, metrics)
+    return Figures(passed / total, wilson(passed, total), passed, total, metrics)

@@ -17,7 +17,9 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 def clip(text: str, limit: int = _MAX_QUOTE) -> str:
     """One printable line for a sentence."""
     text = _shorten(text, limit)
-    return text if text.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+    if text.isprintable():
+        return text
+    return _shorten("".join(c if c.isprintable() else ascii(c)[1:-1] for c in text), limit)
 
 
 def quote(value: Any) -> str:
@@ -29,8 +31,10 @@ def quote(value: Any) -> str:
 def json_safe(value: Any, depth: int = 0) -> Any:
     """A bounded copy of a decoded value, without infinities or lone surrogates."""
     if isinstance(value, str):
+        if len(value) <= _MAX_TEXT and value.isprintable():
+            return value
         return _SURROGATE.sub("\ufffd", _shorten(value, _MAX_TEXT))
-    if isinstance(value, dict | list) and depth == _MAX_DEPTH:
+    if depth == _MAX_DEPTH and isinstance(value, dict | list):
         return "…"
     if isinstance(value, dict):
         return {json_safe(key): json_safe(item, depth + 1) for key, item in islice(value.items(), _MAX_ITEMS)}

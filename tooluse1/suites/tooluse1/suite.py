@@ -33,7 +33,7 @@ class ToolUse1(Suite):
         self.corpus = corpus or corpora.load()
         self.version, self.digest = self.corpus.version, self.corpus.digest
         self._cases = {case.id: case for case in self.corpus.cases}
-        self._prompts: dict[Unit, list[Message]] = {}
+        self._prompts: dict[tuple[str, str], list[Message]] = {}
         self.cases = {
             case.id: CaseInfo(case.id, case.user, {axis: getattr(case, axis) for axis in metrics.CASE_AXES}, case.id)
             for case in self.corpus.cases
@@ -55,14 +55,16 @@ class ToolUse1(Suite):
         )
 
     def play(self, case_id: str, protocol: str, options: PlayOptions = STANDARD_PLAY) -> Episode:
-        unit = self.unit(case_id, protocol)
-        case = self._cases[case_id]
-        if unit not in self._prompts:
-            tools = [TOOLS[name] for name in case.tools]
-            self._prompts[unit] = prompts.build_messages(tools, case.history, case.user, unit.protocol)
+        messages = self._prompts.get((case_id, protocol)) or self._render(self.unit(case_id, protocol))
         # Copies, so that a backend which edits its messages cannot change a later run's prompt.
-        output = yield ChatRequest([dict(message) for message in self._prompts[unit]], self.standard_max_new_tokens)
-        return verdicts.judge(case, unit.protocol, output)
+        output = yield ChatRequest(list(map(dict, messages)), self.standard_max_new_tokens)
+        return verdicts.judge(self._cases[case_id], protocol, output)
+
+    def _render(self, unit: Unit) -> list[Message]:
+        case = self._cases[unit.case]
+        tools = [TOOLS[name] for name in case.tools]
+        self._prompts[unit] = prompts.build_messages(tools, case.history, case.user, unit.protocol)
+        return self._prompts[unit]
 
     def summarise(self, verdicts: Mapping[Unit, Verdict]) -> Summary:
         return metrics.summarise(self._cases, self.protocols, verdicts)

@@ -7,10 +7,9 @@ from typing import Any
 from tooluse1.comparison.text import fold
 from tooluse1.corpus import Case
 from tooluse1.episodes import Verdict
-from tooluse1.matching.audit import f1_counts
 from tooluse1.parse import Extraction, extract
 from tooluse1.suites.base import Reason
-from tooluse1.suites.tooluse1.alignment import Fit, fit, pair_up
+from tooluse1.suites.tooluse1.alignment import Fit, f1_counts, fit
 from tooluse1.suites.tooluse1.quoting import clip, json_safe, quote
 
 # Score, strict score, spurious calls and the malformed rate all follow from these characters alone.
@@ -36,7 +35,7 @@ Ruling = tuple[str, str]
 """A reason code and its sentence."""
 
 
-def is_constrained(case: Case) -> bool:
+def _is_constrained(case: Case) -> bool:
     return bool(case.expect.get("answer_contains_all") or case.expect.get("answer_contains_any"))
 
 
@@ -55,9 +54,9 @@ def judge(case: Case, protocol: str, output: str | None) -> Verdict:
         "malformed": found.malformed,
         "tool_ok": False if wants_call else None,
         "args_ok": False if wants_call else None,
-        "answer_ok": False if is_constrained(case) else None,
+        "answer_ok": False if not wants_call and _is_constrained(case) else None,
         "extra": [],
-        "f1_counts": f1_counts(pair_up(case, found.calls, fits)),
+        "f1_counts": f1_counts(case, found.calls, fits),
     }
     if output is None:
         reason, sentence = "context_overflow", "the prompt did not fit the model's context"
@@ -98,7 +97,7 @@ def _judge_call(
 def _judge_abstention(case: Case, found: Extraction, details: dict[str, Any]) -> Ruling:
     asks_back = case.category == "clarification"
     lack = None
-    if is_constrained(case):
+    if _is_constrained(case):
         lack = _what_is_lacking(case.expect, fold(found.prose))
         details["answer_ok"] = lack is None
     if found.calls:
