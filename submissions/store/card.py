@@ -70,5 +70,7 @@ def _render(front: dict, body: str, changed: Mapping[str, bytes]) -> bytes:
     for name, data in changed.items():
         stamp = hashlib.sha256(configs[name].get("description", "").encode() + data).hexdigest()[:16]
         configs[name]["description"] = f"Submissions to {name}, as of change {stamp}"
-    front = front | {"configs": list(configs.values()), "dataset_info": list(infos.values())}
+    # `datasets` loads no config at all unless the first has files.
+    ordered = sorted(configs.values(), key=lambda config: "description" not in config)
+    front = front | {"configs": ordered, "dataset_info": list(infos.values())}
     return f"---\n{yaml.dump(front, Dumper=_DUMPER, sort_keys=False, allow_unicode=True)}---\n{body}".encode()

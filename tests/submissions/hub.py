@@ -125,7 +125,7 @@ def fake_model_files():
 
 
 def tiny_model_files():
-    """A real one-layer Llama with random weights, whose output layer makes it say "ok" and stop."""
+    """A real one-layer Llama with random weights, whose embeddings make it say "ok" and stop."""
     return dict(_tiny_model_files())
 
 
@@ -143,7 +143,7 @@ def _tiny_model_files():
     weights = {f"model.layers.0.{name}.weight": random.normal(0, 0.01, (width, width)) for name in matrices}
     for name in ("layers.0.input_layernorm", "layers.0.post_attention_layernorm", "norm"):
         weights[f"model.{name}.weight"] = np.ones(width)
-    embeddings = weights["model.embed_tokens.weight"] = random.normal(0, 1, (len(vocabulary), width))
+    embeddings = weights["model.embed_tokens.weight"] = np.eye(len(vocabulary), width)
     # Any prompt is answered "ok", and "ok" is followed by the stop token.
     weights["lm_head.weight"] = np.stack(
         [embeddings[2], np.zeros(width), embeddings[[0, 1, 3]].sum(0), np.zeros(width)]

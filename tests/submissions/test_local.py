@@ -141,7 +141,7 @@ def test_a_tiny_model_from_request_to_audited_row(open_service, hub, tmp_path, m
     assert (ended.state, ended.failure) == ("finished", None)
     row = service.submission(ended.submission)
     assert (row.model, row.revision, row.trust, row.division) == ("org/tiny", sha, "evaluated", "standard")
-    assert row.total == 564
+    assert (row.total, row.truncated_rate) == (564, 0)
     assert str(tmp_path).encode() not in service.raw(row.id)
     assert audit(service.table).problems == []
 

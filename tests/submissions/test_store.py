@@ -73,6 +73,16 @@ def test_datasets_reads_mixed_rows_and_sees_later_ones(service, root, tmp_path):
     assert audit(service.table).problems == []
 
 
+def test_datasets_reads_a_suite_while_the_default_one_is_empty(service, open_service, tmp_path):
+    import datasets
+
+    row = service.submit(results_file()).row.replace(suite="tooltalk")
+    other = open_service(store=str(tmp_path / "other"))
+    other.table.update("", lambda edit: edit.put(row))
+    loaded = datasets.load_dataset(other.settings.store, "tooltalk", split="train", cache_dir=str(tmp_path / "cache"))
+    assert loaded["id"] == [row.id]
+
+
 def test_an_operators_additions_to_the_card_are_kept(service, root):
     card = root / "README.md"
     card.write_bytes(card.read_bytes().replace(b"---\n", b"---\nlicense: mit\n", 1) + b"Our notes.\n")
