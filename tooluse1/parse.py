@@ -48,9 +48,9 @@ def extract(text: str, tools: Toolbox = TOOLS, *, bare_arguments: bool = True) -
 
     # An attempt that names its tool comes before bare arguments: its inner object is a fragment, not a call.
     broken = objects.broken + attempts.find(text, [value.span for value in values if not value.fragment], tools)
-    if bare_arguments and (found := json_calls.bare(values, tools)):
-        wrapped = attempts.only_wrappers(text, [span for _, span in found], tools)
-        if not broken or (wrapped and not objects.broken):
+    if bare_arguments and values and (found := json_calls.bare(values, tools)):
+        spans = (span for _, span in found)
+        if not broken or (not objects.broken and attempts.only_wrappers(text, spans, tools)):
             return _calls(text, found, "json")
     if broken:
         return Extraction([], True, _without(text, broken), json_attempts=objects.attempts)
@@ -67,7 +67,7 @@ def _without(text: str, spans: Iterable[Span]) -> str:
         kept.append(text[position:start])
         position = max(position, end)
     kept.append(text[position:])
-    if not any(kept):
-        return ""
-    # Twice, because taking tags away can leave a fence empty.
-    return _WRAPPING.sub(" ", _WRAPPING.sub(" ", " ".join(kept))).strip()
+    prose = " ".join(kept)
+    if "<" in prose or "[" in prose or "`" in prose:
+        prose = _WRAPPING.sub(" ", _WRAPPING.sub(" ", prose))  # Twice: taking tags away can leave a fence empty.
+    return prose.strip()

@@ -108,7 +108,7 @@ def _signs(names: tuple[tuple[str, ...], ...]) -> list[_Sign]:
     markers = ("[tool_call", "[tool_request]", "```tool_c", "✿function✿", "to=functions.", "functools[")
     argument_keys = ("arguments:", "parameters:", "args:", "input:")
     return [
-        _sign(markers, _any_of(markers)),
+        _sign(("[", "```", "✿", "="), _any_of(markers)),
         _sign(("<",), f"<(?:{'|'.join(tags)})"),
         _sign(("{",), rf"\{{\s*+{_QUOTE}(?:{'|'.join(objects)})"),
         _sign(("arguments", "_call"), r"""["'“](?:arguments|tool_calls|function_call)\\?["'”]\s*+:"""),
