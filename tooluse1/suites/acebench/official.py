@@ -69,9 +69,10 @@ def _call_mismatch(call: Call, gold: Mapping[str, Any], parameters: Schema) -> F
 
 def _value_fault(value: Any, gold: Any, schema: Schema) -> str | None:
     declared = _TYPES[schema["type"]]
-    if type(value) not in (declared, type(gold)):
+    gold_type: type = type(gold)
+    if type(value) not in (declared, gold_type):
         return None if value == gold else "wrong_type"
-    if type(gold) is not declared or declared in (bool, int):
+    if gold_type is not declared or declared in (bool, int):
         return None  # Officially, these values are never compared.
     if declared is str:
         same = _norm(gold) in _norm(value)

@@ -15,15 +15,13 @@ def question_request(language: Language, case: Case) -> ChatRequest:
     return ChatRequest(_chat(system, language.template("USER_PROMPT").format_map(case.row)), MAX_NEW_TOKENS)
 
 
-def agent_request(language: Language, case: Case, history: str) -> ChatRequest:
+def agent_request(language: Language, case: Case, functions: str, history: str) -> ChatRequest:
     path = pack.TURN_AGENT if case.category == "agent_multi_turn" else pack.STEP_AGENT
     system = language.template("MULTI_TURN_AGENT_PROMPT_SYSTEM", path)
     if path == pack.TURN_AGENT:
         system += language.template(f"{_domain(case)}_PROMPT")
     user = language.template("MULTI_TURN_AGENT_PROMPT_USER", path)
-    return ChatRequest(
-        _chat(system, user.format(functions=case.row["function"], history=history)), ROLLOUT_MAX_NEW_TOKENS
-    )
+    return ChatRequest(_chat(system, user.format(functions=functions, history=history)), ROLLOUT_MAX_NEW_TOKENS)
 
 
 def simulator_opening(language: Language, case: Case) -> list[Message]:

@@ -9,7 +9,7 @@ from tooluse1.matching.audit import f1_counts, pair_up
 from tooluse1.suites.acebench import official, strict
 from tooluse1.suites.acebench.data import MULTI_TURN, SPECIAL, Case
 from tooluse1.suites.acebench.parse import Call, FormatError, first_list, parse_calls, render
-from tooluse1.suites.acebench.verdicts import OVERFLOW, Finding, show
+from tooluse1.suites.acebench.verdicts import OVERFLOW, STRICT_PASSES, Finding, show
 
 Reading = list[Call] | Finding
 """The calls in an output, or why there are none."""
@@ -27,6 +27,8 @@ def judge(case: Case, output: str | None) -> Verdict:
         return (OVERFLOW if output is None else _special(case, output)).verdict()
     officially, strictly = readings(case, output or "")
     finding = OVERFLOW if output is None else _normal(case, officially, strictly)
+    if finding.reason in STRICT_PASSES and isinstance(strictly, list):
+        return finding.verdict(f1_counts=[len(strictly), 0, 0, sum(len(call.arguments) for call in strictly), 0, 0])
     return finding.verdict(f1_counts=f1_counts(pairing(case, strictly)))
 
 

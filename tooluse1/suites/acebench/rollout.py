@@ -26,6 +26,7 @@ class Rollout:
         self._language = language
         self._case = case
         self._max_turns = max_turns
+        self._functions = str(case.row["function"])
         self._history = ""
         self._prompt_chars = 0
         self._trace: list[str] = []
@@ -79,7 +80,7 @@ class Rollout:
         return "turn_limit"
 
     def _ask_agent(self) -> Generator[ChatRequest, str | None, str | None]:
-        request = prompts.agent_request(self._language, self._case, self._history)
+        request = prompts.agent_request(self._language, self._case, self._functions, self._history)
         self._prompt_chars += sum(len(message["content"]) for message in request.messages)
         if self._prompt_chars > MAX_PROMPT_CHARS:
             return None

@@ -19,6 +19,8 @@ def gold_calls(answer: Mapping[str, Any], schemas: Sequence[Schema]) -> list[Cal
 def mismatch(calls: Sequence[Call], answer: Mapping[str, Any], schemas: Sequence[Schema]) -> Finding | None:
     """Why `calls` are not one right answer, or None if they are."""
     expected = gold_calls(answer, schemas)
+    if repr(calls) == repr(expected):
+        return None
     if finding := names_mismatch([call.name for call in calls], [call.name for call in expected]):
         return finding
     # Sameness is an equivalence here, so pairing each gold call with the first equal call loses nothing.

@@ -54,7 +54,7 @@ def summarise(judged: Iterable[tuple[Case, Verdict]]) -> Summary:
 def weights(categories: Iterable[str]) -> dict[str, float]:
     """Each category's part of the score, renormalised over the categories and groups that ran."""
     ran = set(categories)
-    parts = {}
+    parts: dict[str, float] = {}
     for group, weight in WEIGHTS.items():
         members = [category for category in GROUPS[group] if category in ran]
         parts |= {category: weight / len(members) for category in members}
