@@ -26,7 +26,8 @@ def main() -> int:
     ).parse_args()
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     logging.getLogger("submissions").setLevel(logging.INFO)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, signal.default_int_handler)
     try:
         _serve(SiteSettings.from_env(os.environ))
     except ToolUseError as error:
@@ -50,8 +51,11 @@ def _serve(settings: SiteSettings) -> None:
 
         try:
             site = launch(service, settings)
-        except OSError as error:
-            raise InputError("cannot_listen", str(error)) from error
+        except Exception as error:  # Gradio raises plain exceptions, as when a proxy answers its own start-up check.
+            raise InputError(
+                "cannot_listen",
+                f"The web server did not start: {error}\nCheck the GRADIO_* variables, and that NO_PROXY has localhost.",
+            ) from error
         running.callback(site.close, verbose=False)
         service.start()
         print(f"The leaderboard is at {site.local_url} (Ctrl-C stops it)", flush=True)

@@ -42,8 +42,8 @@ def show(visit: Visit) -> str:
         row_link=row_link(row) if division else None,
         figures=figure_columns(graded.suite, everything=True),
         facets=_facets(graded),
-        sliced=len(sliced),
         failures=Counter(graded.verdicts[unit].reason for unit in sliced if not graded.verdicts[unit].passed),
+        passes=Counter(graded.verdicts[unit].reason for unit in sliced if graded.verdicts[unit].passed),
         paged=visit.paged(units),
     )
 

@@ -32,6 +32,8 @@ def form(service: Service, access: Access) -> None:
         file = gr.File(label="Results file", height=150)
         button = gr.Button("Grade and publish", variant="primary")
         outcome = gr.HTML(elem_id="upload-outcome", elem_classes="site", js_on_load=None, apply_default_css=False)
+    # An earlier file's outcome must not stand beside the next file.
+    file.clear(None, None, outcome, js="() => ''")
     button.click(upload, file, outcome, api_visibility="private", concurrency_limit=2, show_progress="minimal")
 
 

@@ -19,14 +19,16 @@
       refresh = setTimeout(() => show(query, { history: entry, part }), 3000);
       return;
     }
+    pending = null;
     slot("offline").hidden = true;
     if (entry && query !== location.search) history[entry](null, "", location.pathname + query);
     shown = query;
     draw(view, part);
-    if (view.querySelector("[data-live]")) refresh = setTimeout(update, 2000);
+    if (document.querySelector("[data-live]")) refresh = setTimeout(update, 2000);
   }
 
   function update() {
+    if (pending) return;
     if (document.hidden) refresh = setTimeout(update, 2000);
     else show(shown, { part: "results" });
   }

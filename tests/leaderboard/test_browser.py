@@ -107,7 +107,7 @@ def test_browse_upload_request_and_audit(page, url, hub, tmp_path):
     # The queue updates itself, and leads to the worker's row.
     go("Request")
     ended = page.locator("#queue .tag:is(.finished, .failed)")
-    expect(ended).to_be_visible(timeout=900_000)
+    expect(ended).to_be_visible(timeout=300_000)
     assert ended.inner_text() == "finished", page.locator("#queue").text_content()
     page.locator("#queue").get_by_role("link", name="See the result").click()
     expect(page.get_by_role("heading", level=1)).to_have_text("org/tiny")

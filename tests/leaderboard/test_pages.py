@@ -75,6 +75,12 @@ def test_open_rows_show_their_settings_and_unranked_rows_their_reason(client, se
     assert partial.unranked_reason in view(client, row=partial.id)
 
 
+def test_a_caveat_is_marked_on_the_board(client, service, monkeypatch):
+    monkeypatch.setattr(suites.load(), "caveats", lambda options: ["No user was simulated."])
+    service.submit(results_bytes())
+    assert "⚠ No user was simulated." in view(client)
+
+
 def test_a_space_opens_on_checked_rows(service, rows):
     client = client_for(service, on_space=True)
     assert "Show the 3 unchecked" in view(client)
