@@ -81,6 +81,12 @@ def test_a_case_without_a_prediction_is_missed_and_named(match):
     assert "'b'" in result["stderr"]
 
 
+def test_names_that_differ_only_in_case_or_spacing_are_pointed_out(match):
+    result = match([SEARCH | {"name": "Search "}, REFUND])
+    assert counts(result) == (1, 1, 1)
+    assert "'Search ', 'search'" in result["stderr"]
+
+
 def test_weights(match):
     log = [SEARCH, WRONG_REFUND]
     assert counts(match(log, weights={"refund": 10})) == (1, 10, 10)
@@ -100,6 +106,8 @@ def test_the_diff_lists_only_imperfect_cases(match):
     [
         ("", None, "empty"),
         (lines(SEARCH) + '{"name": ', None, "line 2"),
+        ("```json\n[]\n```", None, "fence"),
+        ("// calls\n[]", None, "comment"),
         ("[" * 100_000, None, "nested"),
         (b"PK\x03\x04", None, "archive"),
         ([{"title": "not a call"}], None, "names no tool"),

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tooluse1.matching import Call, Score, match_calls, score_calls, score_corpus
+from tooluse1.matching import Call, Score, match_calls, pairing, score_calls, score_corpus
 from tooluse1.matching.audit import diff_panel, f1_counts, f1_figures, pair_up
 
 arguments = st.dictionaries(st.sampled_from("abc"), st.integers(0, 2))
@@ -17,7 +17,14 @@ sides = st.lists(st.tuples(st.sampled_from("fffg"), arguments), max_size=5)
 weights = st.dictionaries(st.sampled_from("abc"), st.sampled_from([0, 0.5, 1, 10]))
 
 
-def test_every_reference_row_gets_its_optimal_values(shared):
+@pytest.fixture(scope="module", params=[pairing._SMALL, 0], ids=["small", "scipy"])
+def solver(request):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(pairing, "_SMALL", request.param)
+        yield
+
+
+def test_every_reference_row_gets_its_optimal_values(shared, solver):
     lines = (shared / "suites/call_metric/reference.jsonl").read_text(encoding="utf-8").splitlines()
     assert len(lines) == 400
     for row in map(json.loads, lines):
@@ -34,7 +41,7 @@ def best_by_brute_force(pred, gold, gain):
 
 
 @given(sides, sides, weights)
-def test_no_pairing_does_better(pred, gold, w):
+def test_no_pairing_does_better(solver, pred, gold, w):
     def shared_weight(a, b):
         return sum(w.get(name, 1) for name, _ in a[1].items() & b[1].items())
 
@@ -67,10 +74,11 @@ def test_a_thousand_calls_to_one_tool_find_their_partners():
     assert score_calls(pred, gold, "arg") == Score(3000, 1000, 1000)
 
 
-def test_scipy_is_imported_only_for_a_contested_pairing():
+def test_scipy_is_imported_only_when_a_tool_repeats_often():
     code = (
         "import sys; from tooluse1.matching import score_calls as s;"
-        "s([('f', {'a': 1}), 'g', 'g'], [('f', {'a': 2}), 'g', 'g'], 'arg'); print('numpy' in sys.modules)"
+        "s([('f', {'a': 1})] * 8 + ['g'] * 99, [('f', {'a': 2})] * 9 + ['g'] * 99, 'arg');"
+        "print('numpy' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "False\n"
 

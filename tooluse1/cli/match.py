@@ -1,3 +1,4 @@
+from collections import Counter
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -29,6 +30,9 @@ def match(
     seen = {call.name for _, made, wanted in cases for call in made + wanted}
     if unused := [quoted(tool) for tool in tool_weights | arg_weights if tool not in seen]:
         warnings.append(f"Neither file calls these weighted tools: {some(unused)}.")
+    spellings = Counter(name.strip().casefold() for name in seen)
+    if alike := [quoted(name) for name in sorted(seen) if spellings[name.strip().casefold()] > 1]:
+        warnings.append(f"Names are compared exactly, so these are different tools: {some(alike)}.")
     if not seen:
         warnings.append("Neither file holds a call.")
     for warning in warnings:

@@ -60,17 +60,29 @@ def _values(path: Path) -> list[Any]:
         try:
             _, position = scanner.raw_decode(text, start)
         except json.JSONDecodeError as error:
-            raise InputError(
-                "invalid_json",
-                f"The file is not JSON or JSON Lines, or is cut off, at line {error.lineno}, column {error.colno}: "
-                f"{error.msg.removesuffix(' at')}. Correct it there.",
-            ) from None
+            raise _syntax_error(error) from None
         except RecursionError:
             raise InputError("too_deep", f"The JSON is nested more than {_MAX_DEPTH} levels deep.") from None
         values.append(decoding.parse(text[start:position], _MAX_DEPTH))
     if not values:
         raise InputError("empty_file", "The file is empty. For a run that made no calls, write [].")
     return values
+
+
+def _syntax_error(error: json.JSONDecodeError) -> InputError:
+    before, rest = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
+    if rest.startswith("```"):
+        cause = "remove the Markdown fence"
+    elif rest.startswith(("//", "/*", "#")):
+        cause = "remove the comment"
+    elif before.endswith(",") and rest.startswith(("]", "}")):
+        cause = "remove the comma before the bracket"
+    elif not rest or error.msg.startswith("Unterminated"):
+        cause = "it is cut off, so copy it again"
+    else:
+        cause = f"{error.msg.removesuffix(' at').lower()}, found {quoted(rest[:20])}"
+    where = f"line {error.lineno}, column {error.colno}"
+    return InputError("invalid_json", f"The file is not JSON or JSON Lines at {where}: {cause}.")
 
 
 def read_log(path: Path) -> list[Case]:

@@ -14,7 +14,8 @@ ArgWeights = Mapping[str, Mapping[str, float]]
 _Keys = frozenset[tuple[str, Hashable]]
 """A call's arguments as (name, key of the value)."""
 
-_SMALL = 100
+_SMALL = 10
+"""Up to this many calls are paired here in milliseconds, where importing scipy would take a second."""
 
 
 class Pair(NamedTuple):
@@ -97,13 +98,21 @@ def _assign(rows: list[_Keys], columns: list[_Keys], weights: Mapping[str, float
     """The full pairing with the most weight in equal arguments."""
     if len(rows) > len(columns):
         return [(r, c) for c, r in _assign(columns, rows, weights)]
-    if len(rows) == 1 or len(rows) * len(columns) <= _SMALL:
-        # If no two rows want one column, each gets its best, and scipy's slow import is spared.
-        gains = [[math.fsum(weights.get(name, 1) for name, _ in row & other) for other in columns] for row in rows]
-        wanted = [row.index(max(row)) for row in gains]
-        if len(set(wanted)) == len(wanted):
-            return list(enumerate(wanted))
-    return _solve(rows, columns, weights)
+    if len(rows) > 1 and len(columns) > _SMALL:
+        return _solve(rows, columns, weights)
+    gains = [[math.fsum(weights.get(name, 1) for name, _ in row & other) for other in columns] for row in rows]
+    if len(rows) == 1:
+        return [(0, gains[0].index(max(gains[0])))]
+    # Row by row, keep the best way of using each set of columns (a bit mask).
+    best: dict[int, tuple[float, tuple[int, ...]]] = {0: (0.0, ())}
+    for row in gains:
+        previous, best = best, {}
+        for used, (total, chosen) in previous.items():
+            for column, gain in enumerate(row):
+                now = used | 1 << column
+                if now != used and (now not in best or total + gain > best[now][0]):
+                    best[now] = total + gain, (*chosen, column)
+    return list(enumerate(max(best.values(), key=lambda entry: entry[0])[1]))
 
 
 def _solve(rows: list[_Keys], columns: list[_Keys], weights: Mapping[str, float]) -> list[tuple[int, int]]:
