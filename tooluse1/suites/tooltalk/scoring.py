@@ -138,7 +138,7 @@ class Scorer:
             )
 
         actions = [entry for entry in predictions if self._data.is_action(entry.step.tool)]
-        matching = pair_up(*(metric_calls(entry.step for entry in side) for side in (predictions, golds)))
+        matching = pair_up(metric_calls(p.step for p in predictions), metric_calls(gold.step for gold in golds))
         details = {
             "predictions": len(predictions),
             "ground_truths": len(golds),
