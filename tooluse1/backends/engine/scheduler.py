@@ -116,7 +116,7 @@ class PackedEngine:
         makes it safe to share them at once, and leaves at most the newest row in the middle of its prompt.
         """
         room = self.limits.step_tokens
-        counts = []
+        counts: list[int] = []
         while room > 0 and (len(counts) < len(self._running) or self._admit()):
             row = self._running[len(counts)]
             counts.append(min(room, len(row.tokens) - row.stored))
