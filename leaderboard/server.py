@@ -54,7 +54,7 @@ def _serve(settings: SiteSettings) -> None:
         except Exception as error:  # Gradio raises plain exceptions, as when a proxy answers its own start-up check.
             raise InputError(
                 "cannot_listen",
-                f"The web server did not start: {error}\nCheck the GRADIO_* variables, and that NO_PROXY has localhost.",
+                f"The web server did not start: {error}\nCheck NO_PROXY and the GRADIO_* variables.",
             ) from error
         running.callback(site.close, verbose=False)
         service.start()

@@ -20,9 +20,9 @@ def launch(service: Service, settings: SiteSettings) -> gr.Blocks:
     """Serve from a background thread until `close()`. The address is in `local_url`."""
     access = Access(settings)
     with gr.Blocks(title="ToolUse.1", analytics_enabled=False, fill_width=True, delete_cache=(600, 3600)) as site:
-        gr.HTML(_TOP, js_on_load=_static("site.js"), apply_default_css=False)
+        top = gr.HTML(_TOP, js_on_load=_static("site.js"), apply_default_css=False)
         upload.form(service, access)
-        request.form(service, access)
+        request.form(service, access, opened=top.select)
         gr.HTML(_MAIN, js_on_load=None, apply_default_css=False)
     site.launch(
         server_name=f"[{settings.host}]" if ":" in settings.host else settings.host,

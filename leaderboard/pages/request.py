@@ -1,5 +1,8 @@
 """Request: ask the board to evaluate a Hub model, and watch the queue."""
 
+import json
+from collections.abc import Callable
+
 import gradio as gr
 
 from leaderboard.access import Access
@@ -14,7 +17,7 @@ def show(visit: Visit) -> str:
     return render("request", visit=visit, page="request", paged=paged, executor=visit.service.settings.executor)
 
 
-def form(service: Service, access: Access) -> None:
+def form(service: Service, access: Access, opened: Callable[..., object]) -> None:
     def request(model: str | None, revision: str | None, dtype: str, suite: str, visitor: gr.Request) -> str:
         try:
             access.require_writer(visitor.headers)
@@ -31,6 +34,8 @@ def form(service: Service, access: Access) -> None:
             suite = gr.Dropdown(list(suites.NAMES), value=suites.DEFAULT, label="Suite", filterable=False)
         button = gr.Button("Request evaluation", variant="primary")
         outcome = gr.HTML(elem_id="request-outcome", elem_classes="site", js_on_load=None, apply_default_css=False)
+    named = "name => name === new URLSearchParams(location.search).get('suite')"
+    opened(None, suite, suite, js=f"chosen => {json.dumps(suites.NAMES)}.find({named}) ?? chosen")
     gr.on(
         [button.click, model.submit, revision.submit],
         request,

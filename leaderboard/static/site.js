@@ -50,6 +50,8 @@
       }
       document.title = view.title;
     }
+    // `trigger` comes from Gradio. The request form listens, to preselect the suite that the visitor came from.
+    if (!samePage && view.body.dataset.form === "request") trigger("select");
     document.body.dataset.form = view.body.dataset.form;
     if (samePage && scrolled) document.querySelector("#results .scroller")?.scrollTo(scrolled, 0);
     if (focused) document.getElementById(focused)?.focus({ preventScroll: true });

@@ -69,7 +69,11 @@ def test_browse_upload_request_and_audit(page, url, hub, tmp_path):
 
     # Request first, so that the worker runs while the rest goes on.
     hub.add("org/tiny", tiny_model_files())
+    page.locator("#suite-tooltalk").click()
+    expect(page.locator("#suite-tooltalk")).to_have_attribute("aria-current", "true")
     go("Request")
+    expect(page.get_by_label("Suite", exact=True)).to_have_value("tooltalk")
+    page.goto(url + "?tab=request")
     for model, outcome in (("org/absent", "The model was not queued"), ("org/tiny", "Queued")):
         page.get_by_label("Model", exact=True).fill(model)
         page.get_by_role("button", name="Request evaluation").click()
@@ -89,6 +93,10 @@ def test_browse_upload_request_and_audit(page, url, hub, tmp_path):
     expect(page.locator("#upload-outcome")).to_contain_text("claims a score of 100.0%")
     page.get_by_role("link", name="See it on the board").click()
     expect(page.locator("tr[data-target]")).to_contain_text("99.5")
+    go("Upload")
+    page.locator("#upload-form").get_by_label("Clear").click()
+    expect(page.locator("#upload-outcome h3")).to_have_count(0)
+    page.go_back()
 
     # Audit its failures, and reload one.
     page.locator("tr[data-target] .model a").click()

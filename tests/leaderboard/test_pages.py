@@ -76,7 +76,7 @@ def test_open_rows_show_their_settings_and_unranked_rows_their_reason(client, se
 
 
 def test_a_caveat_is_marked_on_the_board(client, service, monkeypatch):
-    monkeypatch.setattr(suites.load(), "caveats", lambda options: ["No user was simulated."])
+    monkeypatch.setattr(suites.load("tooluse1"), "caveats", lambda options: ["No user was simulated."])
     service.submit(results_bytes())
     assert "⚠ No user was simulated." in view(client)
 
@@ -108,7 +108,7 @@ def test_users_and_models_text_stays_text(client, service):
     results["records"][0]["outputs"] = [json.dumps({"name": MARKUP, "arguments": {}}) + MARKUP + "\ud800\x1b\u202e"]
     audit = {"tab": "audit", "id": service.submit(json.dumps(results).encode()).row.id}
     case = view(client, **audit, case=results["records"][0]["case"])
-    assert MARKUP + "\\ud800\\u001b\\u202e" in html.unescape(case)
+    assert MARKUP + "\ufffd\\u001b\\u202e" in html.unescape(case)
     pages = [view(client), view(client, q=MARKUP), view(client, tab="audit"), view(client, **audit), case]
     for page in [*pages, view(client, 404, tab=MARKUP), view(client, 404, suite=MARKUP)]:
         assert "<img" not in page and "&lt;img" in page
