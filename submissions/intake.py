@@ -45,6 +45,8 @@ def examine(data: bytes, limits: Limits) -> Candidate:
     refuse_credentials(results)
     names = {f"model.{name}": getattr(results.model, name) for name in ("id", "revision")}
     names |= {f"settings.{name}": getattr(results.settings, name) for name in ("backend", "dtype", "user_model")}
+    names["settings.decoding_overrides"] = ", ".join(results.settings.decoding_overrides)
+    # These are copied into the row, which every reader of the board loads.
     for field, value in names.items():
         if value and len(value) > MAX_NAME:
             raise InputError("invalid_results", f"{field} is longer than {MAX_NAME} characters. Shorten it.")

@@ -24,6 +24,9 @@ class LeaseLost(Exception):
 def add(table: Table, settings: Settings, vetted: Vetted, suite: Suite, submitter: str) -> tuple[Request, bool]:
     """Queue a model, and say whether that changed anything. A request that failed may be made again."""
     identity = [vetted.model.casefold(), vetted.revision, vetted.dtype, suite.name, suite.digest]
+    if settings.user_model and "user_model" in suite.play_options:
+        # Another simulator makes another entry, and a model that was run without one must get its chance.
+        identity.append(settings.user_model)
     request_id, submitter = id_of(json.dumps(identity).encode()), plain(submitter)
 
     def change(edit: Edit) -> tuple[Request, bool]:

@@ -8,7 +8,7 @@ from typing import Literal, Self
 import psutil
 from huggingface_hub import constants
 from platformdirs import user_cache_path, user_data_path
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, field_validator
 
 from tooluse1.errors import InputError
 from tooluse1.results.reading import Limits
@@ -52,6 +52,10 @@ class Settings(BaseModel):
     progress_seconds: float = Field(2, gt=0)
     download_budget_gb: float = Field(30, gt=0)
 
+    user_model: str | None = Field(None, max_length=256)
+    user_base_url: str | None = Field(None, repr=False)
+    user_api_key: SecretStr = SecretStr("")
+
     hub_timeout_seconds: float = Field(15, gt=0, le=3600)
     hub_endpoint: str | None = None
     hub_cache: Path = Field(default_factory=lambda: Path(constants.HF_HUB_CACHE).absolute())
@@ -69,6 +73,7 @@ class Settings(BaseModel):
                 "invalid_setting",
                 f"TOOLUSE1_EXECUTOR={values['executor']!r} is not supported by this version. Use local or none.",
             )
+        _check_simulator(values)
         try:
             return cls.model_validate(values)
         except ValidationError as error:
@@ -86,6 +91,22 @@ class Settings(BaseModel):
     @property
     def limits(self) -> Limits:
         return Limits(self.max_file_bytes, int(self.max_output_kb * 2**10), self.max_json_depth)
+
+
+def _check_simulator(values: Mapping[str, str]) -> None:
+    """Found at the start, not hours into a job. The address and the key are secrets, so neither is quoted."""
+    if not {"user_model", "user_base_url"} & values.keys():
+        return
+    from tooluse1.backends.openai.endpoint import Endpoint
+
+    for name in ("user_model", "user_base_url"):
+        if name not in values:
+            raise InputError("invalid_setting", f"The user simulator needs {variable(name)} too. Set it.")
+    try:
+        Endpoint(values["user_base_url"], values.get("user_api_key"), timeout=1).close()
+    except InputError as error:
+        name = "user_api_key" if error.code == "bad_key" else "user_base_url"
+        raise InputError("invalid_setting", f"{variable(name)} is not valid. {error.message}") from None
 
 
 def variable(field: str) -> str:

@@ -24,6 +24,8 @@ from tooluse1.errors import InputError, ToolUseError, UnavailableError
 
 log = logging.getLogger(__name__)
 
+_KEEP_SECONDS = 14 * 86_400
+
 
 class _Stopping(Exception):
     pass
@@ -86,9 +88,19 @@ class Worker:
         except queue.LeaseLost:
             log.warning("Request %s is no longer this worker's, so its run is dropped.", claimed.id)
         request = self._table.latest().requests.get(claimed.id, claimed)
-        if request.state != "pending":
+        # Hours of outputs outlast any other failure, so that the next run of this request resumes.
+        if request.state == "finished" or (request.failure and request.failure.code == "invalid_result"):
             shutil.rmtree(self._folder(claimed), ignore_errors=True)
+        self._sweep()
         return request
+
+    def _sweep(self) -> None:
+        """Delete what failed jobs left, once nobody has come back for it."""
+        for folder in (self._settings.work_dir / "jobs").iterdir():
+            with suppress(OSError):  # A lock's timeout is one too.
+                if folder.is_dir() and folder.stat().st_mtime < time.time() - _KEEP_SECONDS:
+                    with FileLock(folder.with_suffix(".lock"), timeout=0):
+                        shutil.rmtree(folder)
 
     def _evaluate(self, request: Request) -> intake.Candidate:
         folder = self._folder(request)
@@ -149,7 +161,9 @@ class Worker:
         return not is_locked(self._folder(request).with_suffix(".lock"))
 
     def _folder(self, request: Request) -> Path:
-        made = id_of(f"{self._table.store.location!a} {request.submitted_at}".encode())
+        """The same when a failed request is made again, but never shared with another store's."""
+        first_made = request.history[0].at if request.history else request.submitted_at
+        made = id_of(f"{self._table.store.location!a} {first_made}".encode())
         return self._settings.work_dir / "jobs" / f"{request.id}-{made[:8]}"
 
     @cached_property

@@ -15,6 +15,7 @@ from submissions.records import Progress, Request
 from submissions.settings import GB, Settings
 from submissions.worker.executor import JobFailed, Report
 from submissions.worker.privacy import download_environment, model_environment
+from submissions.worker.simulator import Relay, relay_for
 from submissions.worker.weights import Downloads
 from tooluse1 import suites
 from tooluse1.suites.base import Suite
@@ -34,9 +35,10 @@ class LocalExecutor:
         # The harness takes a model id for a path if such a folder exists, so its working directory is empty.
         (folder / "cwd").mkdir(exist_ok=True)
         job = _Job(settings, folder, report, deadline=time.monotonic() + settings.job_hours * 3600)
+        suite = suites.load(request.suite)
         with self._downloads.keeping(request):
             missing = self._downloads.missing(request)
-            grader_needs_files = type(suites.load(request.suite)).prefetch is not Suite.prefetch
+            grader_needs_files = type(suite).prefetch is not Suite.prefetch
             if missing or grader_needs_files:
                 (file_list := folder / "files.json").write_text(json.dumps(missing), encoding="utf-8")
                 command = ["submissions.worker.download", request.model, request.revision, request.suite]
@@ -45,7 +47,8 @@ class LocalExecutor:
             command = [self._harness, "run", "--model", request.model, "--revision", request.revision]
             command += ["--dtype", request.dtype, "--suite", request.suite]
             command += ["--output", str(output), "--resume", "--status-file", str(status)]
-            job.step("evaluating", command, model_environment(settings, folder))
+            with relay_for(settings, suite) as relay:
+                job.step("evaluating", command, model_environment(settings, folder), relay)
         return output.read_bytes()
 
 
@@ -56,7 +59,9 @@ class _Job:
     report: Report
     deadline: float
 
-    def step(self, stage: str, command: list[str], environment: dict[str, str]) -> None:
+    def step(self, stage: str, command: list[str], environment: dict[str, str], relay: Relay | None = None) -> None:
+        if relay:
+            command, environment = command + relay.flags, environment | relay.environment
         (self.folder / _STATUS).unlink(missing_ok=True)
         with (
             (self.folder / _LOG).open("wb") as log,
@@ -76,11 +81,14 @@ class _Job:
                 _kill(process)
         if process.returncode == 0:
             return
+        error = self._status().get("error")
+        if error and relay and (failure := relay.blame(error["code"], error["message"])):
+            raise failure
         if process.returncode == 2:
             # Bad input may be a checkpoint from before an upgrade, which the next attempt must not meet again.
             for path in self.folder.glob("results.*"):
                 path.unlink()
-        if error := self._status().get("error"):
+        if error:
             raise self._failure(error["code"], error["message"])
         if process.returncode < 0:
             raise self._failure(

@@ -11,7 +11,8 @@ from submissions.records import plain
 from submissions.settings import Settings
 from tooluse1.results.secrets import mask
 
-_SECRET = re.compile(r"TOKEN(?!IZER)|SECRET|KEY|PASSW|CREDENTIAL|AUTH|COOKIE", re.IGNORECASE)
+_SECRET = re.compile(r"TOKEN(?!IZER)|SECRET|KEY|PASSW|CREDENTIAL|AUTH|COOKIE|USER_BASE_URL", re.IGNORECASE)
+_HUBS = re.compile(r"HF_|HUGGING_?FACE_")
 # A list of what may pass, because a Space's secrets can have any name.
 _NEEDED = re.compile(
     r"PATH|PATHEXT|HOME|USER|USERNAME|LOGNAME|USERPROFILE|LANG|TZ|TMP|TEMP|TMPDIR|SYSTEMROOT|SYSTEMDRIVE|WINDIR|COMSPEC"
@@ -25,7 +26,9 @@ _URL = re.compile(r"https?://(?!(?:huggingface\.co|github\.com|pytorch\.org)/[^\
 
 
 def download_environment(settings: Settings) -> dict[str, str]:
-    environment = dict(os.environ) | _common(settings)
+    """Everything that a network may need, and of the secrets only the Hub's."""
+    kept = {name: value for name, value in os.environ.items() if _HUBS.match(name) or not _SECRET.search(name)}
+    environment = kept | _common(settings)
     if settings.hub_endpoint:
         environment["HF_ENDPOINT"] = settings.hub_endpoint
     # A blob shared between repos could not be evicted with its model.

@@ -53,6 +53,12 @@ def test_refusals_store_nothing(open_service, root):
     assert not (root / "raw").exists()
 
 
+@pytest.mark.parametrize("overrides", [["x" * 300], [""] * 300])
+def test_a_file_cannot_make_its_row_large(service, overrides):
+    with pytest.raises(InputError, match="decoding_overrides is longer"):
+        service.submit(results_file(settings={"decoding_overrides": overrides}))
+
+
 def test_the_quota_counts_new_files_per_user_and_spares_loopback(open_service):
     service = open_service(uploads_per_day=1)
     service.submit(results_file("org/a"), "ann")

@@ -11,6 +11,7 @@ import pytest
 from submissions.audit import audit
 from submissions.worker.jobs import Worker
 from submissions.worker.local import LocalExecutor
+from submissions.worker.privacy import download_environment
 from submissions.worker.weights import Downloads
 from tests.submissions.helpers import wait_for
 from tests.submissions.hub import fake_model_files, tiny_model_files
@@ -49,6 +50,13 @@ def test_the_model_runs_offline_with_no_secret_and_its_download_is_evicted(open_
     assert ("GET", f"/org/tells/resolve/{sha}/model.safetensors") in hub.calls
     assert not any("pytorch_model" in path for _, path in hub.calls)
     assert not (tmp_path / "hub-cache/models--org--tells").exists()
+
+
+def test_a_download_gets_the_hubs_token_and_no_other_secret(service, monkeypatch):
+    for name in ("HF_TOKEN", "HTTPS_PROXY", "TOOLUSE1_WRITE_TOKEN", "TOOLUSE1_USER_API_KEY", "TOOLUSE1_USER_BASE_URL"):
+        monkeypatch.setenv(name, "made-up")
+    given = {name for name, value in download_environment(service.settings).items() if value == "made-up"}
+    assert given == {"HF_TOKEN", "HTTPS_PROXY"}
 
 
 def test_eviction_takes_the_oldest_and_spares_what_is_in_use_or_was_there(open_service, hub):

@@ -1,3 +1,4 @@
+import os
 import time
 
 import pytest
@@ -82,7 +83,33 @@ def test_a_passing_fault_waits_while_others_run(open_service, job):
     assert [request.state for request in drain(service, executor)] == ["pending", "failed"]
 
 
-@pytest.mark.parametrize("again", [lambda s, job: s.request(job.model), lambda s, job: queue.retry(s.table, job.id)])
+AGAIN = [lambda service, job: service.request(job.model), lambda service, job: queue.retry(service.table, job.id)]
+
+
+@pytest.mark.parametrize("again", AGAIN)
+def test_a_failed_request_resumes_from_its_checkpoint(service, job, again):
+    def run_out_of_time(folder, _):
+        (folder / "checkpoint").touch()
+        raise JobFailed("time_limit", "Too slow.")
+
+    assert drain(service, Scripted(run_out_of_time))[0].state == "failed"
+    again(service, job)
+    [done] = drain(service, Scripted(lambda folder, _: (folder / "checkpoint").unlink()))
+    assert (done.state, done.attempts) == ("finished", 0)
+
+
+def test_a_refused_file_is_not_offered_again_and_old_leftovers_go(service, job):
+    old, recent = (service.settings.work_dir / "jobs" / name for name in ("old", "recent"))
+    for folder in (old, recent):
+        folder.mkdir(parents=True)
+    os.utime(old, (0, 0))
+    assert drain(service, Scripted(lambda *_: b"{"))[0].state == "failed"
+    queue.retry(service.table, job.id)
+    assert drain(service, Scripted())[0].state == "finished"
+    assert (old.exists(), recent.exists()) == (False, True)
+
+
+@pytest.mark.parametrize("again", AGAIN)
 def test_a_failed_request_can_run_again(service, job, again):
     with pytest.raises(InputError, match="is pending"):
         queue.retry(service.table, job.id)
