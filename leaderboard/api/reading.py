@@ -109,7 +109,10 @@ def _board_csv(suite: Suite, rows: list[shapes.BoardRow]) -> str:
     fixed = [name for name in shapes.BoardRow.model_fields if name not in _NESTED]
     metrics = [metric.key for metric in suite.metrics if metric.key not in fixed]
     flat = (
-        {**row.metrics, **{f"score_{name}": score for name, score in row.protocol_scores.items()}, **dict(row)}
+        row.metrics
+        | {f"score_{name}": score for name, score in row.protocol_scores.items()}
+        | dict(row)
+        | {"departures": ", ".join(row.settings.get("departures", [])), "caveats": " ".join(row.caveats)}
         for row in rows
     )
-    return to_csv([*fixed, *metrics, *(f"score_{name}" for name in suite.protocols)], flat)
+    return to_csv([*fixed, *metrics, *(f"score_{name}" for name in suite.protocols), "departures", "caveats"], flat)

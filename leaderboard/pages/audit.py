@@ -1,6 +1,7 @@
 """Audit: choose a submission, see where it fails, and read any case."""
 
 from collections import Counter
+from typing import get_args
 
 from leaderboard import listing
 from leaderboard.pages.browse import figure_columns, row_link
@@ -51,7 +52,7 @@ def show(visit: Visit) -> str:
 def _choose(visit: Visit) -> str:
     suite = visit.suite()
     board = visit.service.board(suite.name)
-    rows = [*(place.row for place in board.standing), *board.unranked, *board.superseded, *board.disputed]
+    rows = [line.row for name in get_args(listing.ListName) for line in listing.lines(board, name)]
     words = visit.get("q").casefold().split()
     found = [row for row in rows if all(word in f"{row.model} {row.id}".casefold() for word in words)]
     found.sort(key=lambda row: -row.submitted_at)

@@ -80,6 +80,12 @@ def test_csv_has_a_column_per_figure_and_no_formula(client, service):
     assert sum(float(row[f"score_{name}"]) for name in ("json", "xml", "plain")) == pytest.approx(3 * 0.75)
 
 
+def test_csv_says_why_a_row_is_in_the_open_division(client, service):
+    service.submit(results_bytes(thinking=True, max_new_tokens=4096))
+    [row] = csv.DictReader(io.StringIO(client.get(BOARD, params={"format": "csv", "division": "open"}).text))
+    assert row["departures"] == "thinking, a limit of 4096 tokens"
+
+
 @pytest.mark.parametrize("text", ["=A1", "+1", "-1", "@SUM(1)", "\tx", "\rx", "  =A1", "＝A1"])
 def test_text_that_would_run_is_marked_as_text(text):
     assert list(csv.reader(io.StringIO(to_csv(["a"], [{"a": text}]), newline="")))[1] == ["'" + text]

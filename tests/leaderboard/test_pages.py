@@ -5,6 +5,7 @@ import re
 import pytest
 
 from leaderboard import views
+from leaderboard.listing import Line
 from tests.leaderboard.clients import client_for
 from tests.support import corpus_rows, make_results, results_bytes
 from tooluse1 import suites
@@ -75,10 +76,32 @@ def test_open_rows_show_their_settings_and_unranked_rows_their_reason(client, se
     assert partial.unranked_reason in view(client, row=partial.id)
 
 
-def test_a_caveat_is_marked_on_the_board(client, service, monkeypatch):
+def test_a_caveat_is_shown_wherever_the_score_is(client, service, monkeypatch):
     monkeypatch.setattr(suites.load("tooluse1"), "caveats", lambda options: ["No user was simulated."])
-    service.submit(results_bytes())
+    row = service.submit(results_bytes()).row
     assert "⚠ No user was simulated." in view(client)
+    for shown in (
+        view(client, tab="audit", id=row.id),
+        views.render("uploaded", created=True, line=Line(row, 1), division="standard", row_link="?"),
+        client.get("/api/v1/boards/tooluse1", params={"format": "csv"}).text,
+    ):
+        assert "No user was simulated." in shown
+
+
+def test_the_audit_offers_submissions_made_with_an_earlier_corpus(client, service):
+    row = service.submit(results_bytes("org/earlier")).row
+    service.table.update("Age a row", lambda edit: edit.put(row.replace(digest="sha256:00")))
+    assert row.id in view(client, tab="audit")
+
+
+def test_each_way_of_passing_has_a_filter(client, service):
+    results = make_results()
+    calls = next(row["id"] for row in corpus_rows() if row["expect"]["tool"])
+    records = {record["protocol"]: record for record in results["records"] if record["case"] == calls}
+    records["xml"]["outputs"] = records["json"]["outputs"]
+    audit = {"tab": "audit", "id": service.submit(json.dumps(results).encode()).row.id}
+    assert 'id="reason-pass_other_syntax"' in view(client, **audit)
+    assert listed(view(client, **audit, reason="pass_other_syntax")) == 1
 
 
 def test_a_space_opens_on_checked_rows(service, rows):
