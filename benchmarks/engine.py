@@ -1,0 +1,156 @@
+"""`--engine auto` beside padded `generate`, `generate_batch` and the arithmetic floor, on ToolUse.1.
+
+Run `python -m benchmarks.engine` with nothing else running. Exits 1 if a target is missed.
+"""
+
+import argparse
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+import psutil
+import torch
+
+from benchmarks import engine_peers as peers
+from tooluse1 import suites
+from tooluse1.backends.engine.jobs import Job
+from tooluse1.backends.engine.limits import size_limits
+from tooluse1.backends.engine.scheduler import PackedEngine
+from tooluse1.backends.engine.support import examine
+from tooluse1.backends.local.device import choose_device, choose_dtype, device_name, spare_memory
+from tooluse1.backends.local.loading import Checkpoint, load_checkpoint
+from tooluse1.backends.local.padded import PaddedEngine
+from tooluse1.backends.local.template import ChatTemplate
+
+BATCH = 8
+NEAR_TIE = {torch.float32: 1e-3, torch.float16: 0.05, torch.bfloat16: 0.25}
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct")
+    parser.add_argument("--device", default="auto")
+    parser.add_argument("--dtype", default="auto")
+    parser.add_argument("--padded", type=int, default=104, help="records for padded `generate`; 0 skips it")
+    parser.add_argument("--continuous", type=int, default=64, help="records for `generate_batch`; 0 skips it")
+    parser.add_argument("--speculation", type=int, default=0, help="records to time with and without drafts")
+    parser.add_argument("--tune", action="store_true", help="try settings of `generate_batch` first, and use the best")
+    parser.add_argument("--output", type=Path, help="keep the results file of the timed run")
+    return parser.parse_args()
+
+
+def run_process(arguments: list[str]) -> tuple[float, int]:
+    """The wall time and peak resident memory of one `tooluse1 run`."""
+    start, peak = time.perf_counter(), 0
+    process = psutil.Popen([sys.executable, "-m", "tooluse1", "run", *arguments], stdout=subprocess.DEVNULL)
+    while process.poll() is None:
+        with suppress(psutil.Error):
+            peak = max(peak, process.memory_info().rss)
+        time.sleep(0.1)
+    if process.returncode:
+        raise SystemExit("The run failed.")
+    return time.perf_counter() - start, peak
+
+
+def sample(jobs: list[Job], count: int) -> list[Job]:
+    """Whole batches of the real run, evenly spaced: neighbours have similar lengths, which padding gains from."""
+    batches, wanted = len(jobs) // BATCH, min(-(-count // BATCH), len(jobs) // BATCH)
+    starts = [BATCH * int((i + 0.5) * batches / wanted) for i in range(wanted)]
+    return [job for start in starts for job in jobs[start : start + BATCH]]
+
+
+def report(label: str, figure: str, ok: bool | None = None) -> bool:
+    print(f"{'' if ok is None else 'ok' if ok else 'MISS':<5}{label:<42}{figure}", flush=True)
+    return ok is not False
+
+
+def compare_outputs(checkpoint: Checkpoint, jobs: list[Job], ours: peers.Outputs, theirs: peers.Outputs) -> bool:
+    gaps = [
+        peers.gap_at_divergence(checkpoint, job.prompt, ours[job.ticket], theirs[job.ticket])
+        for job in jobs
+        if ours[job.ticket] != theirs[job.ticket]
+    ]
+    ok = len(gaps) <= len(jobs) / 100 and all(gap < NEAR_TIE[checkpoint.model.dtype] for gap in gaps)
+    where = f"; logit gaps where they part: {', '.join(f'{gap:.1e}' for gap in gaps)}" if gaps else ""
+    return report("outputs identical to generate", f"{len(jobs) - len(gaps)} of {len(jobs)}{where}", ok)
+
+
+def time_continuous(checkpoint: Checkpoint, jobs: list[Job], tune: bool) -> float:
+    options = peers.CPU_BATCHING if checkpoint.model.device.type == "cpu" else {}
+    if tune:
+        short = [replace(job, max_new_tokens=32) for job in jobs[:32]]
+        options = min(peers.BATCHING_TRIALS, key=lambda trial: peers.time_generate_batch(checkpoint, short, trial)[0])
+    report("generate_batch settings", str(options))
+    return peers.time_generate_batch(checkpoint, jobs, options)[0]
+
+
+def compare_speculation(checkpoint: Checkpoint, jobs: list[Job]) -> bool:
+    model = checkpoint.model
+    support = examine(model)
+    limits = size_limits(model.device, spare_memory(model.device), support.slot_bytes, support.vocabulary, None)
+    plain, drafting = (
+        peers.time_engine(PackedEngine(model, checkpoint.stop_tokens, chosen), jobs)[0]
+        for chosen in (replace(limits, draft_tokens=0), limits)
+    )
+    figure = f"{plain / drafting:.2f}x ({drafting:.0f} s against {plain:.0f} s on {len(jobs)} records)"
+    return report("with drafts against without", figure, drafting < plain)
+
+
+def main() -> int:
+    arguments = parse_arguments()
+    device = choose_device(arguments.device)
+    dtype = choose_dtype(arguments.dtype, device)
+    report(arguments.model, f"{device_name(device)}, {dtype}, {torch.get_num_threads()} threads")
+    rate = peers.multiply_rate(device, dtype)
+
+    with tempfile.TemporaryDirectory() as folder:
+        output = arguments.output or Path(folder) / "results.json"
+        run = ["--model", arguments.model, "--device", arguments.device, "--dtype", arguments.dtype, "-o", str(output)]
+        # One protocol as a whole process, then the other two on top of it: every evaluation is timed once.
+        one_protocol, first_peak = run_process([*run, "--protocol", "json"])
+        start_up = one_protocol - json.loads(output.read_bytes())["timings"]["seconds"]
+        _, peak = run_process([*run, "--resume"])
+        results = json.loads(output.read_bytes())
+    auto, peak = results["timings"]["seconds"], max(peak, first_peak)
+
+    checkpoint = load_checkpoint(arguments.model, None, device, dtype)
+    suite, template = suites.load(), ChatTemplate(checkpoint.tokenizer, thinking=False)
+    requests = [next(suite.play(*unit)) for unit in suite.units()]
+    jobs = [Job(i, template.encode(request.messages), request.max_new_tokens) for i, request in enumerate(requests)]
+    recorded = {(record["case"], record["protocol"]): record["token_ids"][0] for record in results["records"]}
+    ours = {i: recorded[unit] for i, unit in enumerate(suite.units())}
+
+    rate = max(rate, peers.multiply_rate(device, dtype))
+    floor = peers.unavoidable_flops(checkpoint, jobs, ours) / rate
+    report(f"auto, {len(jobs)} evaluations", f"{auto:.0f} s for {sum(map(len, ours.values()))} new tokens")
+    report("auto, one protocol as a process", f"{one_protocol:.0f} s, of which {start_up:.0f} s start-up")
+    report("peak memory", f"{peak / 1e9:.2f} GB")
+    met = [
+        report("against the floor", f"{auto / floor:.2f}x ({floor:.0f} s at {rate / 1e9:.0f} GFLOPS)", auto < 2 * floor)
+    ]
+
+    def against(name: str, seconds: float, count: int, target: float) -> bool:
+        whole = seconds * len(jobs) / count
+        figure = f"{whole / auto:.1f}x ({seconds:.0f} s for {count} records, so {whole:.0f} s for all)"
+        return report(f"against {name}", figure, whole >= target * auto)
+
+    if chosen := sample(jobs, arguments.padded):
+        seconds, theirs = peers.time_engine(PaddedEngine(checkpoint.model, checkpoint.stop_tokens, BATCH), chosen)
+        met.append(against("padded generate", seconds, len(chosen), 10))
+        ratio = (start_up + seconds * len(suite.cases) / len(chosen)) / one_protocol
+        met.append(report("  for one protocol as a process", f"{ratio:.1f}x", ratio >= 10))
+        met.append(compare_outputs(checkpoint, chosen, ours, theirs))
+    if chosen := sample(jobs, arguments.speculation):
+        met.append(compare_speculation(checkpoint, chosen))
+    if chosen := sample(jobs, arguments.continuous):
+        met.append(against("generate_batch", time_continuous(checkpoint, chosen, arguments.tune), len(chosen), 5))
+    return 0 if all(met) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

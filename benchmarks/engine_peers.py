@@ -1,0 +1,89 @@
+"""What `benchmarks.engine` measures against: transformers' two ways of generating, and the arithmetic floor."""
+
+import time
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from transformers import ContinuousBatchingConfig, GenerationConfig
+
+from tooluse1.backends.engine.jobs import Job
+from tooluse1.backends.engine.scheduler import PackedEngine
+from tooluse1.backends.local.loading import Checkpoint
+from tooluse1.backends.local.padded import PaddedEngine
+
+Outputs = dict[int, list[int]]
+
+# On a CPU every query meets the keys of its whole batch under a mask, so small batches do best.
+CPU_BATCHING = {"page_size": 32, "max_batch_tokens": 256, "max_requests_per_batch": 8, "max_memory_percent": 0.2}
+BATCHING_TRIALS = [{}, *(CPU_BATCHING | {"max_requests_per_batch": rows} for rows in (4, 8, 16))]
+
+
+def time_engine(engine: PaddedEngine | PackedEngine, jobs: Sequence[Job]) -> tuple[float, Outputs]:
+    start = time.perf_counter()
+    outputs = {}
+    for job in jobs:
+        engine.add(job)
+    while engine.busy:
+        for job, tokens in engine.step():
+            if tokens is None:
+                raise SystemExit("An engine ran out of memory, so its time would mean nothing.")
+            outputs[job.ticket] = tokens
+    return time.perf_counter() - start, outputs
+
+
+def time_generate_batch(checkpoint: Checkpoint, jobs: Sequence[Job], options: dict[str, Any]) -> tuple[float, Outputs]:
+    stop_tokens = checkpoint.stop_tokens
+    config = GenerationConfig(
+        do_sample=False, max_new_tokens=jobs[0].max_new_tokens, eos_token_id=stop_tokens, pad_token_id=stop_tokens[0]
+    )
+    start = time.perf_counter()
+    results = checkpoint.model.generate_batch(
+        [job.prompt for job in jobs], config, ContinuousBatchingConfig(**options), progress_bar=False
+    )
+    seconds = time.perf_counter() - start
+    # Failed requests are only logged, and would make the peer look fast.
+    if len(results) != len(jobs) or any(result.error for result in results.values()):
+        raise SystemExit("generate_batch lost requests, so its time would mean nothing.")
+    return seconds, {job.ticket: result.generated_tokens for job, result in zip(jobs, results.values(), strict=True)}
+
+
+def multiply_rate(device: torch.device, dtype: torch.dtype) -> float:
+    """FLOPs a second in a large square product: the best of several."""
+    size = 1536 if device.type == "cpu" else 8192
+    matrix = torch.randn(size, size, device=device, dtype=dtype)
+    best = float("inf")
+    for _ in range(20):
+        start = time.perf_counter()
+        (matrix @ matrix)[0, 0].item()
+        best = min(best, time.perf_counter() - start)
+    return 2 * size**3 / best
+
+
+def unavoidable_flops(checkpoint: Checkpoint, jobs: Sequence[Job], outputs: Outputs) -> int:
+    """For a dense model: each distinct prompt prefix once, each output token once, and logits for outputs alone."""
+    model, config = checkpoint.model, checkpoint.model.config.get_text_config()
+    head = model.get_output_embeddings()
+    layers = sum(m.weight.numel() for m in model.modules() if isinstance(m, torch.nn.Linear) and m is not head)
+    per_key = 4 * config.num_hidden_layers * config.num_attention_heads * config.head_dim
+    trie: dict[int, Any] = {}
+    flops = 0
+    for job in jobs:
+        node = trie
+        for position, token in enumerate(job.prompt, 1):
+            if token not in node:
+                flops += 2 * layers + per_key * position
+            node = node.setdefault(token, {})
+        generated = len(outputs[job.ticket])
+        flops += 2 * head.weight.numel() * generated
+        flops += sum(2 * layers + per_key * (len(job.prompt) + n) for n in range(1, generated))
+    return flops
+
+
+@torch.inference_mode()
+def gap_at_divergence(checkpoint: Checkpoint, prompt: list[int], ours: list[int], theirs: list[int]) -> float:
+    """How far apart the stock model's logits put the two tokens at which two outputs part."""
+    at = next(i for i, (a, b) in enumerate(zip(ours, theirs, strict=False)) if a != b)
+    ids = torch.tensor([prompt + ours[:at]], device=checkpoint.model.device)
+    logits = checkpoint.model(input_ids=ids, logits_to_keep=1).logits[0, -1].float()
+    return abs((logits[ours[at]] - logits[theirs[at]]).item())
