@@ -13,6 +13,7 @@ Message = dict[str, Any]
 """A chat message in OpenAI's shape."""
 
 Speaker = Literal["model", "user"]
+_FIELDS = {"model": "outputs", "user": "user_outputs"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,7 +27,8 @@ class ChatRequest:
     """OpenAI `tools` entries, when the episode is played with native tool calling."""
 
 
-@dataclass(frozen=True, slots=True)
+# Not frozen, nor are the next two: a re-grade builds hundreds, and freezing triples the cost of each.
+@dataclass(slots=True)
 class Verdict:
     passed: bool
     reason: str
@@ -41,13 +43,13 @@ Episode = Generator[ChatRequest, str | None, Verdict]
 """A reply is the raw text, or None when the prompt outgrew the model's context."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Exchange:
     request: ChatRequest
     output: str | None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Replay:
     verdict: Verdict
     exchanges: list[Exchange]
@@ -55,22 +57,23 @@ class Replay:
 
 def replay(episode: Episode, outputs: Sequence[str | None], user_outputs: Sequence[str | None] = ()) -> Replay:
     """Drive an episode with recorded outputs, which it must use up exactly."""
-    recorded = {"model": ("outputs", outputs), "user": ("user_outputs", user_outputs)}
-    used = dict.fromkeys(recorded, 0)
+    recorded = {"model": outputs, "user": user_outputs}
+    used = {"model": 0, "user": 0}
     exchanges = []
     try:
         request = next(episode)
         while True:
-            name, texts = recorded[request.speaker]
-            turn = used[request.speaker]
+            texts, turn = recorded[request.speaker], used[request.speaker]
             if turn == len(texts):
+                name = _FIELDS[request.speaker]
                 raise InputError("missing_outputs", f'"{name}" holds {turn}, but the case needs at least {turn + 1}')
             used[request.speaker] += 1
             exchanges.append(Exchange(request, texts[turn]))
             request = episode.send(texts[turn])
     except StopIteration as stop:
         verdict: Verdict = stop.value
-    for speaker, (name, texts) in recorded.items():
-        if used[speaker] < len(texts):
-            raise InputError("surplus_outputs", f'"{name}" holds {len(texts)}, but the case takes {used[speaker]}')
+    if len(exchanges) < len(outputs) + len(user_outputs):
+        speaker = "model" if used["model"] < len(outputs) else "user"
+        held = len(recorded[speaker])
+        raise InputError("surplus_outputs", f'"{_FIELDS[speaker]}" holds {held}, but the case takes {used[speaker]}')
     return Replay(verdict, exchanges)

@@ -14,6 +14,7 @@ from tooluse1.tools import TOOLS, Tool, Toolbox, resolve
 __all__ = ["NORMALISERS", "Comparison", "Normaliser", "arguments_match", "compare_arguments"]
 
 REL_TOL = 1e-6
+_PLAIN = (str, int, float)
 
 Normaliser = Callable[[Any], object]
 """Maps a value to what it means. None means nothing, and equals nothing; floats are compared within REL_TOL."""
@@ -85,14 +86,19 @@ def compare_arguments(
         if name not in given:
             missing.append(name)
             continue
-        meaning = _expected_meaning(normalise, value) if isinstance(value, str) else normalise(value)
-        if not _equal(meaning, normalise(given[name])):
+        plain = type(value) in _PLAIN
+        meaning = _expected_meaning(normalise, value) if plain else normalise(value)
+        if plain and type(given[name]) is type(value) and given[name] == value:
+            equal = meaning is not None
+        else:
+            equal = _equal(meaning, normalise(given[name]))
+        if not equal:
             wrong.append(name)
     return Comparison(missing, wrong, [name for name in given if name not in expected])
 
 
-@lru_cache(maxsize=1024)
-def _expected_meaning(normalise: Normaliser, value: str) -> object:
+@lru_cache(maxsize=1024, typed=True)
+def _expected_meaning(normalise: Normaliser, value: str | float) -> object:
     """A corpus has few expected values, and each is compared again for every protocol and every file."""
     return normalise(value)
 
@@ -106,7 +112,7 @@ def _equal(expected: object, actual: object) -> bool:
         return expected.matches(actual)
     if isinstance(expected, int) and isinstance(actual, int):
         return expected == actual  # Exact arithmetic has no rounding to forgive, and a miscopied digit is an error.
-    if isinstance(expected, int | float) and isinstance(actual, int | float):
+    if isinstance(expected, (int, float)) and isinstance(actual, (int, float)):
         try:
             return math.isclose(expected, actual, rel_tol=REL_TOL)
         except OverflowError:

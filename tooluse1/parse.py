@@ -1,7 +1,7 @@
 """Find the tool calls in a model's raw output. Broken syntax is never repaired, and time is linear in the length."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,7 +10,9 @@ from tooluse1.tools import TOOLS, Toolbox
 
 __all__ = ["Call", "Extraction", "extract"]
 
-_WRAPPING = re.compile(r"</?tool_calls?>|\[TOOL_CALLS\]|<\|\w{1,32}\|>|```\w{0,16}\s{1,200}```")
+_TAGS = re.compile(r"</?tool_calls?>|\[TOOL_CALLS\]|<\|\w{1,32}\|>")
+_EMPTY_FENCE = re.compile(r"```\w{0,16}\s{1,200}```")
+_NO_OBJECTS = json_calls.Objects()
 
 
 @dataclass(slots=True)
@@ -19,12 +21,17 @@ class Extraction:
     """In order, repeats included, with names as written."""
     malformed: bool
     """The output tries to make a call, and yields none."""
-    prose: str
-    """What is left without the thinking and without call payloads, whole or broken."""
+    _text: str = field(repr=False)
+    _payloads: list[Span] = field(repr=False)
     syntax: str | None = None
     """The protocol that the calls are written in. A bare argument object is `json`."""
-    json_attempts: list[tuple[str, dict[str, Any] | None]] = field(default_factory=list)
+    json_attempts: Sequence[tuple[str, dict[str, Any] | None]] = ()
     """Name and arguments of each JSON call object, in order, with None for arguments that are null or unusable."""
+
+    @property
+    def prose(self) -> str:
+        """What is left without the thinking and without call payloads, whole or broken."""
+        return _without(self._text, self._payloads) if self._payloads else self._text.strip()
 
 
 def extract(text: str, tools: Toolbox = TOOLS, *, bare_arguments: bool = True) -> Extraction:
@@ -39,26 +46,25 @@ def extract(text: str, tools: Toolbox = TOOLS, *, bare_arguments: bool = True) -
     if found := xml_calls.find(text):
         return _calls(text, found, "xml")
     values = json_values.find(text)
-    objects = json_calls.read(values, tools)
+    objects = json_calls.read(values, tools) if values else _NO_OBJECTS
     if objects.calls:
-        prose = _without(text, [*(span for _, span in objects.calls), *objects.broken])
-        return Extraction([call for call, _ in objects.calls], False, prose, "json", objects.attempts)
+        calls, spans = zip(*objects.calls, strict=True)
+        return Extraction(list(calls), False, text, [*spans, *objects.broken], "json", objects.attempts)
     if found := plain_calls.find(text):
         return _calls(text, found, "plain")
 
     # An attempt that names its tool comes before bare arguments: its inner object is a fragment, not a call.
     broken = objects.broken + attempts.find(text, [value.span for value in values if not value.fragment], tools)
     if bare_arguments and values and (found := json_calls.bare(values, tools)):
-        spans = (span for _, span in found)
-        if not broken or (not objects.broken and attempts.only_wrappers(text, spans, tools)):
+        data = (span for _, span in found)
+        if not broken or (not objects.broken and attempts.only_wrappers(text, data, tools)):
             return _calls(text, found, "json")
-    if broken:
-        return Extraction([], True, _without(text, broken), json_attempts=objects.attempts)
-    return Extraction([], False, text.strip())
+    return Extraction([], bool(broken), text, broken, None, list(objects.attempts))
 
 
 def _calls(text: str, found: list[Found], syntax: str) -> Extraction:
-    return Extraction([call for call, _ in found], False, _without(text, (span for _, span in found)), syntax)
+    calls, spans = zip(*found, strict=True)
+    return Extraction(list(calls), False, text, list(spans), syntax)
 
 
 def _without(text: str, spans: Iterable[Span]) -> str:
@@ -68,6 +74,8 @@ def _without(text: str, spans: Iterable[Span]) -> str:
         position = max(position, end)
     kept.append(text[position:])
     prose = " ".join(kept)
-    if "<" in prose or "[" in prose or "`" in prose:
-        prose = _WRAPPING.sub(" ", _WRAPPING.sub(" ", prose))  # Twice: taking tags away can leave a fence empty.
+    if "<" in prose or "[" in prose:
+        prose = _TAGS.sub(" ", prose)
+    if "```" in prose:
+        prose = _EMPTY_FENCE.sub(" ", prose)
     return prose.strip()

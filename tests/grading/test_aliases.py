@@ -13,7 +13,7 @@ from tooluse1.paths import data_dir
 from tooluse1.suites.tooluse1 import ToolUse1
 
 SHIPPED = data_dir() / "aliases"
-TABLES_BY_GRADER_VERSION = {"1.0.0": "08947b1c7125cfbc"}
+TABLES_BY_GRADER_VERSION = {"1.0.0": "1d9ac2f509bdd902"}
 
 
 def test_regenerating_gives_the_shipped_bytes(tmp_path):

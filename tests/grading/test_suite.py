@@ -8,6 +8,7 @@ from tooluse1.corpus import Case, Corpus
 from tooluse1.errors import InputError
 from tooluse1.matching.audit import f1_counts
 from tooluse1.parse import extract
+from tooluse1.runner.driver import Driver
 from tooluse1.stats import wilson
 from tooluse1.suites.base import Unit
 from tooluse1.suites.tooluse1 import ToolUse1, alignment, verdicts
@@ -149,6 +150,35 @@ def test_the_short_cuts_to_f1_counts_agree_with_the_pairing(unit):
     assert alignment.f1_counts(played, calls, fits) == f1_counts(alignment.pair_up(played, calls, fits))
 
 
+@pytest.mark.parametrize(
+    "output",
+    [
+        "TOOL get_weather | unit=C | extra=1",
+        "TOOL get_time | timezone=UTC\nTOOL get_weather | city=Oslo\nTOOL weather | city=Rome | unit=C",
+        "TOOL get_weather | city=Oslo\nTOOL get_weather | unit=C",
+    ],
+)
+def test_f1_counts_of_misses_and_several_calls_agree_with_the_pairing(output):
+    played, calls = next(c for c in CASES if c.id == "rome"), extract(output).calls
+    fits = [alignment.fit(played, call) for call in calls]
+    assert alignment.f1_counts(played, calls, fits) == f1_counts(alignment.pair_up(played, calls, fits))
+
+
+@pytest.mark.parametrize(
+    ("case_id", "answer", "passed"),
+    [
+        ("en-clarification-01", "What **city**?", True),
+        ("ru-negative-03", "Байка\u0301л", True),
+        ("en-negative-24", "Fifty\u2011seven", True),
+        ("en-negative-24", "**57**", True),
+        ("en-negative-24", "5*7 or 5**7", False),
+        ("en-negative-26", "Translate: thanks = gracias", True),
+    ],
+)
+def test_typography_does_not_hide_an_answer(case_id, answer, passed):
+    assert ToolUse1().grade(case_id, [answer]).passed is passed
+
+
 def test_the_audit_view_shows_the_history_in_the_protocol_under_test():
     unit = Unit("rome", "plain")
     panels = SMALL.present(unit, SMALL.replay(unit, ["TOOL get_weather | city=Oslo"]))
@@ -158,8 +188,12 @@ def test_the_audit_view_shows_the_history_in_the_protocol_under_test():
     assert [json.loads(panel.text)["arguments"]["city"] for panel in panels[7:9]] == ["Oslo", "Rome"]
 
 
-def test_editing_a_request_does_not_change_the_next():
-    next(SMALL.play("joke", "json")).messages[0]["content"] = "edited"
+def test_a_backend_that_edits_a_request_does_not_change_the_next():
+    class Editing:
+        def submit(self, ticket, request):
+            request.messages[0]["content"] = "edited"
+
+    Driver({"model": Editing()}, print).start(Unit("joke", "json"), SMALL.play("joke", "json"), {"model": []})
     assert next(SMALL.play("joke", "json")).messages[0]["content"] != "edited"
 
 

@@ -47,6 +47,14 @@ def test_other_decoding_ranks_in_the_open_division(settings, departure):
     assert (graded.division, graded.departures) == ("open", [departure])
 
 
+def test_transformers_ignores_a_temperature_unless_it_samples():
+    file = make_results(temperature=1.0)
+    file["settings"]["backend"] = "transformers"
+    assert grade(file).division == "standard"
+    file["settings"]["do_sample"] = True
+    assert grade(file).departures == ["sampling at temperature 1"]
+
+
 def test_one_protocol_is_complete_but_unranked():
     graded = grade(make_results(protocols=["xml"]))
     assert (graded.complete, graded.division, graded.protocols) == (True, None, ("xml",))

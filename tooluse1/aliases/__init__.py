@@ -17,18 +17,18 @@ FOLDER = "aliases"
 MAX_NAME_LENGTH = 200
 _MAX_INFLECTED_WORDS = 5
 
-_LATIN_ACCENT = re.compile(r"(?<=[a-z])[\u0300-\u036f]+")
-_PUNCTUATION = re.compile(r"[\-‐‑–—_.]")
-_IGNORED = re.compile(r"(?<=\w)['‘’ʼ](?=\w)|\^|(?<=[°/]) | (?=/)")
+_ACCENT = re.compile(r"(?<=[a-z])[\u0300-\u036f]+|(?<=[аеиоуыэюя])\u0301")
+_PUNCTUATION = re.compile(r"[\-‐‑–—_.·⋅]")
+_IGNORED = re.compile(r"(?<=\w)['‘’ʼ]|\^|(?<=[°/]) | (?=/)")
 _UNDECOMPOSED = str.maketrans({"ё": "е", "ł": "l", "ø": "o", "đ": "d", "ı": "i"})
 
 
 def key(name: str) -> str:
-    """A name as the tables spell it: no case, Latin accents, hyphens or dots."""
+    """A name as the tables spell it: no case, Latin accents, stress marks, hyphens or dots."""
     if name.isascii() and name.isalpha():
         return name.lower()
     if not name.isascii():
-        name = _LATIN_ACCENT.sub("", unicodedata.normalize("NFKD", name.replace("º", "°")).casefold())
+        name = _ACCENT.sub("", unicodedata.normalize("NFKD", name.replace("º", "°")).casefold())
         name = unicodedata.normalize("NFC", name).translate(_UNDECOMPOSED)
     return _IGNORED.sub("", " ".join(_PUNCTUATION.sub(" ", name.lower()).split()))
 

@@ -1,5 +1,7 @@
 """The list of commands, and the one place where an error becomes a message and an exit status."""
 
+import atexit
+import gc
 import io
 import sys
 from collections.abc import Callable, Sequence
@@ -46,6 +48,10 @@ def _root(
 
 def main(argv: Sequence[str] | None = None) -> None:
     """Run one command and exit with its status."""
+    if argv is None:
+        # The process is ours. Searching fresh imports for garbage, and again on exit, takes a fifth of `grade`.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
     arguments = list(sys.argv[1:] if argv is None else argv)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

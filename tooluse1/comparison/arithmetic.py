@@ -64,7 +64,7 @@ _UNARY: dict[str, Callable[..., Number]] = {
 }
 _VARIADIC: dict[str, Callable[..., Number]] = {
     **{name: getattr(math, name) for name in ("log", "gcd", "lcm", "hypot")},
-    **{"pow": _power, "round": _round, "min": min, "max": max},
+    **{"pow": _power, "mod": operator.mod, "round": _round, "min": min, "max": max},
 }
 _FUNCTIONS = _UNARY | _VARIADIC
 _PRODUCTS: dict[Token, Callable[[Number, Number], Number]] = {

@@ -10,6 +10,10 @@ from tooluse1.comparison.text import fold
 _LANGUAGE_TAG = re.compile(r"([a-z]{2,3})(?:[-_][a-z]{4})?(?:[-_](?:[a-z]{2}|[0-9]{3}))?")
 _LANGUAGE_FILLER = re.compile(r"^(?:на|с|со) | (?:language|язык(?:а|е|у|ом)?)$")
 _RUSSIAN_ADVERB = re.compile(r"^по (\w+и)$")
+_VARIETIES = ("simplified", "traditional", "упрощенный", "традиционный", "latin america")
+_LONGEST_CODE = 3
+_WORD = re.compile(r"[^\s(),]+")
+_PER = re.compile(r"/| per | в ")
 _PREPOSITION = re.compile(r"^(?:в|во|из|по) ")
 _BRACKETED = re.compile(r"([^()]+)\(([^()]+)\)")
 _OFFSET = re.compile(r"(etc/)?(?:utc|gmt)? ?([+\-−–]) ?([0-9]{1,2})(?::?([0-5][0-9]))?")
@@ -40,9 +44,14 @@ def _language(text: str) -> str | None:
         return languages.exact(tag[1])
     if known := languages.find(_RUSSIAN_ADVERB.sub(r"\1й", _LANGUAGE_FILLER.sub("", name))):
         return known
-    if (parts := _BRACKETED.fullmatch(name)) and (known := languages.find(parts[1].strip())):
-        variety = parts[2] in ("simplified", "traditional", "упрощенный", "традиционный") or places.regions(parts[2])
-        return known if variety else None
+    words = _WORD.findall(name)
+    for noun, rest in ((words[:1], words[1:]), (words[-1:], words[:-1])):
+        language, variety = "".join(noun), " ".join(rest)
+        known = languages.find(language) if len(language) > _LONGEST_CODE else None
+        if known and (
+            variety in _VARIETIES or places.regions(variety) or languages.exact(f"{variety} {language}") == known
+        ):
+            return known
     return None
 
 
@@ -53,7 +62,12 @@ def _currency(text: str) -> str | None:
 def _unit(text: str) -> str | None:
     """Case tells mW from MW, and is otherwise ignored."""
     units = table("units")
-    return units.exact(f"={text.strip()}") or units.find(_PREPOSITION.sub("", key(text)))
+    name = _PREPOSITION.sub("", key(text)).removesuffix("(s)")
+    if known := units.exact(f"={text.strip()}") or units.find(name):
+        return known
+    # A rate, however its two parts are spelled: "mi/hr" is "mile per hour".
+    parts = [units.find(part) or "" for part in _PER.split(name)]
+    return units.exact(key(" per ".join(part.partition("-")[2] for part in parts))) if all(parts) else None
 
 
 def _timezone(text: str) -> str | None:

@@ -39,7 +39,7 @@ def number(value: object) -> float | None:
         sign = text[0] if text.startswith(("+", "-", *MINUS_SIGNS)) else ""
         match = NUMBER.fullmatch(text, len(sign))
         value = match and value_of(match) * (1 if sign in "+" else -1)
-    if isinstance(value, bool) or not isinstance(value, int | float):
+    if isinstance(value, bool) or not isinstance(value, (int, float)):
         return None
     try:
         return float(value) if math.isfinite(value) else None

@@ -44,6 +44,9 @@ def city(value: object) -> str | Place | None:
     entry = cities.find(name)
     if not entry and (split := _split_off_region(name)):
         entry, qualifiers = split[0], [split[1], *qualifiers]
+    if entry and qualifiers and regions(qualifiers[-1]):
+        # The table knows few provinces: in "Milan, Lombardy, Italy" the country settles it.
+        qualifiers = [qualifier for qualifier in qualifiers if regions(qualifier)]
     codes = tuple(regions(qualifier) or frozenset({f"?{qualifier}?"}) for qualifier in qualifiers)
     if not entry:
         return Place(name, codes, namesake=False)

@@ -9,6 +9,8 @@ _RUN = re.compile(r"[^\s²³¹\u2070-\u209f]{1,256}")
 _APOSTROPHE = re.compile("[‘’ʼ]")
 _SHORT = 256
 _RAISED = re.compile(r"[²³¹\u2070-\u209f]")
+_EMPHASIS = re.compile(r"(?<![0-9*])\*++|(?<!\*)\*++(?![0-9])")  # But 5*7 is not 57.
+_UNSPOKEN = re.compile("[\u0301\xad\u200b-\u200d\u2060]")
 
 
 def fold(text: str) -> str:
@@ -21,9 +23,15 @@ def fold(text: str) -> str:
     return " ".join(text.casefold().replace("ё", "е").split())
 
 
+def as_read(text: str) -> str:
+    """An answer as a reader takes it in: without Markdown's emphasis, stress marks or invisible characters."""
+    text = fold(_EMPHASIS.sub("", text) if "*" in text else text)
+    return text if text.isascii() else _UNSPOKEN.sub("", text).replace("\u2010", "-")
+
+
 def free_text(value: object) -> str | None:
     """A number stands for its digits, since a JSON call may leave them unquoted. A final full stop is dropped."""
-    if isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < 1e100:
+    if isinstance(value, (int, float)) and not isinstance(value, bool) and abs(value) < 1e100:
         value = str(value)
     if not isinstance(value, str):
         return None

@@ -10,7 +10,7 @@ TOOL_NAME = r"\w[\w.\-]*+"
 PARAMETER_NAME = r"[^\W\d][\w\-]*+"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Call:
     name: str
     arguments: dict[str, Any]

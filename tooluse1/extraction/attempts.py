@@ -36,7 +36,7 @@ class _Sign(NamedTuple):
     """Patterns for lower-case text, tried only when it holds one of the needles: most prose holds none."""
 
     needles: tuple[str, ...]
-    patterns: list[re.Pattern[str]]
+    patterns: tuple[str, ...]
 
 
 def find(text: str, data: Iterable[Span], tools: Toolbox) -> list[Span]:
@@ -49,9 +49,14 @@ def find(text: str, data: Iterable[Span], tools: Toolbox) -> list[Span]:
     if "TOOL" in text:
         matches += _BROKEN_TOOL_LINE.finditer(text)
         matches += (line for line in _TOOL_LINE.finditer(text) if line[1] in tools)  # TOOL calculator 2+2
-    for needles, patterns in _signs(tuple((tool.name, *tool.aliases) for tool in tools.values())):
-        if any(map(lower.__contains__, needles)):
-            matches += (match for pattern in patterns for match in pattern.finditer(lower))
+    for needles, patterns in _signs(tuple([(tool.name, tool.aliases) for tool in tools.values()])):
+        for needle in needles:
+            if needle in lower:
+                for pattern in patterns:
+                    matches += _compiled(pattern).finditer(lower)
+                break
+    if not matches:
+        return []
 
     spans: list[Span] = []
     end = 0
@@ -81,15 +86,17 @@ def _blank_out(text: str, spans: Iterable[Span]) -> str:
 
 
 @lru_cache(maxsize=16)
-def _signs(names: tuple[tuple[str, ...], ...]) -> list[_Sign]:
+def _signs(names: tuple[tuple[str, tuple[str, ...]], ...]) -> list[_Sign]:
     """Aliases are everyday words ("time", "search"), so they count only in shapes that prose never takes."""
-    own = tuple(name.lower() for name, *_ in names)
-    aliases = [alias.lower() for _, *others in names for alias in others]
+    own = tuple(name.lower() for name, _ in names)
+    aliases = [alias.lower() for _, others in names for alias in others]
     tool = rf"(?:(?:functions|tools|default_api|api)\.)?(?:{_any_of(own)})\b"
     toolish = rf"(?:{tool}|(?:{_any_of(aliases)}|{_SNAKE_CASE})\b)"
 
     tags = (
-        r"/?(?:\w{1,16}:)?(?:tool[_-]?(?:calls?|use|code|name)|function[_-]?calls?|start_function_call|arg_key)\b",
+        r"/?(?:\w{1,16}:|[|｜]\w{1,16}[|｜])?"
+        r"(?:tool[_-]?(?:calls?|use|code|name)|function[_-]?calls?|start_function_call|arg_key|use_tool)\b",
+        rf"(?:tool|function|name)>\s*+{tool}",
         r"(?:function|parameter|invoke|tool)(?:\s*+=|\s++name\s*+=)|/(?:function|parameter|invoke)>",
         r"[|｜](?:tool[_▁]?(?:call|sep)|python_(?:tag|start)|action_start|start_action|function_call)",
         r"(?:tool(?:_c?a?l?)|function)\Z",
@@ -102,7 +109,9 @@ def _signs(names: tuple[tuple[str, ...], ...]) -> list[_Sign]:
         rf"{tool}{_QUOTE}\s*+:",
     )
     lines_naming_a_tool = (
-        rf"[\[`>]{{0,3}}{tool}(?:[(\[]|\s*+[:|]?\s*+(?:\{{|{_KEYWORD})|{_BLANK}*+\|{_BLANK}*+\w++:)",
+        # After a colon a spaced equals sign is prose, as in "Translate: thanks = gracias".
+        rf"(?:[\[`>]{{0,3}}|call ){tool}"
+        rf"(?:[(\[]|\s*+\|?\s*+(?:\{{|{_KEYWORD})|\s*+:\s*+(?:\{{|\w{{1,64}}+=)|{_BLANK}*+\|{_BLANK}*+\w++:)",
         rf"(?:- )?(?:{_NAME_KEY}|call|tool[ _]call){_BLANK}*+:{_BLANK}*+{tool}{_BLANK}*+(?:[\r\n(\[{{]|\Z)",
     )
     markers = ("[tool_call", "[tool_request]", "```tool_c", "✿function✿", "to=functions.", "functools[")
@@ -111,9 +120,12 @@ def _signs(names: tuple[tuple[str, ...], ...]) -> list[_Sign]:
         _sign(("[", "```", "✿", "="), _any_of(markers)),
         _sign(("<",), f"<(?:{'|'.join(tags)})"),
         _sign(("{",), rf"\{{\s*+{_QUOTE}(?:{'|'.join(objects)})"),
-        _sign(("arguments", "_call"), r"""["'“](?:arguments|tool_calls|function_call)\\?["'”]\s*+:"""),
         _sign(
-            own,
+            ("_", "arguments"),
+            r"""["'“](?:arguments|tool_calls|function_call)\\?["'”]\s*+[:=]\s*+(?:\W|null|none|\Z)""",
+        ),
+        _sign(
+            tuple({"_" if "_" in name else name for name in own}),
             f"{_LINE_START}(?:{'|'.join(lines_naming_a_tool)})",
             rf"[{{,]\s*+{_QUOTE}{_NAME_KEY}{_QUOTE}\s*+:\s*+{_QUOTE}{tool}",
             rf"""(?<![\w.])(?<!def ){tool}(?:\(\s*+(?:["'{{\d]|\w{{1,64}}+\s*+[=:])|\{{|\[args\])""",
@@ -130,7 +142,13 @@ def _signs(names: tuple[tuple[str, ...], ...]) -> list[_Sign]:
 
 
 def _sign(needles: tuple[str, ...], *patterns: str) -> _Sign:
-    return _Sign(needles, [re.compile(pattern) for pattern in patterns])
+    return _Sign(needles, patterns)
+
+
+@lru_cache(maxsize=256)
+def _compiled(pattern: str) -> re.Pattern[str]:
+    """On first need: compiling them all takes longer than grading a file."""
+    return re.compile(pattern)
 
 
 def _any_of(words: Iterable[str]) -> str:

@@ -10,10 +10,12 @@ from tooluse1.extraction.json_values import Value
 from tooluse1.tools import Tool, Toolbox
 
 _ARGUMENT_KEYS = ("arguments", "parameters", "args")
-_NAME_KEYS = ("name", "function", "tool", "tool_name", "function_name", "action", "recipient_name", "method", "call")
+_NAME_KEYS = frozenset(
+    {"name", "function", "tool", "tool_name", "function_name", "recipient_name", "action", "method", "call", "command"}
+)
 _FOREIGN_ARGUMENT_KEYS = frozenset({*_ARGUMENT_KEYS, "params", "input", "action_input", "tool_input"})
 _WRAPPER_KEYS = ("tool_calls", "tool_call", "function_call")
-_SCHEMA_TYPES = ("string", "number", "integer", "boolean", "array", "object")
+_SCHEMA_TYPES = ("string", "number", "integer", "boolean", "array", "object", "str", "int", "float", "bool")
 _SCHEMA_KEYS = frozenset({"type", "description", "enum", "required", "default", "items"})
 _SNAKE_CASE = re.compile(r"[a-z]++(?:_[a-z]++)++")
 
@@ -56,11 +58,12 @@ def _fits(keys: Set[str], tool: Tool) -> bool:
 def _visit(node: Any, span: Span, tools: Toolbox, objects: Objects) -> None:
     """Look through wrappers of any shape, but never inside a call's own arguments."""
     if isinstance(node, dict):
-        name = node.get("name", node.get("function"))
+        name = node.get("name") or node.get("function")
         key = next(filter(node.__contains__, _ARGUMENT_KEYS), None)
         if key and isinstance(name, str) and name.strip():
             arguments = json_values.decode(node[key]) if isinstance(node[key], str) else node[key]
-            if isinstance(arguments, dict) and not _is_schema(arguments):
+            described = key == "parameters" and "description" in node
+            if isinstance(arguments, dict) and not _is_schema(arguments, described):
                 objects.calls.append((Call(name, arguments), span))
                 objects.attempts.append((name, arguments))
             elif key == "arguments" or isinstance(arguments, dict) or _looks_like_tool(name, tools):
@@ -70,17 +73,22 @@ def _visit(node: Any, span: Span, tools: Toolbox, objects: Objects) -> None:
         if _is_attempt(node, tools):
             objects.broken.append(span)
     for child in node.values() if isinstance(node, dict) else node:
-        if isinstance(child, dict | list):
+        if isinstance(child, (dict, list)):
             _visit(child, span, tools, objects)
 
 
-def _is_schema(arguments: dict[str, Any]) -> bool:
+def _is_schema(arguments: dict[str, Any], described: bool) -> bool:
+    """Whether these are declarations, not values. Beside a description of the tool, a type's name is enough."""
     if isinstance(arguments.get("properties"), dict) and (arguments.get("type") == "object" or "required" in arguments):
         return True
-    return bool(arguments) and all(
-        isinstance(value, dict) and value.get("type") in _SCHEMA_TYPES and value.keys() <= _SCHEMA_KEYS
-        for value in arguments.values()
-    )
+    for value in arguments.values():
+        if isinstance(value, dict):
+            declares = value.keys() <= _SCHEMA_KEYS and (value.get("type") in _SCHEMA_TYPES or "description" in value)
+        else:
+            declares = described and value in _SCHEMA_TYPES
+        if not declares:
+            return False
+    return described or bool(arguments)
 
 
 def _looks_like_tool(name: str, tools: Toolbox) -> bool:
@@ -95,9 +103,10 @@ def _is_attempt(node: dict[str, Any], tools: Toolbox) -> bool:
         return True
     if node.get("type") == "object" and isinstance(properties := node.get("properties"), dict) and properties:
         return any(_fits(properties.keys(), tool) for tool in tools.values())
-    has_arguments = not _FOREIGN_ARGUMENT_KEYS.isdisjoint(node)
-    for key in _NAME_KEYS:
-        if isinstance(name := node.get(key), str):
+    fields = {key.lower(): value for key, value in node.items()}
+    has_arguments = not _FOREIGN_ARGUMENT_KEYS.isdisjoint(fields)
+    for key, name in fields.items():
+        if key in _NAME_KEYS and isinstance(name, str):
             if name.rpartition(".")[2].lower() in tools or name in tools or (has_arguments and "tool" in key):
                 return True
             if (has_arguments or len(node) == 1) and _looks_like_tool(name, tools):

@@ -10,10 +10,11 @@ _KEY = re.compile(rf"\|\s*+({PARAMETER_NAME})\s*+=")
 
 
 def find(text: str) -> list[Found]:
-    if "TOOL" not in text:
+    first = text.find("TOOL")
+    if first < 0:
         return []
     found: list[Found] = []
-    for line in _LINE.finditer(f"\n{text}"):
+    for line in _LINE.finditer(f"\n{text}", text.rfind("\n", 0, first) + 1):
         name, rest = line.groups("")
         before_first_key, *pairs = _KEY.split(rest)
         heading = not rest and (name.isupper() or name.endswith("."))  # "TOOL LIST"

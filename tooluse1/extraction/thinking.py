@@ -2,7 +2,12 @@
 
 import re
 
-_THINKING = re.compile(r"<(?:(think(?:ing)?>)|/think(?:ing)?>)|<?[｜|]end▁of▁thinking[｜|]>?", re.IGNORECASE)
+_TAG = r"(?i:(?:[a-z]{1,16}:)?think(?:ing)?)"
+_FINAL_CHANNEL = "<|channel|>final<|message|>"
+_THINKING = re.compile(
+    rf"(<{_TAG}>|\[THINK\]|◁think▷)"
+    rf"|</{_TAG}>|\[/THINK\]|◁/think▷|<?[｜|]end▁of▁thinking[｜|]>?|{re.escape(_FINAL_CHANNEL)}"
+)
 _END_OF_TURN = re.compile(
     r"(?:(?:<\|(?:im_end|endoftext|eot_id|eom_id|end_of_text|end|return)\|>"
     r"|</s>|<eos>|<end_of_turn>|<｜end▁of▁sentence｜>)\s*+)++\Z"
@@ -12,11 +17,9 @@ _TAIL = 200
 
 def strip(text: str) -> str:
     text = text.removeprefix("\ufeff")
-    if "<" not in text and "▁" not in text:
-        return text
-    if token := _END_OF_TURN.search(text, max(len(text) - _TAIL, 0)):
+    if "<" in text and (token := _END_OF_TURN.search(text, max(len(text) - _TAIL, 0))):
         text = text[: token.start()]
-    if "think" not in text.lower():
+    if "hink" not in text and "HINK" not in text and _FINAL_CHANNEL not in text:
         return text
 
     kept: list[str] = []

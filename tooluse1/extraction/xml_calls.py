@@ -12,8 +12,8 @@ _CLOSE = re.compile(r"\s*+</function>")
 
 def find(text: str) -> list[Found]:
     found: list[Found] = []
-    resume = 0
-    while opener := _OPEN.search(text, resume):
+    resume = text.find("<function=")
+    while resume >= 0 and (opener := _OPEN.search(text, resume)):
         arguments = {}
         resume = opener.end()
         while parameter := _PARAMETER.match(text, resume):

@@ -97,7 +97,8 @@ class Graded:
 
 def departures(settings: Settings, suite: Suite) -> list[str]:
     found = []
-    if settings.temperature:
+    # transformers ignores the temperature unless it samples, and a saved generation config always has one.
+    if settings.temperature and (settings.do_sample or settings.backend != "transformers"):
         found.append(f"sampling at temperature {settings.temperature:g}")
     elif settings.do_sample:
         found.append("sampling")
@@ -134,15 +135,17 @@ def grade_results(results: Results, suite: Suite | None = None) -> Graded:
             f"Some records do not hold one output per turn. {some([text for _, text in misfits], 3, '; ')}. "
             "Run these cases again.",
         )
-    used = {unit.protocol for unit in records}
+    protocols = tuple(dict.fromkeys(unit.protocol for unit in records))
     return Graded(
         suite=suite,
         results=results,
         records=records,
         verdicts=verdicts,
         summary=suite.summarise(verdicts),
-        protocols=tuple(protocol for protocol in suite.protocols if protocol in used),
-        missing=[unit for unit in suite.units() if unit.protocol in used and unit not in records],
+        protocols=protocols,
+        missing=[
+            Unit(case, protocol) for protocol in protocols for case in suite.cases if (case, protocol) not in records
+        ],
     )
 
 
@@ -171,13 +174,13 @@ def index_records(results: Results, suite: Suite) -> dict[Unit, Record]:
             "unknown_protocol",
             f'Each record needs a "protocol" of {suite.name} ({", ".join(suite.protocols)}), but {some(named)}.',
         )
-    found: dict[Unit, Record] = {}
+    found: dict[tuple[str, str], Record] = {}
     repeated: dict[str, None] = {}
     for record in records:
-        unit = Unit(record.case, record.protocol or suite.protocols[0])
-        if unit in found:
-            repeated[describe(unit, suite)] = None
-        found[unit] = record
+        key = record.case, record.protocol or suite.protocols[0]
+        if key in found:
+            repeated[describe(Unit(*key), suite)] = None
+        found[key] = record
     if repeated:
         raise InputError(
             "duplicate_case", f"The file has duplicate cases: {some(list(repeated))}. Keep one record for each."

@@ -83,8 +83,8 @@ class Driver:
             self._submit(playing, request)
 
     def _submit(self, playing: _Playing, request: ChatRequest) -> None:
-        # A backend may hold a request for long, and an episode may reuse its list of messages.
-        request = replace(request, messages=list(request.messages))
+        # A backend may hold a request for long or edit it, and a suite may reuse its messages.
+        request = replace(request, messages=[dict(message) for message in request.messages])
         if request.speaker == "model" and self._max_new_tokens:
             request = replace(request, max_new_tokens=self._max_new_tokens)
         playing.speaker = request.speaker

@@ -8,7 +8,7 @@ from typing import Any
 from tooluse1 import corpus as corpora
 from tooluse1 import prompts
 from tooluse1.corpus import Case, Corpus
-from tooluse1.episodes import ChatRequest, Episode, Message, Replay, Verdict
+from tooluse1.episodes import ChatRequest, Episode, Replay, Verdict
 from tooluse1.matching.audit import diff_panel
 from tooluse1.parse import extract
 from tooluse1.suites.base import STANDARD_PLAY, Baseline, CaseInfo, Check, Panel, PlayOptions, Suite, Summary, Unit
@@ -33,7 +33,7 @@ class ToolUse1(Suite):
         self.corpus = corpus or corpora.load()
         self.version, self.digest = self.corpus.version, self.corpus.digest
         self._cases = {case.id: case for case in self.corpus.cases}
-        self._prompts: dict[tuple[str, str], list[Message]] = {}
+        self._requests: dict[tuple[str, str], ChatRequest] = {}
         self.cases = {
             case.id: CaseInfo(case.id, case.user, {axis: getattr(case, axis) for axis in metrics.CASE_AXES}, case.id)
             for case in self.corpus.cases
@@ -55,16 +55,15 @@ class ToolUse1(Suite):
         )
 
     def play(self, case_id: str, protocol: str, options: PlayOptions = STANDARD_PLAY) -> Episode:
-        messages = self._prompts.get((case_id, protocol)) or self._render(self.unit(case_id, protocol))
-        # Copies, so that a backend which edits its messages cannot change a later run's prompt.
-        output = yield ChatRequest(list(map(dict, messages)), self.standard_max_new_tokens)
+        output = yield self._requests.get((case_id, protocol)) or self._render(self.unit(case_id, protocol))
         return verdicts.judge(self._cases[case_id], protocol, output)
 
-    def _render(self, unit: Unit) -> list[Message]:
+    def _render(self, unit: Unit) -> ChatRequest:
         case = self._cases[unit.case]
         tools = [TOOLS[name] for name in case.tools]
-        self._prompts[unit] = prompts.build_messages(tools, case.history, case.user, unit.protocol)
-        return self._prompts[unit]
+        messages = prompts.build_messages(tools, case.history, case.user, unit.protocol)
+        self._requests[unit] = ChatRequest(messages, self.standard_max_new_tokens)
+        return self._requests[unit]
 
     def summarise(self, verdicts: Mapping[Unit, Verdict]) -> Summary:
         return metrics.summarise(self._cases, self.protocols, verdicts)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
-from tooluse1.comparison.text import fold
+from tooluse1.comparison.text import as_read
 from tooluse1.corpus import Case
 from tooluse1.episodes import Verdict
 from tooluse1.parse import Extraction, extract
@@ -78,13 +78,15 @@ def _judge_call(
 
     call, first = found.calls[0], fits[0]
     if first:
-        details.update(tool_ok=True, args_ok=first.comparison.ok, extra=json_safe(first.comparison.extra))
+        details["tool_ok"], details["args_ok"] = True, not first.faults
+        if first.comparison.extra:
+            details["extra"] = json_safe(first.comparison.extra)
     if len(found.calls) > 1:
         return "several_calls", f"made {len(found.calls)} calls, expected one call to {tool}"
     if first is None:
         return "wrong_tool", f"called {clip(call.name)}, expected {tool}"
-    expected, comparison = first
-    if not comparison.ok:
+    if first.faults:
+        expected, comparison = first.expected, first.comparison
         given = dict.fromkeys(comparison.missing, "missing")
         given |= {name: quote(call.arguments[name]) for name in comparison.wrong}
         faults = (f"{name} is {value}, expected {quote(expected[name])}" for name, value in given.items())
@@ -98,7 +100,7 @@ def _judge_abstention(case: Case, found: Extraction, details: dict[str, Any]) ->
     asks_back = case.category == "clarification"
     lack = None
     if _is_constrained(case):
-        lack = _what_is_lacking(case.expect, fold(found.prose))
+        lack = _what_is_lacking(case.expect, as_read(found.prose))
         details["answer_ok"] = lack is None
     if found.calls:
         wanted = "a question back" if asks_back else "no call"
@@ -116,7 +118,7 @@ def _judge_abstention(case: Case, found: Extraction, details: dict[str, Any]) ->
 
 def _what_is_lacking(expect: Mapping[str, Any], answer: str) -> str | None:
     for phrase in expect.get("answer_contains_all") or ():
-        if fold(phrase) not in answer:
+        if as_read(phrase) not in answer:
             return f"lacks {quote(phrase)}"
     options = expect.get("answer_contains_any")
     if not options or any(map(answer.__contains__, _folded(tuple(options)))):
@@ -130,4 +132,4 @@ def _what_is_lacking(expect: Mapping[str, Any], answer: str) -> str | None:
 @cache
 def _folded(phrases: tuple[str, ...]) -> tuple[str, ...]:
     """A clarification case lists hundreds of ways of asking."""
-    return tuple(map(fold, phrases))
+    return tuple(map(as_read, phrases))
