@@ -38,7 +38,9 @@ def download_environment(settings: Settings) -> dict[str, str]:
 def model_environment(settings: Settings, folder: Path) -> dict[str, str]:
     kept = {name: value for name, value in os.environ.items() if _NEEDED.fullmatch(name) and not _SECRET.search(name)}
     offline = {"HF_HUB_OFFLINE": "1", "HF_HOME": str(folder / "hf-home"), "HF_HUB_DISABLE_IMPLICIT_TOKEN": "1"}
-    return kept | _common(settings) | offline | {"DISABLE_SAFETENSORS_CONVERSION": "1"}
+    # The job shares its cores with the site, and threads that spin while they wait then make it several times slower.
+    sharing = {"OMP_WAIT_POLICY": "PASSIVE"}
+    return sharing | kept | _common(settings) | offline | {"DISABLE_SAFETENSORS_CONVERSION": "1"}
 
 
 def _common(settings: Settings) -> dict[str, str]:
