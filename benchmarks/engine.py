@@ -5,6 +5,7 @@ Run `python -m benchmarks.engine` with nothing else running. Exits 1 if a target
 
 import argparse
 import json
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -36,6 +37,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct")
     parser.add_argument("--device", default="auto")
     parser.add_argument("--dtype", default="auto")
+    parser.add_argument("--one-protocol", action="store_true", help="time 188 evaluations, not 564: for slow machines")
     parser.add_argument("--padded", type=int, default=104, help="records for padded `generate`; 0 skips it")
     parser.add_argument("--continuous", type=int, default=64, help="records for `generate_batch`; 0 skips it")
     parser.add_argument("--speculation", type=int, default=0, help="records to time with and without drafts")
@@ -106,7 +108,7 @@ def main() -> int:
     device = choose_device(arguments.device)
     dtype = choose_dtype(arguments.dtype, device)
     report(arguments.model, f"{device_name(device)}, {dtype}, {torch.get_num_threads()} threads")
-    rate = peers.multiply_rate(device, dtype)
+    rates = peers.multiply_rates(device, dtype)
 
     with tempfile.TemporaryDirectory() as folder:
         output = arguments.output or Path(folder) / "results.json"
@@ -114,25 +116,30 @@ def main() -> int:
         # One protocol as a whole process, then the other two on top of it: every evaluation is timed once.
         one_protocol, first_peak = run_process([*run, "--protocol", "json"])
         start_up = one_protocol - json.loads(output.read_bytes())["timings"]["seconds"]
-        _, peak = run_process([*run, "--resume"])
+        peak = first_peak if arguments.one_protocol else max(first_peak, run_process([*run, "--resume"])[1])
         results = json.loads(output.read_bytes())
-    auto, peak = results["timings"]["seconds"], max(peak, first_peak)
+    auto = results["timings"]["seconds"]
 
     checkpoint = load_checkpoint(arguments.model, None, device, dtype)
     suite, template = suites.load(), ChatTemplate(checkpoint.tokenizer, thinking=False)
-    requests = [next(suite.play(*unit)) for unit in suite.units()]
+    requests = [next(suite.play(record["case"], record["protocol"])) for record in results["records"]]
     jobs = [Job(i, template.encode(request.messages), request.max_new_tokens) for i, request in enumerate(requests)]
-    recorded = {(record["case"], record["protocol"]): record["token_ids"][0] for record in results["records"]}
-    ours = {i: recorded[unit] for i, unit in enumerate(suite.units())}
+    ours = {i: record["token_ids"][0] for i, record in enumerate(results["records"])}
 
-    rate = max(rate, peers.multiply_rate(device, dtype))
-    floor = peers.unavoidable_flops(checkpoint, jobs, ours) / rate
+    rates += peers.multiply_rates(device, dtype)
+    flops = peers.unavoidable_flops(checkpoint, jobs, ours)
     report(f"auto, {len(jobs)} evaluations", f"{auto:.0f} s for {sum(map(len, ours.values()))} new tokens")
     report("auto, one protocol as a process", f"{one_protocol:.0f} s, of which {start_up:.0f} s start-up")
     report("peak memory", f"{peak / 1e9:.2f} GB")
-    met = [
-        report("against the floor", f"{auto / floor:.2f}x ({floor:.0f} s at {rate / 1e9:.0f} GFLOPS)", auto < 2 * floor)
-    ]
+
+    def against_floor(label: str, rate: float, judged: bool) -> bool:
+        floor = flops / rate
+        figure = f"{auto / floor:.2f}x ({floor:.0f} s at {rate / 1e9:.0f} GFLOPS)"
+        return report(label, figure, auto < 2 * floor if judged else None)
+
+    met = [against_floor("against the floor", max(rates), judged=True)]
+    # On a shared host the best rate can be far above the usual one.
+    against_floor("  at the median rate", statistics.median(rates), judged=False)
 
     def against(name: str, seconds: float, count: int, target: float) -> bool:
         whole = seconds * len(jobs) / count

@@ -48,16 +48,16 @@ def time_generate_batch(checkpoint: Checkpoint, jobs: Sequence[Job], options: di
     return seconds, {job.ticket: result.generated_tokens for job, result in zip(jobs, results.values(), strict=True)}
 
 
-def multiply_rate(device: torch.device, dtype: torch.dtype) -> float:
-    """FLOPs a second in a large square product: the best of several."""
+def multiply_rates(device: torch.device, dtype: torch.dtype) -> list[float]:
+    """FLOPs a second in each of several large square products."""
     size = 1536 if device.type == "cpu" else 8192
     matrix = torch.randn(size, size, device=device, dtype=dtype)
-    best = float("inf")
+    rates = []
     for _ in range(20):
         start = time.perf_counter()
         (matrix @ matrix)[0, 0].item()
-        best = min(best, time.perf_counter() - start)
-    return 2 * size**3 / best
+        rates.append(2 * size**3 / (time.perf_counter() - start))
+    return rates
 
 
 def unavoidable_flops(checkpoint: Checkpoint, jobs: Sequence[Job], outputs: Outputs) -> int:
