@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from submissions.records import BUNDLED, LOCAL, Event, Request, Row, plain
+from submissions.records import BUNDLED, LOCAL, Event, Request, Row
 from submissions.settings import Settings
 from submissions.store import layout
 from submissions.store.table import Edit, Table, corrupt_raw
@@ -16,6 +16,7 @@ from tooluse1.paths import data_dir
 from tooluse1.results.grading import Graded, grade_results
 from tooluse1.results.reading import Limits, read_results
 from tooluse1.results.secrets import refuse_credentials
+from tooluse1.results.text import well_formed
 
 log = logging.getLogger(__name__)
 
@@ -110,14 +111,14 @@ def derive(raw: bytes, graded: Graded) -> dict[str, Any]:
         "reasons": "".join(suite.reasons[verdict.reason].char for verdict in graded.verdicts.values()),
         "size_bytes": len(raw),
     }
-    return {name: plain(value) if isinstance(value, str) else value for name, value in columns.items()}
+    return {name: well_formed(value) if isinstance(value, str) else value for name, value in columns.items()}
 
 
 def publish(table: Table, edit: Edit, candidate: Candidate, submitter: str, request: Request | None = None) -> Accepted:
     """Add a file to an edit. `request` is given only for what our own worker produced."""
     now = time.time()
     held = edit.base.rows.get(candidate.columns["id"])
-    row = held or Row(**candidate.columns, trust="self-reported", submitter=plain(submitter), submitted_at=now)
+    row = held or Row(**candidate.columns, trust="self-reported", submitter=well_formed(submitter), submitted_at=now)
     if request is not None:
         event = Event(at=now, kind="evaluated", note=f"Produced by this board's worker for request {request.id}.")
         row = row.replace(trust="evaluated", request=request.id, history=[*row.history, event])
@@ -177,7 +178,7 @@ def seed(table: Table, settings: Settings) -> None:
 
 def withdraw(table: Table, submission_id: str, reason: str) -> Row:
     """Unlist a row with a public reason. Nothing is deleted."""
-    if not (reason := plain(reason).strip()):
+    if not (reason := well_formed(reason).strip()):
         raise InputError("invalid_reason", "The reason is blank. It is shown in public, so say why with --reason.")
 
     def change(edit: Edit) -> Row:

@@ -8,12 +8,13 @@ from dataclasses import asdict
 from typing import Any
 
 from submissions import intake
-from submissions.records import Event, Failure, Lease, Progress, Request, Row, plain
+from submissions.records import Event, Failure, Lease, Progress, Request, Row
 from submissions.settings import Settings
 from submissions.store.layout import id_of
 from submissions.store.table import Edit, Snapshot, Table
 from submissions.vetting import Vetted
 from tooluse1.errors import InputError
+from tooluse1.results.text import well_formed
 from tooluse1.suites.base import Suite
 
 
@@ -27,7 +28,7 @@ def add(table: Table, settings: Settings, vetted: Vetted, suite: Suite, submitte
     if settings.user_model and "user_model" in suite.play_options:
         # Another simulator makes another entry, and a model that was run without one must get its chance.
         identity.append(settings.user_model)
-    request_id, submitter = id_of(json.dumps(identity).encode()), plain(submitter)
+    request_id, submitter = id_of(json.dumps(identity).encode()), well_formed(submitter)
 
     def change(edit: Edit) -> tuple[Request, bool]:
         held = edit.base.requests.get(request_id)

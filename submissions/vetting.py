@@ -10,9 +10,9 @@ from urllib.parse import unquote
 from huggingface_hub import ModelInfo
 
 from submissions.hub import ModelRepo, not_found
-from submissions.records import plain
 from submissions.settings import GB, Settings
 from tooluse1.errors import InputError, UnavailableError
+from tooluse1.results.text import well_formed
 
 DTYPES = ("auto", "float32", "bfloat16", "float16")
 
@@ -171,4 +171,4 @@ def _read_object(repo: ModelRepo, commit: str, name: str) -> dict[str, Any]:
 def _license(info: ModelInfo) -> str | None:
     tagged = [tag.removeprefix("license:") for tag in info.tags or [] if tag.startswith("license:")]
     found = getattr(info.card_data, "license", None) or tagged
-    return plain(", ".join(map(str, found)) if isinstance(found, list) else str(found))[:200] or None
+    return well_formed(", ".join(map(str, found)) if isinstance(found, list) else str(found))[:200] or None

@@ -7,9 +7,9 @@ import tempfile
 from pathlib import Path
 
 import tooluse1
-from submissions.records import plain
 from submissions.settings import Settings
 from tooluse1.results.secrets import mask
+from tooluse1.results.text import well_formed
 
 _SECRET = re.compile(r"TOKEN(?!IZER)|SECRET|KEY|PASSW|CREDENTIAL|AUTH|COOKIE|USER_BASE_URL", re.IGNORECASE)
 _HUBS = re.compile(r"HF_|HUGGING_?FACE_")
@@ -63,7 +63,7 @@ def _common(settings: Settings) -> dict[str, str]:
 
 def scrub(text: str, settings: Settings) -> str:
     """`text` without credentials, private addresses, this machine's folders or terminal codes."""
-    text = _CONTROL.sub("", plain(text).replace("\r\n", "\n").replace("\r", "\n"))
+    text = _CONTROL.sub("", well_formed(text).replace("\r\n", "\n").replace("\r", "\n"))
     for name, value in os.environ.items():
         if _SECRET.search(name) and len(value) >= 6:
             text = text.replace(value, "[hidden]")

@@ -1,11 +1,9 @@
 """A complete scripted run, uploaded and audited in Chromium."""
 
 import json
-import os
-import shutil
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from leaderboard.settings import SiteSettings
 from submissions.service import Service
@@ -15,18 +13,6 @@ from tests.leaderboard.clients import free_port
 from tests.submissions.hub import StandInHub
 
 pytestmark = pytest.mark.browser
-
-
-@pytest.fixture
-def page():
-    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    if path is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on PATH")
-    expect.set_options(timeout=60_000)
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=path, args=["--disable-gpu", "--disable-quic"])
-        yield browser.new_page()
-        browser.close()
 
 
 @pytest.fixture

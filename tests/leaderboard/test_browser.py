@@ -1,11 +1,9 @@
 """The site as a visitor meets it: Chromium, the real server and the real worker."""
 
 import json
-import os
-import shutil
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from leaderboard.settings import SiteSettings
 from submissions.service import Service
@@ -16,18 +14,6 @@ from tests.support import make_results, results_bytes
 pytestmark = pytest.mark.browser
 
 MARKUP = '<img src="x" onerror="document.title = 1"> **${7 * 7}** {{value}}'
-
-
-@pytest.fixture
-def page():
-    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    if path is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on PATH")
-    expect.set_options(timeout=60_000)
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=path, args=["--disable-gpu", "--disable-quic"])
-        yield browser.new_page()
-        browser.close()
 
 
 @pytest.fixture

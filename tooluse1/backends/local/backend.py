@@ -44,10 +44,10 @@ class LocalBackend:
         self._context: int | None = getattr(model.config.get_text_config(), "max_position_embeddings", None)
         self._ready: list[tuple[int, Reply | Failure]] = []
         self._served: Counter[str] = Counter()
-        self._padded = PaddedEngine(model, stop_tokens, batch_size or _PADDED_BATCH, decoding.temperature)
-        self._engines: dict[str, PaddedEngine | PackedEngine] = {"padded": self._padded}
+        padded = PaddedEngine(model, stop_tokens, batch_size or _PADDED_BATCH, decoding.temperature)
+        self._engines: dict[str, PaddedEngine | PackedEngine] = {"padded": padded}
         self._packed_length: int | None = None
-        self._engine_settings: dict[str, Any] = {"engine": "padded", "batch_size": self._padded.batch_size}
+        self._engine_settings: dict[str, Any] = {"engine": "padded", "batch_size": padded.batch_size}
         if engine == "auto":
             self._add_packed_engine(batch_size, self._budget(memory_gb))
 

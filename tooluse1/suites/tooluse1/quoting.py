@@ -2,16 +2,16 @@
 
 import json
 import math
-import re
 from itertools import islice
 from typing import Any
+
+from tooluse1.results.text import well_formed
 
 _MAX_QUOTE = 60
 _MAX_TEXT = 500
 _MAX_ITEMS = 16
 _MAX_DEPTH = 4
 _MAX_EXACT_INTEGER = 2**53
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def clip(text: str, limit: int = _MAX_QUOTE) -> str:
@@ -33,7 +33,7 @@ def json_safe(value: Any, depth: int = 0) -> Any:
     if isinstance(value, str):
         if len(value) <= _MAX_TEXT and value.isprintable():
             return value
-        return _SURROGATE.sub("\ufffd", _shorten(value, _MAX_TEXT))
+        return well_formed(_shorten(value, _MAX_TEXT))
     if depth == _MAX_DEPTH and isinstance(value, dict | list):
         return "…"
     if isinstance(value, dict):
