@@ -32,7 +32,7 @@ class Settings(BaseModel):
 
     store: str = Field(default_factory=lambda: str(user_data_path("tooluse1", appauthor=False) / "store"))
     seed_results: bool = True
-    executor: Literal["local", "none"] = "local"
+    executor: Literal["local", "ray", "hf-jobs", "none"] = "local"
     poll_seconds: float = Field(30, gt=0, le=86_400)
     work_dir: Path = Field(default_factory=lambda: user_cache_path("tooluse1", appauthor=False) / "worker")
 
@@ -41,6 +41,7 @@ class Settings(BaseModel):
     max_json_depth: int = Field(64, ge=4, le=200)
     uploads_per_day: int = Field(20, ge=0)
     requests_per_day: int = Field(5, ge=0)
+    commits_per_hour: int = Field(100, ge=2)
 
     worker_memory_gb: float = Field(default_factory=_machine_memory_gb, gt=0)
     job_memory_gb: float = Field(default_factory=lambda: 0.9 * _machine_memory_gb(), gt=0)
@@ -51,6 +52,9 @@ class Settings(BaseModel):
     lease_seconds: float = Field(1800, gt=0)
     progress_seconds: float = Field(2, gt=0)
     download_budget_gb: float = Field(30, gt=0)
+    gpu_hours_per_day: float | None = Field(None, ge=0)
+    replay_uploads: bool = True
+    fresh_cases: bool = True
 
     user_model: str | None = Field(None, max_length=256)
     user_base_url: str | None = Field(None, repr=False)
@@ -68,11 +72,6 @@ class Settings(BaseModel):
     @classmethod
     def from_env(cls, environ: Mapping[str, str] = os.environ) -> Self:
         values = {name: value for name in cls.model_fields if (value := environ.get(variable(name), "").strip())}
-        if values.get("executor", "local") not in ("local", "none"):
-            raise InputError(
-                "invalid_setting",
-                f"TOOLUSE1_EXECUTOR={values['executor']!r} is not supported by this version. Use local or none.",
-            )
         _check_simulator(values)
         try:
             return cls.model_validate(values)
