@@ -5,8 +5,12 @@ from pathlib import Path
 from typing import Protocol
 
 from submissions.records import Failure, Progress, Request
+from submissions.settings import Settings
 
 Report = Callable[[Progress], None]
+
+REPLAY_INPUT = "upload.json"
+"""Where in a replay's folder the worker puts the file to check."""
 
 _AGAIN = "Request it again later. If it fails the same way, tell the operator."
 _YOURSELF = "Run it yourself with `tooluse1 run` and upload the file"
@@ -34,10 +38,40 @@ class JobFailed(Exception):
         self.passing = code not in _MODELS_OWN
 
 
+class JobInterrupted(JobFailed):
+    """The machine that ran the job is gone. That costs the request a restart, not an attempt."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__("worker_died", reason)
+
+
 class Executor(Protocol):
+    """One that can run several jobs at once, each from a thread of its own, says how many in an attribute `slots`."""
+
     def run(self, request: Request, folder: Path, report: Report) -> bytes:
-        """Evaluate a model and return its results file, or raise `JobFailed`.
+        """Do one job and return what it wrote, or raise `JobFailed`.
+
+        That is a results file when `request.kind` is "evaluate" or "fresh". When it is "replay" it is the evidence,
+        whatever the verdict, on the file `REPLAY_INPUT` in `folder`.
 
         `folder` outlives an interrupted attempt. `report` has to be called about once a second, and if it raises,
         the job is stopped and the exception passed on.
         """
+
+
+def slots(executor: Executor) -> int:
+    """How many jobs may run at once just now. Raises `UnavailableError` while a cluster is out of reach."""
+    return getattr(executor, "slots", 1)
+
+
+def open_executor(settings: Settings) -> Executor | None:
+    """None where this process runs no jobs: with "hf-jobs" they are run by a worker that is rented for them."""
+    if settings.executor == "local":
+        from submissions.worker.local import LocalExecutor
+
+        return LocalExecutor(settings)
+    if settings.executor == "ray":
+        from submissions.worker.cluster import RayExecutor
+
+        return RayExecutor(settings)
+    return None
