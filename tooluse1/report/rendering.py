@@ -1,0 +1,37 @@
+"""Templates in which every value is plain text, and the stylesheet that goes with them."""
+
+from importlib.resources import files
+
+import jinja2
+from markupsafe import Markup
+
+from tooluse1.report import text
+
+_PACKAGE = "tooluse1.report"
+
+
+def environment(*packages: str) -> jinja2.Environment:
+    """The templates of `packages`, and the shared ones under `report/`."""
+    templates = jinja2.Environment(
+        loader=jinja2.ChoiceLoader([jinja2.PackageLoader(package) for package in (*packages, _PACKAGE)]),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        finalize=_finalize,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    shown = (text.percent, text.points, text.chance, text.counted, text.day, text.minute, text.shorten)
+    templates.filters.update({function.__name__: function for function in shown})
+    return templates
+
+
+def stylesheet() -> str:
+    return static("common.css") + static("figures.css")
+
+
+def static(name: str) -> str:
+    return (files(_PACKAGE) / "static" / name).read_text(encoding="utf-8")
+
+
+def _finalize(value: object) -> object:
+    return text.printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
