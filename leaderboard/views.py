@@ -1,16 +1,20 @@
 """What every page shares. A view is a function from the address's query to HTML, so every view has a lasting link."""
 
 import math
+import os
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
+from importlib.resources import files
 from typing import Any, Generic, TypeVar
 from urllib.parse import urlencode
 
 import jinja2
 from markupsafe import Markup
+from starlette.requests import Request
 
-from leaderboard import text
+from leaderboard import sharing, text
 from submissions.service import Service
 from tooluse1 import suites
 from tooluse1.errors import InputError
@@ -19,6 +23,14 @@ from tooluse1.suites.base import Suite
 T = TypeVar("T")
 
 PAGE_SIZE = 50
+
+NAVIGATION = {
+    "browse": "Browse",
+    "audit": "Audit",
+    "upload": "Upload",
+    "request": "Request",
+    "about": "About",
+}
 
 TRUST = {
     "evaluated": "This board's worker ran the model and produced the outputs.",
@@ -30,6 +42,24 @@ TRUST = {
 
 def link(**query: object) -> str:
     return "?" + urlencode({name: value for name, value in query.items() if value not in (None, "")}, errors="replace")
+
+
+def origin_of(request: Request) -> str:
+    """The board's address as outsiders reach it, with a closing slash."""
+    if hosts := os.environ.get("SPACE_HOST"):
+        return f"https://{hosts.split(',')[0].strip()}/"
+    host = request.headers.get("x-forwarded-host", request.headers.get("host", "")).split(",")[0].strip()
+    secure = "https" in (request.url.scheme, request.headers.get("x-forwarded-proto"))
+    # The result is pasted into Markdown and YAML, so only the characters of a host name pass.
+    host = host if re.fullmatch(r"([\w.-]+|\[[\da-fA-F:.]+\])(:\d+)?", host, re.ASCII) else "localhost"
+    return f"{'https' if secure else 'http'}://{host}/"
+
+
+def head() -> str:
+    """Every style sheet in `static/`, the two that the others build on first."""
+    sheets = {file.name: file for file in (files("leaderboard") / "static").iterdir() if file.name.endswith(".css")}
+    names = dict.fromkeys(["base.css", "tables.css", *sorted(sheets)])
+    return f"<style>{''.join(sheets[name].read_text(encoding='utf-8') for name in names)}</style>"
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +81,8 @@ class Visit:
     refusal: InputError | None
     """Why this visitor may not write, if they may not."""
     checked_by_default: bool = False
+    origin: str = "/"
+    """Starts the addresses that leave the site, as in a badge."""
 
     def get(self, name: str, default: str = "") -> str:
         return self.query.get(name) or default
@@ -90,7 +122,8 @@ def _templates() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     templates.filters.update(percent=text.percent, day=text.day, minute=text.minute, shorten=text.shorten)
-    templates.globals.update(link=link, TRUST=TRUST, suites=suites)
+    templates.filters.update(points=text.points, count=text.count, size=text.size, duration=text.duration)
+    templates.globals.update(link=link, TRUST=TRUST, NAVIGATION=NAVIGATION, suites=suites, share=sharing.share)
     return templates
 
 

@@ -1,36 +1,57 @@
 // The address holds a view's whole state. Links and forms change the address, and the server renders the view.
 (() => {
   const slot = (name) => document.getElementById(`site-${name}`);
-  let shown = location.search;
+  const theme = new URLSearchParams(location.search).get("__theme");
+  let shown = own(location.search);
   let pending, refresh, typing;
 
-  async function show(query, { history: entry, part } = {}) {
+  // Names that start with two underscores are Gradio's and the Hub's. One is a signature, which no link may carry.
+  function own(search) {
+    const kept = [...new URLSearchParams(search)].filter(([name, value]) => value !== "" && !name.startsWith("__"));
+    return `?${new URLSearchParams(new Map(kept))}`;
+  }
+
+  function queryOf(form) {
+    return own(new URLSearchParams(new FormData(form)));
+  }
+
+  function parse(html) {
+    const view = new DOMParser().parseFromString(html, "text/html");
+    return view.querySelector("[data-slot=main]") ? view : null;
+  }
+
+  async function show(query, { history: entry, part, quiet } = {}) {
     pending?.abort();
     clearTimeout(refresh);
     const { signal } = (pending = new AbortController());
-    let view;
-    try {
-      const response = await fetch(`_site/view${query}`, { signal, cache: "no-store" });
-      view = new DOMParser().parseFromString(await response.text(), "text/html");
-      if (!view.querySelector("[data-slot=main]")) throw new Error(`status ${response.status}`);
-    } catch {
-      if (signal.aborted) return;
-      slot("offline").hidden = false;
-      refresh = setTimeout(() => show(query, { history: entry, part }), 3000);
-      return;
+    document.body.classList.toggle("loading", !quiet);
+    const view = await fetch(`_site/view${query}`, { signal, cache: "no-store" })
+      .then(async (response) => parse(await response.text()))
+      .catch(() => null);
+    if (signal.aborted) return false;
+    document.body.classList.remove("loading");
+    slot("offline").hidden = Boolean(view);
+    if (!view) {
+      refresh = setTimeout(() => show(query, { history: entry, part, quiet: true }), 3000);
+      return false;
     }
     pending = null;
-    slot("offline").hidden = true;
-    if (entry && query !== location.search) history[entry](null, "", location.pathname + query);
+    if (entry && query !== own(location.search)) {
+      const themed = theme ? `${query}${query === "?" ? "" : "&"}__theme=${encodeURIComponent(theme)}` : query;
+      history[entry](null, "", location.pathname + themed);
+    }
+    // On a Space the visitor's address bar belongs to the Hub's page, which takes its query from this message.
+    if (query !== shown && parent !== window) parent.postMessage({ queryString: query }, "https://huggingface.co");
     shown = query;
     draw(view, part);
     if (document.querySelector("[data-live]")) refresh = setTimeout(update, 2000);
+    return true;
   }
 
   function update() {
     if (pending) return;
     if (document.hidden) refresh = setTimeout(update, 2000);
-    else show(shown, { part: "results" });
+    else show(shown, { part: "results", quiet: true });
   }
 
   function draw(view, part) {
@@ -44,6 +65,8 @@
     if (old && fresh) {
       // Leaving an unchanged part alone keeps the reader's selection.
       if (!old.isEqualNode(fresh)) old.replaceWith(fresh);
+      // Outside the part, these depend on the query too.
+      for (const other of view.querySelectorAll("[data-follows]")) document.getElementById(other.id)?.replaceWith(other);
     } else {
       for (const name of ["top", "main"]) {
         slot(name).replaceChildren(...view.querySelector(`[data-slot=${name}]`).childNodes);
@@ -57,23 +80,59 @@
     if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
   }
 
-  function queryOf(form) {
-    return `?${new URLSearchParams([...new FormData(form)].filter(([, value]) => value !== ""))}`;
+  async function follow(query, { scroll, stay }) {
+    clearTimeout(typing);
+    if (!(await show(query, { history: "pushState" }))) return;
+    const target = stay === undefined && document.querySelector(scroll ?? "[data-target]");
+    if (target) target.scrollIntoView({ block: target.matches("tr") ? "center" : "start" });
+    else if (stay === undefined) window.scrollTo(0, 0);
+    if (document.activeElement === document.body) document.getElementById("heading")?.focus({ preventScroll: true });
   }
 
-  document.addEventListener("click", async (event) => {
+  async function copy(button) {
+    const source = button.dataset.copy && document.querySelector(button.dataset.copy);
+    const text = source ? source.textContent : location.origin + location.pathname + (shown === "?" ? "" : shown);
+    button.dataset.label ??= button.textContent;
+    try {
+      await navigator.clipboard.writeText(text);
+      button.textContent = "Copied";
+    } catch {
+      // Plain HTTP and some frames have no clipboard, so the text is offered ready to be copied by hand.
+      document.getElementById("copy-by-hand")?.remove();
+      const field = source || Object.assign(document.createElement("code"), { id: "copy-by-hand", textContent: text });
+      if (!source) document.querySelector(".masthead").after(field);
+      getSelection().selectAllChildren(field);
+      button.textContent = document.execCommand("copy") ? "Copied" : "Press Ctrl+C";
+    }
+    setTimeout(() => (button.textContent = button.dataset.label), 2500);
+  }
+
+  async function post(form, path) {
+    const body = JSON.stringify(Object.fromEntries(new FormData(form)));
+    const response = await fetch(path, { method: "POST", body }).catch(() => null);
+    const text = (await response?.text()) ?? "";
+    const view = parse(text);
+    if (view) return draw(view);
+    if (response?.ok) return show(shown);
+    const json = response?.headers.get("content-type")?.includes("json");
+    form.querySelector("output").textContent = json ? JSON.parse(text).message : "The board did not answer.";
+  }
+
+  document.addEventListener("click", (event) => {
+    const button = event.target.closest?.("[data-copy]");
+    if (button) return copy(button);
+    if (event.target.closest?.("[data-skip]")) {
+      event.preventDefault();
+      return document.getElementById("heading")?.focus();
+    }
     const link = event.target.closest?.("a[href^='?']");
     if (!link || event.button || event.metaKey || event.ctrlKey || event.shiftKey || event.altKey) return;
     event.preventDefault();
-    clearTimeout(typing);
-    await show(link.getAttribute("href"), { history: "pushState" });
-    const target = document.querySelector(link.dataset.scroll ?? "[data-target]");
-    if (target) target.scrollIntoView({ block: target.matches("tr") ? "center" : "start" });
-    else if (!("stay" in link.dataset)) window.scrollTo(0, 0);
-    if (document.activeElement === document.body) document.getElementById("heading")?.focus({ preventScroll: true });
+    follow(own(link.getAttribute("href")), link.dataset);
   });
 
   document.addEventListener("input", ({ target }) => {
+    if (target.dataset?.href) return follow(own(target.dataset.href), { stay: "" });
     if (!target.form?.matches(".filters")) return;
     clearTimeout(typing);
     if (target.type !== "search") return show(queryOf(target.form), { history: "pushState" });
@@ -81,18 +140,16 @@
     typing = setTimeout(() => show(queryOf(target.form), { history: "replaceState", part: "results" }), 150);
   });
 
-  document.addEventListener("submit", async (event) => {
+  document.addEventListener("submit", (event) => {
     const form = event.target;
-    if (!form.matches(".filters, .unlock")) return;
+    if (!form.matches(".filters, .query, .unlock, [data-post]")) return;
     event.preventDefault();
-    if (form.matches(".filters")) return show(queryOf(form), { history: "replaceState", part: "results" });
-    const body = JSON.stringify({ token: form.elements.token.value });
-    const response = await fetch("_site/unlock", { method: "POST", body }).catch(() => null);
-    if (response?.ok) return show(shown);
-    form.querySelector("output").textContent = response ? (await response.json()).message : "The board did not answer.";
+    if (form.matches(".filters")) show(queryOf(form), { history: "replaceState", part: "results" });
+    else if (form.matches(".query")) follow(queryOf(form), form.dataset);
+    else post(form, form.dataset.post ?? "_site/unlock");
   });
 
-  window.addEventListener("popstate", () => show(location.search));
+  window.addEventListener("popstate", () => show(own(location.search)));
   window.addEventListener("site:changed", update);
 
   // Gradio mounts the slots one by one, and this script belongs to the first.
