@@ -18,6 +18,8 @@ LOCAL = "(local)"
 BUNDLED = "(bundled)"
 """The submitter of the results that a new store opens with."""
 
+KINDS = ("evaluate", "replay", "fresh")
+
 
 class Record(BaseModel):
     """Keeps the fields that a later version adds."""
@@ -147,11 +149,11 @@ class Failure(Record):
 
 
 class Request(Record):
-    """A model to evaluate, pinned to a commit."""
+    """A job on a model that is pinned to a commit: someone's request, or work that follows from a row."""
 
     id: Id
     kind: str = "evaluate"
-    """A worker passes over the kinds that it does not know."""
+    """One of `KINDS`. A worker passes over the kinds that it does not know."""
     model: str
     revision: str
     dtype: str
@@ -180,6 +182,19 @@ class Request(Record):
     """Why it failed or, while it is pending, why the last attempt did."""
     submission: str | None = None
     history: list[Event] = []
+
+    weight_bytes: int | None = None
+    """The size of the weight files, where the Hub gives no parameter count."""
+    row: str | None = None
+    """The submission that a replay or a fresh-case job is about."""
+    seed: int | None = None
+    """Of the fresh cases."""
+    flags: list[str] = []
+    """What `tooluse1 run` needs to play the fresh cases as the row played the public ones."""
+
+    @property
+    def follow_up(self) -> bool:
+        return self.kind != "evaluate"
 
 
 def _dumps(value: Any) -> str:
