@@ -1,39 +1,8 @@
-"""Numbers, dates and untrusted text as they are shown."""
+"""Numbers, dates and untrusted text as they are shown. The one-file report shares most of them."""
 
-import re
-from datetime import UTC, datetime
+from tooluse1.report.text import day, minute, percent, points, printable, shorten
 
-# Control characters, what UTF-8 or XML cannot hold, and the marks that reorder the text around them.
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
-
-
-def printable(text: str) -> str:
-    """Spell out, as `\\u001b`, each character that a page or a spreadsheet would hide, obey or choke on."""
-    return _UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
-
-
-def percent(rate: float | None) -> str:
-    return "–" if rate is None else f"{100 * rate:.1f}"
-
-
-def day(seconds: float) -> str:
-    return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%d")
-
-
-def minute(seconds: float) -> str:
-    return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%d %H:%M UTC")
-
-
-def shorten(text: str, length: int) -> str:
-    return text if len(text) <= length else text[: length - 1] + "…"
-
-
-def points(difference: float | None) -> str:
-    """A difference of rates, signed, in percentage points."""
-    if difference is None:
-        return "–"
-    shown = percent(abs(difference))
-    return shown if shown == "0.0" else ("+" if difference > 0 else "−") + shown
+__all__ = ["count", "day", "duration", "minute", "percent", "points", "printable", "shorten", "size"]
 
 
 def count(number: float | None) -> str:

@@ -11,13 +11,13 @@ from typing import Any, Generic, TypeVar
 from urllib.parse import urlencode
 
 import jinja2
-from markupsafe import Markup
 from starlette.requests import Request
 
 from leaderboard import sharing, text
 from submissions.service import Service
 from tooluse1 import suites
 from tooluse1.errors import InputError
+from tooluse1.report import rendering
 from tooluse1.suites.base import Suite
 
 T = TypeVar("T")
@@ -56,10 +56,11 @@ def origin_of(request: Request) -> str:
 
 
 def head() -> str:
-    """Every style sheet in `static/`, the two that the others build on first."""
+    """The report's style sheet, then every one in `static/`, the two that the others build on first."""
     sheets = {file.name: file for file in (files("leaderboard") / "static").iterdir() if file.name.endswith(".css")}
     names = dict.fromkeys(["base.css", "tables.css", *sorted(sheets)])
-    return f"<style>{''.join(sheets[name].read_text(encoding='utf-8') for name in names)}</style>"
+    own = "".join(sheets[name].read_text(encoding="utf-8") for name in names)
+    return f"<style>{rendering.stylesheet()}{own}</style>"
 
 
 @dataclass(frozen=True, slots=True)
@@ -113,19 +114,7 @@ def render(template: str, **values: Any) -> str:
 
 @cache
 def _templates() -> jinja2.Environment:
-    templates = jinja2.Environment(
-        loader=jinja2.PackageLoader("leaderboard"),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        finalize=_finalize,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    templates.filters.update(percent=text.percent, day=text.day, minute=text.minute, shorten=text.shorten)
-    templates.filters.update(points=text.points, count=text.count, size=text.size, duration=text.duration)
+    templates = rendering.environment("leaderboard")
+    templates.filters.update(count=text.count, size=text.size, duration=text.duration)
     templates.globals.update(link=link, TRUST=TRUST, NAVIGATION=NAVIGATION, suites=suites, share=sharing.share)
     return templates
-
-
-def _finalize(value: object) -> object:
-    return text.printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value

@@ -11,7 +11,8 @@ def build_api(service: Service) -> FastAPI:
     api = FastAPI(
         title="ToolUse.1 leaderboard",
         version=__version__,
-        description="Reading is open. Writing is open on loopback, and elsewhere needs `Authorization: Bearer TOKEN`.",
+        description="Reading is open. Writing is open on loopback, and elsewhere needs `Authorization: Bearer TOKEN`. "
+        "On a Space it needs a sign-in, or a pull request (`tooluse1 submit`).",
         # FastAPI's documentation pages load their scripts from another host.
         docs_url=None,
         redoc_url=None,

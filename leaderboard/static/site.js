@@ -82,11 +82,16 @@
 
   async function follow(query, { scroll, stay }) {
     clearTimeout(typing);
-    if (!(await show(query, { history: "pushState" }))) return;
+    if (await show(query, { history: "pushState" })) arrive({ scroll, stay });
+  }
+
+  function arrive({ scroll, stay }) {
     const target = stay === undefined && document.querySelector(scroll ?? "[data-target]");
+    if (target?.matches?.("details")) target.open = true;
     if (target) target.scrollIntoView({ block: target.matches("tr") ? "center" : "start" });
     else if (stay === undefined) window.scrollTo(0, 0);
-    if (document.activeElement === document.body) document.getElementById("heading")?.focus({ preventScroll: true });
+    if (document.activeElement !== document.body) return;
+    (document.querySelector(".site [autofocus]") ?? document.getElementById("heading"))?.focus({ preventScroll: true });
   }
 
   async function copy(button) {
@@ -112,7 +117,10 @@
     const response = await fetch(path, { method: "POST", body }).catch(() => null);
     const text = (await response?.text()) ?? "";
     const view = parse(text);
-    if (view) return draw(view);
+    if (view) {
+      draw(view);
+      return arrive(form.dataset);
+    }
     if (response?.ok) return show(shown);
     const json = response?.headers.get("content-type")?.includes("json");
     form.querySelector("output").textContent = json ? JSON.parse(text).message : "The board did not answer.";
@@ -151,6 +159,7 @@
 
   window.addEventListener("popstate", () => show(own(location.search)));
   window.addEventListener("site:changed", update);
+  window.addEventListener("site:reload", () => show(shown));
 
   // Gradio mounts the slots one by one, and this script belongs to the first.
   (function start() {
