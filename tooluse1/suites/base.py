@@ -1,7 +1,7 @@
 """What a suite supplies. The runner, the grader, the store and the site know suites only through this."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -127,6 +127,10 @@ class Suite(ABC):
     """Markdown for the About page: method, credit and known limitations."""
     play_options: tuple[str, ...] = ()
     """The fields of `PlayOptions` that this suite reads. `run` refuses the flags of the others."""
+    whole_clusters: bool = False
+    """Whether a cluster scores as one, and only if all of its units pass. Otherwise each unit scores alone."""
+    stratum_tag: str | None = None
+    """The tag whose values `stratum_weights` weighs, where the score is not a plain mean."""
 
     @abstractmethod
     def play(self, case_id: str, protocol: str, options: PlayOptions = STANDARD_PLAY) -> Episode:
@@ -134,7 +138,7 @@ class Suite(ABC):
 
     @abstractmethod
     def summarise(self, verdicts: Mapping[Unit, Verdict]) -> Summary:
-        """Score any non-empty set of verdicts. Nothing else computes a score."""
+        """Score any non-empty set of verdicts. `tooluse1.stats.scores` gives the same score for many rows at once."""
 
     @abstractmethod
     def present(self, unit: Unit, played: Replay) -> list[Panel]:
@@ -143,6 +147,14 @@ class Suite(ABC):
     @abstractmethod
     def selftest(self) -> list[Check]:
         """Play scripted runners whose scores are known in advance."""
+
+    def stratum_weights(self, strata: Iterable[str]) -> Mapping[str, float]:
+        """What the mean of each of these values of `stratum_tag` weighs in the score, when only they ran."""
+        return dict.fromkeys(strata, 1.0)
+
+    def accepts(self, digest: str) -> bool:
+        """Whether outputs recorded for this digest answer the very prompts that this suite asks."""
+        return digest == self.digest
 
     def baselines(self) -> list[Baseline]:
         return []

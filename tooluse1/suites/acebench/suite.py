@@ -1,7 +1,7 @@
 """The suites `acebench-en` and `acebench-zh`."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from tooluse1.episodes import Episode, Replay, Verdict
 from tooluse1.suites.acebench import present, prompts, questions, selftest, summary
@@ -45,6 +45,8 @@ class AceBench(Suite):
     reasons = REASONS
     metrics = summary.METRICS
     about = ABOUT
+    whole_clusters = True
+    stratum_tag = "category"
 
     def __init__(self, lang: str) -> None:
         self.name = f"acebench-{lang}"
@@ -65,6 +67,9 @@ class AceBench(Suite):
 
     def summarise(self, verdicts: Mapping[Unit, Verdict]) -> Summary:
         return summary.summarise((self._language.cases[unit.case], verdict) for unit, verdict in verdicts.items())
+
+    def stratum_weights(self, strata: Iterable[str]) -> Mapping[str, float]:
+        return summary.weights(strata)
 
     def present(self, unit: Unit, played: Replay) -> list[Panel]:
         return present.panels(self._language.cases[unit.case], played)

@@ -1,4 +1,7 @@
-"""Intervals for scores."""
+"""Intervals, paired comparisons and ranges of ranks. docs/statistics.md gives the methods.
+
+Only the submodules import numpy, so that `grade` does not wait for it.
+"""
 
 import math
 

@@ -1,0 +1,53 @@
+"""The ranks that a row could truly hold, given which others it can be told apart from."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from tooluse1.stats.formulas import Flags, Floats, effective_draws, holm, mcnemar
+from tooluse1.stats.scores import Scale
+
+_BLOCK = 1024
+"""Rivals at a time, so that the temporary arrays stay in the processor's cache."""
+_SHOWN_BLOCK = 128
+
+
+def rank_ranges(scale: Scale, passed: Flags, shown: Sequence[int]) -> list[tuple[int, int]]:
+    """The best and the worst rank of each `shown` row among all rows of `passed`: a 95% range for its true rank.
+
+    A row is tested against every other as `compare` would, with Holm's correction for the number of rivals.
+    """
+    ranges: list[tuple[int, int]] = []
+    for start in range(0, len(shown), _SHOWN_BLOCK):
+        own = np.asarray(shown[start : start + _SHOWN_BLOCK])
+        lead, p_values = _against_all(scale, passed[own], passed)
+        rivals = np.arange(len(passed)) != own[:, None]
+        lead, p_values = (values[rivals].reshape(len(own), len(passed) - 1) for values in (lead, p_values))
+        apart = holm(p_values)
+        above, below = (apart & (lead > 0)).sum(axis=1), (apart & (lead < 0)).sum(axis=1)
+        ranges += zip((1 + above).tolist(), (len(passed) - below).tolist(), strict=True)
+    return ranges
+
+
+def _against_all(scale: Scale, own: Flags, rivals: Flags) -> tuple[Floats, Floats]:
+    """Each rival's lead over each own row, and its p-value: `paired.differences` for every pair, as matrix products."""
+    mine = scale.points(own)
+    my_scores, my_residuals = mine @ scale.point, scale.residuals(mine)
+    my_variance = (my_residuals**2).sum(axis=1)
+    levels = np.arange(scale.most.max() + 1)
+    # What each cluster adds to a pair's discordance and to its count of differing clusters, by the rival's points.
+    gaps = np.abs(mine - levels[:, None, None])
+    adds = np.concatenate([gaps * scale.point, gaps > 0], axis=1)
+    base, steps = adds[0].sum(axis=1, keepdims=True), (adds[1:] - adds[0]).astype(np.float32)
+    leads, p_values = [], []
+    for start in range(0, len(rivals), _BLOCK):
+        theirs = scale.points(rivals[start : start + _BLOCK])
+        residuals = scale.residuals(theirs)
+        lead = theirs @ scale.point - my_scores[:, None]
+        variance = my_variance[:, None] + np.einsum("rc,rc->r", residuals, residuals) - 2 * my_residuals @ residuals.T
+        sums = base + sum(step @ (theirs == level).astype(np.float32).T for level, step in enumerate(steps, 1))
+        discordance, differing = np.split(sums, 2)
+        draws = effective_draws(np.maximum(discordance - lead**2, 0), variance, scale.clusters)
+        leads.append(lead)
+        p_values.append(mcnemar(lead, discordance, draws, differing))
+    return np.hstack(leads), np.hstack(p_values)
