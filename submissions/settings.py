@@ -56,6 +56,11 @@ class Settings(BaseModel):
     replay_uploads: bool = True
     fresh_cases: bool = True
 
+    jobs_flavor: str = Field("l4x1", max_length=64)
+    jobs_image: str | None = None
+    jobs_namespace: str | None = None
+    ray_address: str | None = Field(None, repr=False)
+
     user_model: str | None = Field(None, max_length=256)
     user_base_url: str | None = Field(None, repr=False)
     user_api_key: SecretStr = SecretStr("")
@@ -109,4 +114,5 @@ def _check_simulator(values: Mapping[str, str]) -> None:
 
 
 def variable(field: str) -> str:
-    return {"hub_endpoint": "HF_ENDPOINT", "hub_cache": "HF_HUB_CACHE"}.get(field, f"TOOLUSE1_{field.upper()}")
+    others = {"hub_endpoint": "HF_ENDPOINT", "hub_cache": "HF_HUB_CACHE", "ray_address": "RAY_ADDRESS"}
+    return others.get(field, f"TOOLUSE1_{field.upper()}")
