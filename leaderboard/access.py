@@ -8,7 +8,9 @@ from urllib.parse import urlsplit
 
 from starlette.requests import cookie_parser
 
+from leaderboard.sessions import Sessions
 from leaderboard.settings import TOKEN_VARIABLE, SiteSettings
+from submissions.records import LOCAL
 from tooluse1.errors import InputError
 
 COOKIE = "tooluse1_writer"
@@ -45,16 +47,35 @@ def require_same_site(headers: Headers) -> None:
 
 
 class Access:
-    def __init__(self, settings: SiteSettings) -> None:
+    def __init__(self, settings: SiteSettings, read_only: str | None = None) -> None:
+        """`read_only` is why the store takes no writes, if it takes none."""
         self._settings = settings
+        self._read_only = read_only
+        self.openid = settings.openid if settings.on_space else None
+        self._sessions = Sessions(self.openid.client_secret) if self.openid else None
+
+    def user(self, headers: Headers) -> str | None:
+        """The Hub name of a visitor who has signed in."""
+        return self._sessions.user(headers.get("cookie", "")) if self._sessions else None
 
     def refusal(self, headers: Headers) -> InputError | None:
         """Why this visitor may not write, or None when they may."""
         settings = self._settings
+        if self._read_only:
+            return InputError("read_only", self._read_only)
+        if self.user(headers):
+            return None
+        if self.openid:
+            return InputError(
+                "sign_in_required",
+                "Writing to this Space needs a Hugging Face sign-in, and it accepts no tokens. Sign in on its Upload "
+                "page, or open a pull request on its dataset with `tooluse1 submit FILE --to ORG/NAME`.",
+            )
         if settings.on_space:
             return InputError(
                 "read_only",
                 "This Space is read-only, because it has no sign-in to tell who is writing. "
+                "Its operator can add `hf_oauth: true` to its README. "
                 "To rank your own results, run the board on your machine with `python app.py`.",
             )
         if self._is_local(headers):
@@ -77,6 +98,24 @@ class Access:
         require_same_site(headers)
         if refusal := self.refusal(headers):
             raise refusal
+
+    def submitter(self, headers: Headers) -> str:
+        """The name that a write is recorded and counted under. Raises if this visitor may not write."""
+        self.require_writer(headers)
+        if self.openid is None:
+            return LOCAL
+        # Asked again with no fallback, so that a session which has just expired never becomes LOCAL.
+        if user := self.user(headers):
+            return user
+        raise InputError("sign_in_required", "Your sign-in has expired. Sign in again on the Upload page.")
+
+    def frame_policy(self, headers: Headers) -> tuple[str, str] | None:
+        """The header that keeps another site from framing a writer's page and steering their clicks."""
+        if self.refusal(headers):
+            return None
+        if self.openid:
+            return "Content-Security-Policy", f"frame-ancestors 'self' {self.openid.provider}"
+        return "X-Frame-Options", "SAMEORIGIN"
 
     def accepts(self, token: str) -> bool:
         return _same(token.strip(), self._settings.write_token)

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, RootModel
+from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.middleware import Middleware
 from starlette.requests import Request
@@ -10,16 +11,22 @@ from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from leaderboard import pages
+from leaderboard import pages, signin
 from leaderboard.access import COOKIE, Access, require_same_site
 from leaderboard.api import build_api
 from leaderboard.api.body import read_json
 from leaderboard.api.errors import error_response
-from leaderboard.views import Visit
+from leaderboard.api.writing import SUBMITTER
+from leaderboard.views import Visit, origin_of
 from submissions.service import Service
 from tooluse1.errors import InputError
 
 UNLOCK = "/_site/unlock"
+VIEW = "/_site/view"
+
+_OPEN_POSTS = (UNLOCK, VIEW, signin.FRAME, signin.SIGN_OUT)
+"""These change nothing in the store, so the board's own pages may post to them for any visitor."""
+_MAX_FORM_BYTES = 2 * 2**20
 
 
 class Guard:
@@ -38,20 +45,24 @@ class Guard:
             if message["type"] == "http.response.start":
                 sent = MutableHeaders(scope=message)
                 sent["X-Content-Type-Options"] = "nosniff"
-                if self._access.refusal(headers) is None:
-                    # In a frame, another site could steer a writer's clicks.
-                    sent["X-Frame-Options"] = "SAMEORIGIN"
+                if policy := self._access.frame_policy(headers):
+                    sent.append(*policy)
             await send(message)
 
         app = self._app
         try:
-            if scope["path"] == UNLOCK:
-                require_same_site(headers)
-            elif scope["method"] not in ("GET", "HEAD", "OPTIONS"):
-                self._access.require_writer(headers)
+            if scope["method"] not in ("GET", "HEAD", "OPTIONS"):
+                if scope["path"] in _OPEN_POSTS:
+                    require_same_site(headers)
+                else:
+                    scope[SUBMITTER] = self._access.submitter(headers)
         except InputError as error:
             app = error_response(error)
         await app(scope, receive, send_guarded)
+
+
+class _Fields(RootModel[dict[str, str]]):
+    pass
 
 
 class Unlock(BaseModel):
@@ -62,9 +73,16 @@ def app_arguments(service: Service, access: Access, *, checked_by_default: bool 
     """The `routes` and `middleware` for Gradio's web application."""
     api = build_api(service)
 
-    def view(request: Request) -> Response:
-        visit = Visit(service, dict(request.query_params), access.refusal(request.headers), checked_by_default)
-        html, status = pages.show(visit)
+    async def view(request: Request) -> Response:
+        query, headers = dict(request.query_params), request.headers
+        if request.method == "POST":  # For fields too long for an address, such as an output to grade.
+            try:
+                query |= (await read_json(request, _Fields, '{"tab": "..."}', _MAX_FORM_BYTES)).root
+            except InputError as error:
+                return error_response(error)
+        refusal, user = access.refusal(headers), access.user(headers)
+        visit = Visit(service, query, refusal, checked_by_default, origin=origin_of(request), user=user)
+        html, status = await run_in_threadpool(pages.show, visit)
         return HTMLResponse(html, status, {"Content-Security-Policy": "default-src 'none'; sandbox"})
 
     async def unlock(request: Request) -> Response:
@@ -81,7 +99,8 @@ def app_arguments(service: Service, access: Access, *, checked_by_default: bool 
 
     routes = [
         *(Route(path, api) for path in ("/api", "/api/{rest:path}", "/healthz", "/openapi.json")),
-        Route("/_site/view", view),
+        Route(VIEW, view, methods=["GET", "POST"]),
         Route(UNLOCK, unlock, methods=["POST"]),
+        *(signin.SignIn(access.openid).routes() if access.openid else ()),
     ]
     return {"routes": routes, "middleware": [Middleware(Guard, access=access)]}

@@ -10,18 +10,40 @@ MIN_TOKEN_LENGTH = 16
 
 
 @dataclass(frozen=True, slots=True)
+class OpenId:
+    """What `hf_oauth: true` gives a Space."""
+
+    provider: str
+    client_id: str
+    client_secret: str = field(repr=False)
+    hosts: tuple[str, ...]
+    """The Space's own host, then its custom domains."""
+
+
+@dataclass(frozen=True, slots=True)
 class SiteSettings:
     host: str = "127.0.0.1"
     port: int | None = None
     """None takes the first free port from 7860 up."""
     write_token: str | None = field(default=None, repr=False)
     on_space: bool = False
+    openid: OpenId | None = None
+    """Set only on a Space."""
 
     @classmethod
     def from_env(cls, env: Mapping[str, str]) -> "SiteSettings":
         on_space = bool(env.get("SPACE_ID"))
         host = env.get("GRADIO_SERVER_NAME", "").strip() or ("0.0.0.0" if on_space else "127.0.0.1")
-        return cls(host.strip("[]"), _port(env.get("GRADIO_SERVER_PORT")), _token(env.get(TOKEN_VARIABLE)), on_space)
+        port, token = _port(env.get("GRADIO_SERVER_PORT")), _token(env.get(TOKEN_VARIABLE))
+        return cls(host.strip("[]"), port, token, on_space, _openid(env) if on_space else None)
+
+
+def _openid(env: Mapping[str, str]) -> OpenId | None:
+    names = ("OPENID_PROVIDER_URL", "OAUTH_CLIENT_ID", "OAUTH_CLIENT_SECRET", "SPACE_HOST")
+    provider, client_id, secret, hosts = (env.get(name, "").strip() for name in names)
+    if not (provider and client_id and secret and hosts):
+        return None
+    return OpenId(provider.rstrip("/"), client_id, secret, tuple(host.strip() for host in hosts.split(",")))
 
 
 def _port(text: str | None) -> int | None:

@@ -4,6 +4,7 @@ from importlib.resources import files
 
 import gradio as gr
 
+from leaderboard import views
 from leaderboard.access import Access
 from leaderboard.pages import request, upload
 from leaderboard.routes import app_arguments
@@ -20,7 +21,7 @@ def launch(service: Service, settings: SiteSettings) -> gr.Blocks:
     """Serve from a background thread until `close()`. The address is in `local_url`."""
     access = Access(settings)
     with gr.Blocks(title="ToolUse.1", analytics_enabled=False, fill_width=True, delete_cache=(600, 3600)) as site:
-        top = gr.HTML(_TOP, js_on_load=_static("site.js"), apply_default_css=False)
+        top = gr.HTML(_TOP, js_on_load=_static("site.js") + _static("signin.js"), apply_default_css=False)
         upload.form(service, access)
         request.form(service, access, opened=top.select)
         gr.HTML(_MAIN, js_on_load=None, apply_default_css=False)
@@ -30,12 +31,13 @@ def launch(service: Service, settings: SiteSettings) -> gr.Blocks:
         app_kwargs=app_arguments(service, access, checked_by_default=settings.on_space),
         theme=_theme(),
         # Not `css`: Gradio rewrites those selectors, and breaks any that has a comma inside :is().
-        head=f"<style>{_static('base.css')}{_static('tables.css')}</style>",
+        head=views.head(),
         max_file_size=service.settings.max_file_bytes,
         footer_links=[],
         prevent_thread_lock=True,
         quiet=True,
         share=False,
+        pwa=False,
         ssr_mode=False,
         mcp_server=False,
         run_history=False,

@@ -84,6 +84,8 @@ class Visit:
     checked_by_default: bool = False
     origin: str = "/"
     """Starts the addresses that leave the site, as in a badge."""
+    user: str | None = None
+    """The Hub name of a visitor who has signed in."""
 
     def get(self, name: str, default: str = "") -> str:
         return self.query.get(name) or default

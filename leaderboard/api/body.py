@@ -32,8 +32,8 @@ async def read_body(request: Request, limit: int) -> bytes:
     return bytes(body)
 
 
-async def read_json(request: Request, model: type[Model], example: str) -> Model:
-    body = await read_body(request, SMALL_BODY_BYTES)
+async def read_json(request: Request, model: type[Model], example: str, limit: int = SMALL_BODY_BYTES) -> Model:
+    body = await read_body(request, limit)
     try:
         return model.model_validate_json(body.removeprefix(b"\xef\xbb\xbf"))
     except ValidationError as error:

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import math
 from typing import Any
 
 from fastapi import FastAPI, Request
@@ -18,6 +19,7 @@ RETRY_SECONDS = 30
 
 _STATUS = {
     "token_required": 401,
+    "sign_in_required": 401,
     "cross_site": 403,
     "read_only": 403,
     "not_found": 404,
@@ -49,7 +51,7 @@ def explain(error: Exception) -> ToolUseError:
 def error_response(error: ToolUseError, status: int | None = None) -> Json:
     body = {"error": error.code, "message": error.message}
     if not isinstance(error, InputError):
-        return Json(body, 503, {"Retry-After": str(RETRY_SECONDS)})
+        return Json(body, 503, {"Retry-After": str(math.ceil(getattr(error, "retry_after", RETRY_SECONDS)))})
     status = status or _STATUS.get(error.code, 400)
     return Json(body, status, {"WWW-Authenticate": "Bearer"} if status == 401 else None)
 

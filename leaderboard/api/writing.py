@@ -9,7 +9,11 @@ from leaderboard import listing
 from leaderboard.api import shapes
 from leaderboard.api.body import read_body, read_json
 from leaderboard.api.errors import Json
+from submissions.records import LOCAL
 from submissions.service import Service
+
+SUBMITTER = "tooluse1.submitter"
+"""The key in a request's ASGI scope."""
 
 
 def router(service: Service) -> APIRouter:
@@ -17,13 +21,13 @@ def router(service: Service) -> APIRouter:
     # Threads of their own, so that a burst of uploads or a slow Hub leaves the readers' pool alone.
     grading, vetting = CapacityLimiter(2), CapacityLimiter(8)
 
-    def publish(data: bytes) -> Response:
-        accepted = service.submit(data)
+    def publish(data: bytes, submitter: str) -> Response:
+        accepted = service.submit(data, submitter)
         _, line = listing.locate(service.board(accepted.row.suite), accepted.row)
         return _held(shapes.Submission.of(line).model_dump(), "submissions", accepted.created)
 
-    def enqueue(asked: shapes.NewRequest) -> Response:
-        queued = service.request(asked.model, asked.revision, asked.dtype, asked.suite)
+    def enqueue(asked: shapes.NewRequest, submitter: str) -> Response:
+        queued = service.request(asked.model, asked.revision, asked.dtype, asked.suite, submitter)
         return _held(shapes.RequestStatus.of(queued).model_dump(), "requests", queued.created)
 
     @routes.post(
@@ -36,7 +40,7 @@ def router(service: Service) -> APIRouter:
     async def submit(request: Request) -> Response:
         """Re-grade a results file and publish it. The body is the file itself, plain or gzipped."""
         data = await read_body(request, service.settings.max_file_bytes)
-        return await to_thread.run_sync(publish, data, limiter=grading)
+        return await to_thread.run_sync(publish, data, _submitter(request), limiter=grading)
 
     @routes.post(
         "/api/v1/requests",
@@ -48,9 +52,14 @@ def router(service: Service) -> APIRouter:
     async def request_model(request: Request) -> Response:
         """Vet a Hub model, pin it to a commit and queue it."""
         asked = await read_json(request, shapes.NewRequest, '{"model": "org/name"}')
-        return await to_thread.run_sync(enqueue, asked, limiter=vetting)
+        return await to_thread.run_sync(enqueue, asked, _submitter(request), limiter=vetting)
 
     return routes
+
+
+def _submitter(request: Request) -> str:
+    """As the guard found. A program that mounts the API without the guard writes as the local operator."""
+    return request.scope.get(SUBMITTER, LOCAL)
 
 
 def _held(body: dict[str, Any], collection: str, created: bool) -> Response:
