@@ -7,7 +7,7 @@ import numpy as np
 from tooluse1.stats.formulas import Flags, Floats, effective_draws, holm, mcnemar
 from tooluse1.stats.scores import Scale
 
-_BLOCK = 1024
+_BLOCK = 256
 """Rivals at a time, so that the temporary arrays stay in the processor's cache."""
 _SHOWN_BLOCK = 128
 
@@ -32,7 +32,7 @@ def rank_ranges(scale: Scale, passed: Flags, shown: Sequence[int]) -> list[tuple
 def _against_all(scale: Scale, own: Flags, rivals: Flags) -> tuple[Floats, Floats]:
     """Each rival's lead over each own row, and its p-value: `paired.differences` for every pair, as matrix products."""
     mine = scale.points(own)
-    my_scores, my_residuals = mine @ scale.point, scale.residuals(mine)
+    my_scores, my_residuals = mine.astype(float) @ scale.point, scale.residuals(mine)
     my_variance = (my_residuals**2).sum(axis=1)
     levels = np.arange(scale.most.max() + 1)
     # What each cluster adds to a pair's discordance and to its count of differing clusters, by the rival's points.
@@ -43,11 +43,11 @@ def _against_all(scale: Scale, own: Flags, rivals: Flags) -> tuple[Floats, Float
     for start in range(0, len(rivals), _BLOCK):
         theirs = scale.points(rivals[start : start + _BLOCK])
         residuals = scale.residuals(theirs)
-        lead = theirs @ scale.point - my_scores[:, None]
-        variance = my_variance[:, None] + np.einsum("rc,rc->r", residuals, residuals) - 2 * my_residuals @ residuals.T
+        lead = theirs.astype(float) @ scale.point - my_scores[:, None]
+        variance = my_variance[:, None] + np.vecdot(residuals, residuals) - 2 * (my_residuals @ residuals.T)
         sums = base + sum(step @ (theirs == level).astype(np.float32).T for level, step in enumerate(steps, 1))
         discordance, differing = np.split(sums, 2)
-        draws = effective_draws(np.maximum(discordance - lead**2, 0), variance, scale.clusters)
+        draws = effective_draws(np.maximum(discordance - lead**2, 0), np.maximum(variance, 0), scale.clusters)
         leads.append(lead)
         p_values.append(mcnemar(lead, discordance, draws, differing))
     return np.hstack(leads), np.hstack(p_values)

@@ -3,7 +3,6 @@
 A matrix has a row per run and a column for each of `suite.units()`, whichever of them are being scored.
 """
 
-from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
@@ -13,6 +12,9 @@ from numpy.typing import NDArray
 from tooluse1.errors import InputError
 from tooluse1.stats.formulas import Flags, Floats, effective_draws, wilson_bounds
 from tooluse1.suites.base import Suite, Unit
+
+_BLOCK = 256
+"""Rows at a time, so that the temporary arrays stay in the processor's cache."""
 
 
 def characters(
@@ -36,12 +38,16 @@ def characters(
     return np.frombuffer(joined.encode("ascii", "replace"), np.uint8).reshape(len(reasons), width)
 
 
+def having(suite: Suite, chars: NDArray[np.uint8], reasons: Iterable[str]) -> Flags:
+    """Where the reason is one of these keys of `suite.reasons`."""
+    found = np.zeros(chars.shape, bool)
+    for code in reasons:
+        found |= chars == ord(suite.reasons[code].char)
+    return found
+
+
 def passes(suite: Suite, chars: NDArray[np.uint8]) -> Flags:
-    passed = np.zeros(chars.shape, bool)
-    for reason in suite.reasons.values():
-        if reason.passed:
-            passed |= chars == ord(reason.char)
-    return passed
+    return having(suite, chars, (code for code, reason in suite.reasons.items() if reason.passed))
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,93 +59,105 @@ class Scores:
     clustered_low: Floats
     clustered_high: Floats
     """With `clustered_low`, the 95% interval from how much the clusters really vary."""
-    passed: NDArray[np.int64]
+    passed: NDArray[np.int32]
     total: int
 
 
 class Scale:
-    """How a suite weighs a set of its units. A score is a weighted sum of what each cluster earned."""
+    """How a suite weighs a set of its units. A score is a weighted sum of the points earned in each cluster."""
 
     def __init__(self, suite: Suite, units: Iterable[Unit] | None = None) -> None:
-        wanted = None if units is None else set(units)
+        every = suite.units()
+        wanted = set(every if units is None else units)
         members: dict[tuple[str, str], list[int]] = {}
-        for column, unit in enumerate(suite.units()):
-            if wanted is None or unit in wanted:
+        for column, unit in enumerate(every):
+            if unit in wanted:
                 case = suite.cases[unit.case]
                 stratum = case.tags[suite.stratum_tag] if suite.stratum_tag else ""
                 members.setdefault((stratum, case.cluster), []).append(column)
         if not members:
             raise InputError("no_cases", f"No case of {suite.name} is selected. Choose a wider selection.")
-        self._whole = suite.whole_clusters
-        self._sizes = np.array([len(columns) for columns in members.values()])
-        # Slot k holds the k-th unit of each cluster that has one, so that counting takes a few gathers.
+        # With the largest clusters first, those that have a k-th unit are a slice, and counting takes a few gathers.
+        members = dict(sorted(members.items(), key=lambda item: -len(item[1])))
+        self._sizes = np.array([len(columns) for columns in members.values()], np.int16)
         self._slots = [
-            (np.flatnonzero(self._sizes > k), np.array([found[k] for found in members.values() if len(found) > k]))
-            for k in range(self._sizes.max())
+            np.array([columns[k] for columns in members.values() if len(columns) > k]) for k in range(self._sizes[0])
         ]
+        self._whole = suite.whole_clusters
         self.total = int(self._sizes.sum())
         self.most = np.ones_like(self._sizes) if self._whole else self._sizes
         """The points that each cluster can earn."""
 
-        counts = Counter(stratum for stratum, _ in members)
-        parts = suite.stratum_weights(counts)
-        inside = np.array([[stratum == name for name in counts] for stratum, _ in members], float)
-        shares = np.array([parts[name] for name in counts]) / sum(parts.values())
+        strata = list(dict.fromkeys(stratum for stratum, _ in members))
+        parts = suite.stratum_weights(strata)
+        inside = (np.array([stratum for stratum, _ in members])[:, None] == np.array(strata)).astype(float)
+        shares = np.array([parts[stratum] for stratum in strata]) / sum(parts.values())
         self.point: Floats = inside @ (shares / (self.most @ inside))
         """What one point of each cluster adds to the score."""
-        self.clusters = float(1 / np.sum((self.point * self.most) ** 2))
+        weights = self.point * self.most
+        self.clusters = float(1 / np.sum(weights**2))
         """How many clusters of equal weight these are worth (Kish)."""
-        self._draws = float(1 / np.sum(self.point**2 * self.most))
+        self._draws = float(1 / np.sum(self.point * weights))
 
-        # A cluster varies about the mean of its stratum, or about zero where it is alone in one of several.
-        sizes = inside.sum(axis=0)
-        self.inflation: Floats = inside @ (sizes / np.maximum(sizes - 1, 1)) * (1 - 1 / len(members))
-        self.strata: Floats = inside * (sizes > 1)
-        """Which stratum each cluster is in."""
-        self.share: Floats = self.point * self.most / (inside @ shares)
-        """Each cluster's share of its stratum."""
-        self.unit_weights: Floats = np.zeros(len(suite.cases) * len(suite.protocols))
+        # Clusters vary about the mean of their stratum. One that is alone in it is measured from zero, to be safe.
+        counts = inside.sum(axis=0)
+        unbiased = np.sqrt(inside @ (counts / np.maximum(counts - 1, 1)) * (1 - 1 / len(members)))
+        self._scaled = (self.point * unbiased).astype(np.float32)
+        self._to_means = (inside * (counts > 1) * self.point[:, None] / shares).astype(np.float32)
+        self._from_means = (inside.T * weights * unbiased).astype(np.float32)
+
+        self.cluster_of = np.full(len(every), -1)
+        """Each column's cluster, or -1 where it is left out."""
+        self.unit_weights: Floats = np.zeros(len(every))
         """Each column's part of its cluster's weight."""
-        self.cluster_of = np.full(len(self.unit_weights), -1)
-        for clusters, columns in self._slots:
-            self.cluster_of[columns] = clusters
-            self.unit_weights[columns] = (self.point * self.most / self._sizes)[clusters]
+        for columns in self._slots:
+            self.cluster_of[columns] = np.arange(len(columns))
+            self.unit_weights[columns] = (weights / self._sizes)[: len(columns)]
 
     def points(self, passed: Flags) -> NDArray[np.int16]:
         """What each row earned in each cluster."""
-        counts = self._counts(passed)
-        return (counts == self._sizes).astype(np.int16) if self._whole else counts
+        return self._earned(self._counts(passed))
 
     def score(self, passed: Flags) -> Floats:
-        return self._score(self.points(passed))
+        return np.concatenate([self._score(self.points(block)) for block in _blocks(passed)])
 
     def scores(self, passed: Flags) -> Scores:
-        points = self.points(passed)
-        score = self._score(points)
-        draws = effective_draws(score * (1 - score), self.variance(points), self.clusters)
-        intervals = (*wilson_bounds(score, self._draws), *wilson_bounds(score, draws))
-        count = np.count_nonzero(passed & (self.cluster_of >= 0), axis=1)
-        return Scores(score, *intervals, count, self.total)
+        parts = []
+        for block in _blocks(passed):
+            counts = self._counts(block)
+            points = self._earned(counts)
+            parts.append((self._score(points), self.variance(points), counts.sum(axis=1, dtype=np.int32)))
+        score, variance, count = map(np.concatenate, zip(*parts, strict=True))
+        draws = effective_draws(score * (1 - score), variance, self.clusters)
+        return Scores(score, *wilson_bounds(score, self._draws), *wilson_bounds(score, draws), count, self.total)
 
-    def residuals(self, points: NDArray[np.int16]) -> Floats:
+    def residuals(self, points: NDArray[np.int16]) -> NDArray[np.float32]:
         """Each cluster's weighted departure from its stratum's mean. Their squares sum to the variance."""
-        weighted: Floats = points * self.point
-        weighted -= (weighted @ self.strata) @ (self.strata.T * self.share)
-        weighted *= np.sqrt(self.inflation)
-        return weighted
+        found = points.astype(np.float32)
+        means = np.dot(found @ self._to_means, self._from_means)
+        found *= self._scaled
+        found -= means
+        return found
 
     def variance(self, points: NDArray[np.int16]) -> Floats:
         """The sampling variance of each row's score or, given differences in points, of each difference."""
         residuals = self.residuals(points)
-        return np.asarray(np.einsum("rc,rc->r", residuals, residuals))
+        return np.asarray(np.vecdot(residuals, residuals), np.float64)
 
     def _score(self, points: NDArray[np.int16]) -> Floats:
-        # Rounded so that a perfect run is exactly 1, however the weights sum.
-        score: Floats = points @ self.point
+        # A perfect run is exactly 1, however the weights round.
+        score = points.astype(float) @ self.point
         return np.where(score > 1 - 1e-12, 1.0, score)
 
     def _counts(self, passed: Flags) -> NDArray[np.int16]:
         counts = np.zeros((len(passed), len(self._sizes)), np.int16)
-        for clusters, columns in self._slots:
-            counts[:, slice(None) if len(clusters) == len(self._sizes) else clusters] += passed.take(columns, axis=1)
+        for columns in self._slots:
+            counts[:, : len(columns)] += passed.take(columns, axis=1)
         return counts
+
+    def _earned(self, counts: NDArray[np.int16]) -> NDArray[np.int16]:
+        return (counts == self._sizes).astype(np.int16) if self._whole else counts
+
+
+def _blocks(rows: Flags) -> list[Flags]:
+    return [rows[start : start + _BLOCK] for start in range(0, len(rows) or 1, _BLOCK)]

@@ -60,6 +60,16 @@ class Metric:
 
 
 @dataclass(frozen=True, slots=True)
+class Tally:
+    """A rate that stored rows give without their raw files: the score of `cases`, were these reasons the passes."""
+
+    reasons: frozenset[str]
+    cases: frozenset[str]
+    pooled: bool = False
+    """A plain share of units, whatever the suite's own weights."""
+
+
+@dataclass(frozen=True, slots=True)
 class Figures:
     """The numbers for one set of verdicts. Rates run from 0 to 1, and are None when nothing was there to count."""
 
@@ -151,6 +161,10 @@ class Suite(ABC):
     def stratum_weights(self, strata: Iterable[str]) -> Mapping[str, float]:
         """What the mean of each of these values of `stratum_tag` weighs in the score, when only they ran."""
         return dict.fromkeys(strata, 1.0)
+
+    def tallies(self) -> Mapping[str, Sequence[Tally]]:
+        """The metrics that follow from reasons alone, each as the mean of its tallies. Filters recompute these."""
+        return {}
 
     def accepts(self, digest: str) -> bool:
         """Whether outputs recorded for this digest answer the very prompts that this suite asks."""

@@ -9,7 +9,7 @@ from tooluse1.suites.acebench.data import AGENT, CATEGORIES, GROUPS, WEIGHTS, Ca
 from tooluse1.suites.acebench.pack import PACK
 from tooluse1.suites.acebench.rollout import Rollout
 from tooluse1.suites.acebench.verdicts import REASONS, Finding, clip
-from tooluse1.suites.base import STANDARD_PLAY, CaseInfo, Check, Panel, PlayOptions, Suite, Summary, Unit
+from tooluse1.suites.base import STANDARD_PLAY, CaseInfo, Check, Panel, PlayOptions, Suite, Summary, Tally, Unit
 
 ABOUT = f"""\
 {PACK.credit} Its data, prompts and world texts are fetched from
@@ -70,6 +70,9 @@ class AceBench(Suite):
 
     def stratum_weights(self, strata: Iterable[str]) -> Mapping[str, float]:
         return summary.weights(strata)
+
+    def tallies(self) -> Mapping[str, Sequence[Tally]]:
+        return summary.tallies(self.subsets())
 
     def present(self, unit: Unit, played: Replay) -> list[Panel]:
         return present.panels(self._language.cases[unit.case], played)

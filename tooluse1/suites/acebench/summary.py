@@ -8,8 +8,8 @@ from tooluse1.episodes import Verdict
 from tooluse1.matching.audit import F1_METRICS, f1_figures
 from tooluse1.stats import wilson
 from tooluse1.suites.acebench.data import AGENT, CATEGORIES, GROUPS, MULTI_TURN, NORMAL, WEIGHTS, Case
-from tooluse1.suites.acebench.verdicts import STRICT_PASSES, WRONG_CALLS
-from tooluse1.suites.base import Figures, Metric, Summary
+from tooluse1.suites.acebench.verdicts import REASONS, STRICT_PASSES, WRONG_CALLS
+from tooluse1.suites.base import Figures, Metric, Summary, Tally
 
 METRICS = (
     Metric("normal", "Normal", "Mean accuracy of the 12 categories that ask for calls.", headline=True),
@@ -60,6 +60,17 @@ def weights(categories: Iterable[str]) -> dict[str, float]:
         parts |= {category: weight / len(members) for category in members}
     total = fsum(parts.values())
     return {category: part / total for category, part in parts.items()}
+
+
+def tallies(subsets: Mapping[str, Sequence[str]]) -> dict[str, tuple[Tally]]:
+    passes = frozenset(code for code, reason in REASONS.items() if reason.passed)
+    cases = {name: frozenset(subsets[name]) for name in GROUPS}
+    return {
+        **{name.lower(): (Tally(passes, cases[name]),) for name in GROUPS},
+        "strict_accuracy": (Tally(STRICT_PASSES, frozenset().union(*cases.values())),),
+        "format_error_rate": (Tally(frozenset({"format_error"}), cases["NORMAL"], pooled=True),),
+        "wrong_call_rate": (Tally(WRONG_CALLS, cases["NORMAL"], pooled=True),),
+    }
 
 
 def _figures(ran: Mapping[str, Dialogues]) -> Figures:

@@ -3,13 +3,24 @@
 It follows microsoft/ToolTalk's code where that and the paper differ. docs/tooltalk.md lists the departures.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from tooluse1 import packs
 from tooluse1.episodes import Episode, Replay, Verdict
-from tooluse1.suites.base import STANDARD_PLAY, Baseline, CaseInfo, Check, Panel, PlayOptions, Suite, Summary, Unit
+from tooluse1.suites.base import (
+    STANDARD_PLAY,
+    Baseline,
+    CaseInfo,
+    Check,
+    Panel,
+    PlayOptions,
+    Suite,
+    Summary,
+    Tally,
+    Unit,
+)
 from tooluse1.suites.tooltalk import audit, data, prompts, selftest, summary
 from tooluse1.suites.tooltalk.dialogue import MAX_NEW_TOKENS, converse
 from tooluse1.suites.tooltalk.pack import PACK
@@ -80,6 +91,11 @@ class ToolTalk(Suite):
             groups.setdefault(self.data.conversations[unit.case].subset, []).append(verdict.details)
         subsets = {name: summary.figures({name: groups[name]}) for name in sorted(groups)}
         return Summary(summary.figures(groups), {"subset": subsets})
+
+    def tallies(self) -> Mapping[str, Sequence[Tally]]:
+        passes = frozenset(code for code, reason in REASONS.items() if reason.passed)
+        by_subset = {f"{name}_success": [Tally(passes, frozenset(ids))] for name, ids in self.subsets().items()}
+        return by_subset | {"strict_success": [Tally(frozenset({"success"}), frozenset(self.cases))]}
 
     def present(self, unit: Unit, played: Replay) -> list[Panel]:
         return audit.panels(self.data, self.data.conversations[unit.case], played)
