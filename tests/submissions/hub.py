@@ -1,13 +1,12 @@
-"""A loopback stand-in for the Hub's model routes, and models to put on it."""
+"""The stand-in Hub with its model routes added, and models to put on it."""
 
 import hashlib
 import json
-import re
-import threading
 from dataclasses import dataclass, field
 from functools import cache
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote
+
+from benchmarks.standin import Hub, Reply
 
 CHAT_TEMPLATE = (
     "{% for m in messages %}<{{ m.role }}>{{ m.content }}</s>{% endfor %}"
@@ -22,6 +21,8 @@ class Repo:
     commits: dict = field(default_factory=dict)
     history: dict = field(default_factory=dict)
     """Each ref's commits, newest first."""
+    readers: set = field(default_factory=set)
+    """The users who have been let through its gate."""
 
     def resolve(self, revision):
         for ref in (revision, f"refs/{revision}", f"refs/heads/{revision}", f"refs/tags/{revision}"):
@@ -30,27 +31,14 @@ class Repo:
         return next((sha for sha in self.commits if len(revision) >= 5 and sha.startswith(revision)), None)
 
 
-class StandInHub:
+class StandInHub(Hub):
     """Use as a context manager; `url` is the value for HF_ENDPOINT."""
 
     def __init__(self):
+        super().__init__()
         self.repos = {}
-        self.calls = []
-        self.faults = {}
-        """A part of a path, and what such requests get: a status, bytes, or "hang"."""
-        self.closed = threading.Event()
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
-        self._server.hub = self
-        self.url = f"http://127.0.0.1:{self._server.server_port}"
-
-    def __enter__(self):
-        threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self.closed.set()
-        self._server.shutdown()
-        self._server.server_close()
+        self.route("GET", r"/api/models/([^/]+/[^/]+)(?:/(revision|refs|commits)/?(.*))?", self._model)
+        self.route("GET", r"/(?!datasets/|spaces/)([^/]+/[^/]+)/(resolve)/([^/]+)/(.+)", self._model)
 
     def add(self, model, files, ref="refs/heads/main", **info):
         """Commit `files` and return the sha. `info` goes into `model_info`; gated="manual" also denies the files."""
@@ -61,58 +49,32 @@ class StandInHub:
         repo.history.setdefault(ref, []).insert(0, sha)
         return sha
 
-
-class _Handler(BaseHTTPRequestHandler):
-    def log_message(self, *_):
-        pass
-
-    def do_GET(self):
-        hub, url = self.server.hub, urlsplit(self.path)
-        hub.calls.append((self.command, url.path))
-        for part, fault in hub.faults.items():
-            if part in url.path:
-                if fault == "hang":
-                    return hub.closed.wait(30)
-                return self.reply(200, fault) if isinstance(fault, bytes) else self.reply(fault)
-        api = re.fullmatch(r"/api/models/([^/]+/[^/]+)(?:/(revision|refs|commits)/?(.*))?", url.path)
-        route = api or re.fullmatch(r"/([^/]+/[^/]+)/(resolve)/([^/]+)/(.+)", url.path)
-        if not route:
-            return self.reply(404)
-        if not (repo := hub.repos.get(route[1].lower())):
-            return self.reply(404, headers={"X-Error-Code": "RepoNotFound"})
+    def _model(self, call):
+        route = call.match
+        if not (repo := self.repos.get(route[1].lower())):
+            return Reply(404, headers={"X-Error-Code": "RepoNotFound"})
         if not (sha := repo.resolve(unquote(route[3] or "main"))):
-            return self.reply(404, headers={"X-Error-Code": "RevisionNotFound"})
+            return Reply(404, headers={"X-Error-Code": "RevisionNotFound"})
         if route[2] == "resolve":
-            return self.send_file(repo, sha, unquote(route[4]))
+            return self._model_file(call, repo, sha, unquote(route[4]))
         if route[2] == "refs":
             refs = [{"ref": ref, "name": ref.split("/", 2)[2], "targetCommit": s[0]} for ref, s in repo.history.items()]
             kinds = {"branches": "refs/heads/", "tags": "refs/tags/", "converts": "refs/convert/"}
-            return self.reply(200, {kind: [r for r in refs if r["ref"].startswith(p)] for kind, p in kinds.items()})
+            return Reply(200, {kind: [r for r in refs if r["ref"].startswith(p)] for kind, p in kinds.items()})
         if route[2] == "commits":
             line = next(shas[shas.index(sha) :] for shas in repo.history.values() if sha in shas)
-            page = int(url.query.removeprefix("p=") or 0)
-            more = {"Link": f'<{hub.url}{url.path}?p={page + 1}>; rel="next"'} if page + 1 < len(line) else {}
-            return self.reply(200, [{"id": line[page]}], more)
+            page = int(call.query.get("p", 0))
+            more = {"Link": f'<{self.url}{call.path}?p={page + 1}>; rel="next"'} if page + 1 < len(line) else {}
+            return Reply(200, [{"id": line[page]}], more)
         siblings = [{"rfilename": name} for name in repo.commits[sha]]
-        return self.reply(200, {"id": repo.id, "sha": sha, "siblings": siblings} | repo.info)
+        return Reply(200, {"id": repo.id, "sha": sha, "siblings": siblings} | repo.info)
 
-    do_HEAD = do_GET
-
-    def send_file(self, repo, sha, name):
-        if repo.info.get("gated") == "manual":
-            return self.reply(403, headers={"X-Error-Code": "GatedRepo"})
+    def _model_file(self, call, repo, sha, name):
+        if repo.info.get("gated") == "manual" and call.user not in repo.readers:
+            return Reply(403, headers={"X-Error-Code": "GatedRepo"})
         if (data := repo.commits[sha].get(name)) is None:
-            return self.reply(404, headers={"X-Error-Code": "EntryNotFound", "X-Repo-Commit": sha})
-        return self.reply(200, data, {"X-Repo-Commit": sha, "ETag": f'"{hashlib.sha1(data).hexdigest()}"'})
-
-    def reply(self, status, body=b"", headers=None):
-        body = body if isinstance(body, bytes) else json.dumps(body).encode()
-        self.send_response(status)
-        for name, value in {"Content-Length": str(len(body)), **(headers or {})}.items():
-            self.send_header(name, value)
-        self.end_headers()
-        if self.command != "HEAD":
-            self.wfile.write(body)
+            return Reply(404, headers={"X-Error-Code": "EntryNotFound", "X-Repo-Commit": sha})
+        return Reply(200, data, {"X-Repo-Commit": sha, "ETag": f'"{hashlib.sha1(data).hexdigest()}"'})
 
 
 def fake_model_files():
