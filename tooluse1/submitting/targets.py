@@ -8,12 +8,11 @@ from tooluse1.errors import InputError
 _REPO = r"([A-Za-z0-9][\w.-]{0,95}/\w[\w.-]{0,95})"
 _HUB = r"https?://(?:www\.)?(?:huggingface\.co|hf\.co)"
 _DATASET = re.compile(rf"(?:hf://datasets/|datasets/)?{_REPO}/?|{_HUB}/datasets/{_REPO}(?:[/?#].*)?", re.ASCII)
-_LOOKS_LIKE_A_HOST = re.compile(r"localhost/|[\w.-]+\.[\w-]+/")
 
 
 def dataset_of(target: str) -> str | None:
     """The repo that `target` names, or None when it is the address of a board."""
-    if (found := _DATASET.fullmatch(target)) and not _LOOKS_LIKE_A_HOST.match(target):
+    if found := _DATASET.fullmatch(target):
         return found[1] or found[2]
     try:
         url = urlsplit(target)
