@@ -1,17 +1,47 @@
 """The store: a dataset repo. `Store` moves its files, and `table.Table` reads them as records."""
 
+import os
 import re
 from pathlib import Path
 
+from submissions.settings import Settings
 from submissions.store.base import Store
 from submissions.store.folder import FolderStore
 from tooluse1.errors import InputError
 
+_NAME = r"\w(?:[\w.-]{0,94}\w)?"
 
-def open_store(location: str) -> Store:
-    if scheme := re.match(r"\w{2,}://", location):
+
+def open_store(location: str, settings: Settings | None = None, *, patient: bool = False) -> Store:
+    """Touches nothing yet. A `patient` Hub store, for commands that nobody is waiting on, sits out rate limits."""
+    if not re.match(r"\w{2,}://|(?i:hf):", location):
+        return FolderStore(Path(location).expanduser().resolve())
+    found = re.fullmatch(rf"hf://datasets/({_NAME}/{_NAME})/?", location, re.ASCII)
+    if not found or re.search(r"--|\.\.|\.git$", found[1]):
+        # Not quoted, because an address may hold a password.
         raise InputError(
             "invalid_setting",
-            f"A store at {scheme[0]} is not supported by this version. Set TOOLUSE1_STORE to a folder.",
+            f"This {location.partition(':')[0]}:// address is not supported by this version. A store is a folder or "
+            "hf://datasets/ORG/NAME: set TOOLUSE1_STORE to one.",
         )
-    return FolderStore(Path(location).expanduser().resolve())
+    from submissions.store.hub import HubStore
+
+    settings = settings or Settings.from_env()
+    return HubStore(
+        found[1],
+        endpoint=settings.hub_endpoint,
+        timeout=settings.hub_timeout_seconds,
+        commits_per_hour=settings.commits_per_hour,
+        poll_seconds=settings.poll_seconds,
+        patient=patient,
+    )
+
+
+def read_only_reason(location: str) -> str | None:
+    """Why a board must not write to this store, if it must not."""
+    if not os.environ.get("SPACE_ID") or location.startswith("hf://"):
+        return None
+    return (
+        "This board is read-only: its store is a folder, and a Space loses its disk at every restart. "
+        "The operator has to set TOOLUSE1_STORE to hf://datasets/ORG/NAME."
+    )

@@ -59,6 +59,11 @@ def render(existing: bytes | None = None, changed: Mapping[str, bytes] | None = 
     return _render(front, body, changed or {})
 
 
+def announces(card: bytes | None, suite: str) -> bool:
+    """Whether the card has been rendered since the suite got its first row."""
+    return card is not None and f"Submissions to {suite}, as of".encode() in card
+
+
 def _render(front: dict, body: str, changed: Mapping[str, bytes]) -> bytes:
     configs = {config["config_name"]: config for config in front.get("configs", [])}
     infos = {info["config_name"]: info for info in front.get("dataset_info", [])}

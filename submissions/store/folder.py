@@ -15,6 +15,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from submissions.store import layout
 from submissions.store.base import Conflict, Head
 from tooluse1.errors import InputError, UnavailableError
 
@@ -50,6 +51,19 @@ class FolderStore:
         with self._translated("read"):
             return not self.root.exists() or all(entry.name in _NOT_CONTENT for entry in self.root.iterdir())
 
+    def paths(self) -> list[str]:
+        self.head()  # Finishes a commit whose writer died.
+        found, folders = [], [""]
+        with self._translated("read"):
+            while folders:
+                folder = folders.pop()
+                for entry in _entries(self.root / folder):
+                    if entry.name not in _NOT_CONTENT and entry.is_dir():
+                        folders.append(f"{folder}{entry.name}/")
+                    elif entry.name not in _NOT_CONTENT:
+                        found.append(folder + entry.name)
+        return sorted(found)
+
     def commit(self, files: Mapping[str, bytes | None], parent: str, message: str) -> None:
         with self._translated("written"):
             _make_folder(self.root)
@@ -67,14 +81,19 @@ class FolderStore:
     def _scan(self) -> Head:
         """The revision comes from the files themselves, so a repair or a restore by hand moves it too."""
         versions = {}
-        shards = sorted([*self.root.glob("results/*/*.jsonl"), *self.root.glob("requests/*.jsonl")])
-        for path in (self.root / "store.json", *shards):
-            with suppress(FileNotFoundError):
-                stat = path.stat()
-                versions[path.relative_to(self.root).as_posix()] = f"{stat.st_ino}-{stat.st_size}-{stat.st_mtime_ns}"
+        suites = [f"results/{entry.name}/" for entry in _entries(self.root / "results")]
+        for folder in ("", "requests/", "state/", *suites):
+            for entry in _entries(self.root / folder):
+                path = folder + entry.name
+                if path == layout.MARKER or layout.is_shard(path) or layout.is_state(path):
+                    with suppress(FileNotFoundError):
+                        stat = os.stat(entry)  # noqa: PTH116  On Windows, `entry.stat()` may be out of date.
+                        versions[path] = f"{stat.st_ino}-{stat.st_size}-{stat.st_mtime_ns}"
+        versions = dict(sorted(versions.items()))
         revision = hashlib.sha256(json.dumps(versions).encode()).hexdigest()
-        versions.pop("store.json", None)
-        return Head(revision, versions)
+        state = {path: version for path, version in versions.items() if path.startswith("state/")}
+        shards = {path: version for path, version in versions.items() if "/" in path and path not in state}
+        return Head(revision, shards, state)
 
     def _stage(self, files: Mapping[str, bytes | None]) -> None:
         _make_folder(self._staging)
@@ -123,6 +142,14 @@ class FolderStore:
                 "store_unavailable",
                 f"The store cannot be {verb} ({cause}). Try again once its disk has room and its folder is accessible.",
             ) from error
+
+
+def _entries(folder: Path) -> list[os.DirEntry[str]]:
+    try:
+        with os.scandir(folder) as entries:
+            return list(entries)
+    except (FileNotFoundError, NotADirectoryError):
+        return []
 
 
 def _write(path: Path, data: bytes, modified_ns: int) -> None:

@@ -1,6 +1,7 @@
 """Where each thing lies in a store, and how a shard is read."""
 
 import hashlib
+import re
 from dataclasses import dataclass
 from typing import Self
 
@@ -15,6 +16,15 @@ SEEDING = ".seeding"
 
 def id_of(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:16]
+
+
+def is_shard(path: str) -> bool:
+    return re.fullmatch(r"(results/[^/]+|requests)/[^/]*\.jsonl", path) is not None
+
+
+def is_state(path: str) -> bool:
+    """A small file that every process keeps in memory."""
+    return re.fullmatch(r"state/[^/]*\.json", path) is not None
 
 
 def raw_path(row: Row) -> str:

@@ -234,7 +234,7 @@ def test_only_a_new_store_is_seeded(open_service, bundle):
 
 @pytest.mark.parametrize(
     ("name", "value"),
-    [("POLL_SECONDS", "soon"), ("POLL_SECONDS", "0"), ("JOB_HOURS", "nan"), ("SEED_RESULTS", "2"), ("EXECUTOR", "ray")],
+    [("POLL_SECONDS", "soon"), ("POLL_SECONDS", "0"), ("JOB_HOURS", "nan"), ("SEED_RESULTS", "2"), ("EXECUTOR", "gpu")],
 )
 def test_a_bad_setting_is_named(name, value):
     with pytest.raises(InputError, match=f"TOOLUSE1_{name}='{value}'"):
@@ -246,6 +246,18 @@ def test_settings_come_from_the_environment():
     assert (settings.seed_results, settings.limits.max_bytes, settings.executor) == (False, 2**19, "local")
 
 
-def test_a_hub_store_is_refused():
-    with pytest.raises(InputError, match="not supported by this version"):
-        open_store("hf://datasets/org/name")
+@pytest.mark.parametrize(
+    "location",
+    [
+        "s3://bucket",
+        "hf://org/name",
+        "hf://datasets/name",
+        "hf:/datasets/a/b",
+        "hf://datasets/a/../b",
+        "https://u:pw@x",
+    ],
+)
+def test_other_addresses_are_refused_without_being_quoted(location):
+    with pytest.raises(InputError, match="hf://datasets/ORG/NAME") as caught:
+        open_store(location)
+    assert "pw" not in caught.value.message

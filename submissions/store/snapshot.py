@@ -1,0 +1,45 @@
+"""What a store holds at one revision, and changes to that."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from submissions.records import Request, Row
+from submissions.store.layout import Shard
+from tooluse1.errors import InputError
+
+
+@dataclass(frozen=True, slots=True)
+class Snapshot:
+    revision: str = ""
+    shards: Mapping[str, Shard] = field(default_factory=dict)
+    rows: Mapping[str, Row] = field(default_factory=dict)
+    """The same object from one snapshot to the next, until a row changes."""
+    requests: Mapping[str, Request] = field(default_factory=dict)
+    state: Mapping[str, bytes] = field(default_factory=dict)
+    """Each `state/*.json` by its path."""
+
+    @property
+    def problems(self) -> tuple[str, ...]:
+        return tuple(problem for shard in self.shards.values() for problem in shard.problems)
+
+    def row(self, submission_id: str) -> Row:
+        if submission_id not in self.rows:
+            raise InputError("not_found", f"There is no submission {submission_id[:40]!r}. Check the id.")
+        return self.rows[submission_id]
+
+    def request(self, request_id: str) -> Request:
+        if request_id not in self.requests:
+            raise InputError("not_found", f"There is no request {request_id[:40]!r}. Check the id.")
+        return self.requests[request_id]
+
+
+@dataclass(slots=True)
+class Edit:
+    """Changes to a snapshot, which take effect together or not at all."""
+
+    base: Snapshot
+    files: dict[str, bytes | None] = field(default_factory=dict)
+    records: list[Row | Request] = field(default_factory=list)
+
+    def put(self, record: Row | Request) -> None:
+        self.records.append(record)
