@@ -6,11 +6,15 @@ from typing import Protocol
 
 from submissions.records import Failure, Progress, Request
 from submissions.settings import Settings
+from submissions.worker.gpus import visible_gpus
 
 Report = Callable[[Progress], None]
 
 REPLAY_INPUT = "upload.json"
 """Where in a replay's folder the worker puts the file to check."""
+
+# What one card offers, a little under its listed size, by how the Hub's names for the hardware begin.
+_RENTED_GB = {"t4": 15, "l4x": 22, "a10g": 22, "l40s": 44, "a100": 79, "rtx-pro-6000": 94, "h200": 139}
 
 _AGAIN = "Request it again later. If it fails the same way, tell the operator."
 _YOURSELF = "Run it yourself with `tooluse1 run` and upload the file"
@@ -62,6 +66,18 @@ class Executor(Protocol):
 def slots(executor: Executor) -> int:
     """How many jobs may run at once just now. Raises `UnavailableError` while a cluster is out of reach."""
     return getattr(executor, "slots", 1)
+
+
+def capacity(settings: Settings) -> tuple[float, bool] | None:
+    """The gigabytes that one job has for its model, and whether they are a GPU's. None where that is not known here."""
+    if settings.executor == "hf-jobs":
+        family = next((family for family in _RENTED_GB if settings.jobs_flavor.startswith(family)), None)
+        return (_RENTED_GB[family], True) if family else None
+    if settings.executor != "local":
+        return None
+    if gpus := visible_gpus():
+        return min(gpu.memory_gb or settings.worker_memory_gb for gpu in gpus), True
+    return settings.worker_memory_gb, False
 
 
 def open_executor(settings: Settings) -> Executor | None:

@@ -37,6 +37,8 @@ def download_environment(settings: Settings) -> dict[str, str]:
 
 def model_environment(settings: Settings, folder: Path) -> dict[str, str]:
     kept = {name: value for name, value in os.environ.items() if _NEEDED.fullmatch(name) and not _SECRET.search(name)}
+    # A harmless name can hold a secret too, such as a package index's address with a password in it.
+    kept = {name: value for name, value in kept.items() if name.upper() == "PATH" or mask(value) == value}
     offline = {"HF_HUB_OFFLINE": "1", "HF_HOME": str(folder / "hf-home"), "HF_HUB_DISABLE_IMPLICIT_TOKEN": "1"}
     # The job shares its cores with the site, and threads that spin while they wait then make it several times slower.
     sharing = {"OMP_WAIT_POLICY": "PASSIVE"}

@@ -8,7 +8,7 @@ import json
 import secrets
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -37,36 +37,47 @@ class Downloads:
         snapshot = self.snapshot(request)
         note = self._notes / f"{id_of(bytes(snapshot))}.json"
         try:
-            with FileLock(note.with_suffix(f".{secrets.token_hex(4)}.pin")):
+            with ExitStack() as held:
+                # Pinned under the lock, or another job could find the pin not yet locked and delete it as a dead one.
                 with FileLock(self._notes / "lock"):
                     missing = self.missing(request)
+                    coming = (2 * (request.parameters or 0) or request.weight_bytes or 0) if missing else 0
+                    pin = note.with_suffix(f".{secrets.token_hex(4)}-{coming}.pin")
+                    held.enter_context(FileLock(pin))
                     if ours := sorted({*_read(note)[1], *missing}):
                         draft = note.with_suffix(".draft")
                         draft.write_text(json.dumps([str(snapshot), ours]), encoding="utf-8")
                         draft.replace(note)
-                self._evict(room=2 * (request.parameters or 0) if missing else 0)
+                self._evict(own=pin)
                 yield
         finally:
             with suppress(OSError):  # Tidying up must not cost a finished result.
-                self._evict(room=0)
+                self._evict()
 
-    def _evict(self, room: int) -> None:
-        """Least recently used first."""
+    def _evict(self, own: Path | None = None) -> None:
+        """Least recently used first. A download that is under way counts at the size that it will have."""
         with FileLock(self._notes / "lock"):
             notes = sorted(self._notes.glob("*.json"), key=lambda note: note.stat().st_mtime_ns)
-            sizes = {note: _size(*_read(note)) for note in notes}
+            pins = {note: self._pins(note) for note in notes}
+            sizes = {note: max([_size(*_read(note)), *pins[note].values()]) for note in notes}
+            # Revisions share blobs and folders, which another job may be about to link to.
+            busy = {_read(note)[0].parent for note in notes if pins[note].keys() - {own}}
             for note in notes:
-                if not self._in_use(note) and sum(sizes.values()) + room > self._budget:
-                    _delete(*_read(note))
+                snapshot, names = _read(note)
+                if not pins[note] and snapshot.parent not in busy and sum(sizes.values()) > self._budget:
+                    _delete(snapshot, names)
                     note.unlink()
                     del sizes[note]
 
-    def _in_use(self, note: Path) -> bool:
+    def _pins(self, note: Path) -> dict[Path, int]:
+        """Each live job's pin on a model, with the bytes that it expects to download."""
+        live = {}
         for pin in self._notes.glob(f"{note.stem}.*.pin"):
             if is_locked(pin):
-                return True
-            pin.unlink(missing_ok=True)
-        return False
+                live[pin] = int(pin.stem.partition("-")[2] or 0)
+            else:
+                pin.unlink(missing_ok=True)
+        return live
 
 
 def is_locked(path: Path) -> bool:
