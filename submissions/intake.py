@@ -3,24 +3,27 @@
 import logging
 import time
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
+from submissions import versions
 from submissions.records import BUNDLED, LOCAL, Event, Request, Row
 from submissions.settings import Settings
 from submissions.store import layout
 from submissions.store.table import Edit, Table, corrupt_raw
-from tooluse1 import corpus, suites
+from submissions.usage import usage
+from tooluse1 import suites
 from tooluse1.errors import InputError, UnavailableError
 from tooluse1.paths import data_dir
 from tooluse1.results.grading import Graded, grade_results
 from tooluse1.results.reading import Limits, read_results
-from tooluse1.results.secrets import refuse_credentials
 from tooluse1.results.text import well_formed
+from tooluse1.submitting import checks
+from tooluse1.suites.base import Suite
 
 log = logging.getLogger(__name__)
 
-MAX_NAME = 256
+MAX_NAME = checks.MAX_NAME
 # A file that was accepted stays readable when an operator lowers the limits.
 STORED_LIMITS = Limits(max_bytes=2**40, max_output_bytes=2**40, max_depth=200)
 
@@ -38,40 +41,23 @@ class Candidate:
 
     raw: bytes
     columns: dict[str, Any]
+    extra: dict[str, Any] = field(default_factory=dict)
 
 
-def examine(data: bytes, limits: Limits) -> Candidate:
+def examine(data: bytes, limits: Limits, table: Table | None = None) -> Candidate:
+    """With `table`, a file may also be for an earlier corpus that the store kept, if its prompts are today's."""
     loaded = read_results(data, limits)
     results = loaded.results
-    refuse_credentials(results)
-    names = {f"model.{name}": getattr(results.model, name) for name in ("id", "revision")}
-    names |= {f"settings.{name}": getattr(results.settings, name) for name in ("backend", "dtype", "user_model")}
-    names["settings.decoding_overrides"] = ", ".join(results.settings.decoding_overrides)
-    # These are copied into the row, which every reader of the board loads.
-    for field, value in names.items():
-        if value and len(value) > MAX_NAME:
-            raise InputError("invalid_results", f"{field} is longer than {MAX_NAME} characters. Shorten it.")
-    if not results.model.id.strip():
-        raise InputError("invalid_results", "model.id is blank. Name the model, for example with --model-id.")
-    graded = grade_results(results)
-    if not graded.complete:
-        raise InputError(
-            "incomplete",
-            f"{graded.unranked_reason} The board takes complete files only: run without --limit and --subset, "
-            "or finish the run with --resume.",
-        )
-    return Candidate(loaded.raw, derive(loaded.raw, graded))
+    if table is not None and results.suite.name == suites.DEFAULT:
+        results = versions.carried(table, results, suites.load())
+    graded = checks.admit(results)
+    return Candidate(loaded.raw, derive(loaded.raw, graded), {"usage": usage(results)})
 
 
-def regrade(table: Table, row: Row, raw: bytes) -> Graded:
-    """Grade a stored file, against the corpus that the store kept if the shipped one has moved on."""
-    suite = suites.load(row.suite)
-    if row.suite == "tooluse1" and row.digest != suite.digest:
-        from tooluse1.suites.tooluse1 import ToolUse1
-
-        kept = table.corpus(row.digest)
-        suite = ToolUse1(corpus.Corpus(corpus.parse_cases(kept), row.digest, row.suite_version, kept))
-    return grade_results(read_results(raw, STORED_LIMITS).results, suite)
+def regrade(table: Table, row: Row, raw: bytes, suite: Suite | None = None) -> Graded:
+    """Grade a stored file against `suite`, or else its row's: the corpus that the store kept, if ours has moved on."""
+    suite = suite or versions.suite_of(table, row)
+    return grade_results(versions.carried(table, read_results(raw, STORED_LIMITS).results, suite), suite)
 
 
 def derive(raw: bytes, graded: Graded) -> dict[str, Any]:
@@ -118,7 +104,8 @@ def publish(table: Table, edit: Edit, candidate: Candidate, submitter: str, requ
     """Add a file to an edit. `request` is given only for what our own worker produced."""
     now = time.time()
     held = edit.base.rows.get(candidate.columns["id"])
-    row = held or Row(**candidate.columns, trust="self-reported", submitter=well_formed(submitter), submitted_at=now)
+    sender = {"trust": "self-reported", "submitter": well_formed(submitter), "submitted_at": now}
+    row = held or Row(**candidate.columns, **sender, extra=candidate.extra)
     if request is not None:
         event = Event(at=now, kind="evaluated", note=f"Produced by this board's worker for request {request.id}.")
         row = row.replace(trust="evaluated", request=request.id, history=[*row.history, event])
@@ -133,15 +120,15 @@ def publish(table: Table, edit: Edit, candidate: Candidate, submitter: str, requ
         edit.files[layout.raw_path(row)] = candidate.raw
     elif stored != candidate.raw:
         raise corrupt_raw(row, missing=False)
-    if row.suite == "tooluse1" and table.store.read(layout.corpus_path(row.digest)) is None:
-        edit.files[layout.corpus_path(row.digest)] = corpus.load().raw
+    versions.keep_corpus(table, edit, suites.load(row.suite))
     if row is not held:
         edit.put(row)
     return Accepted(row, held is None)
 
 
 def upload(table: Table, settings: Settings, data: bytes, submitter: str) -> Accepted:
-    candidate = examine(data, settings.limits)
+    with table.expecting():
+        candidate = examine(data, settings.limits, table)
 
     def change(edit: Edit) -> Accepted:
         if candidate.columns["id"] not in edit.base.rows:
@@ -189,4 +176,4 @@ def withdraw(table: Table, submission_id: str, reason: str) -> Row:
             edit.put(row)
         return row
 
-    return table.update(f"Withdraw {submission_id}", change)
+    return table.update(f"Withdraw {submission_id}", change, lane="worker")

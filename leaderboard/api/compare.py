@@ -1,0 +1,74 @@
+"""The paired comparison of two submissions, from their rows alone."""
+
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Query, Response
+from pydantic import BaseModel, Field
+
+from leaderboard.api.errors import Json
+from submissions.records import Row, Trust
+from submissions.service import Service
+from submissions.versions import compare_rows
+
+SubmissionId = Annotated[str, Query(description="A submission's id.")]
+
+
+class Compared(BaseModel):
+    id: str
+    model: str
+    trust: Trust
+
+
+class ComparedPart(BaseModel):
+    score_a: float
+    score_b: float
+    difference: float = Field(description="B's score minus A's, on the evaluations that both have.")
+    interval: tuple[float, float] = Field(description="95%, clustered by case.")
+    p_value: float = Field(description="Two-sided, clustered by case.")
+    significant: bool
+    units: int = Field(description="How many evaluations were compared.")
+
+
+class ComparedBreakdown(ComparedPart):
+    significant: bool = Field(description="After Holm's correction for looking at every breakdown.")
+    contribution: float = Field(description="How much of the whole difference arose here.")
+
+
+class DifferingCase(BaseModel):
+    case: str
+    protocol: str
+    a: bool = Field(description="Whether A passed.")
+    b: bool
+
+
+class Comparison(ComparedPart):
+    suite: str
+    digest: str
+    a: Compared
+    b: Compared
+    verdict: Literal["better", "worse", "no_difference"] = Field(description="What the data shows of B.")
+    sentence: str
+    detectable: float = Field(description="The smallest true difference that would be found 4 times in 5.")
+    clusters: int
+    only_a: int = Field(description="Evaluations left out because only A has them.")
+    only_b: int
+    cases: list[DifferingCase]
+    breakdowns: dict[str, dict[str, ComparedBreakdown]]
+
+
+def router(service: Service) -> APIRouter:
+    routes = APIRouter()
+
+    @routes.get("/api/v1/compare", response_model=Comparison)
+    def compare(a: SubmissionId, b: SubmissionId) -> Response:
+        """Whether B really differs from A, by how much, and in which cases."""
+        first, second = service.submission(a), service.submission(b)
+        found = compare_rows(service.table, first, second)
+        about = {"suite": first.suite, "digest": first.digest, "a": _side(first), "b": _side(second)}
+        return Json(Comparison(**about, **found.to_json(), sentence=found.sentence()).model_dump())
+
+    return routes
+
+
+def _side(row: Row) -> Compared:
+    return Compared(id=row.id, model=row.model, trust=row.trust)

@@ -1,0 +1,129 @@
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from tooluse1.cli.output import JsonFlag, note, print_json, print_table, say
+from tooluse1.errors import InputError
+
+if TYPE_CHECKING:
+    from tooluse1.results.grading import Graded
+    from tooluse1.stats.paired import Comparison
+
+_CASES_SHOWN = 20
+
+
+def compare(
+    first: Annotated[Path, typer.Argument(metavar="A", help="The results file to compare with.", readable=False)],
+    others: Annotated[list[Path], typer.Argument(metavar="B...", help="Each is compared with A.", readable=False)],
+    as_json: JsonFlag = False,
+    fail_if_worse: Annotated[
+        bool, typer.Option("--fail-if-worse", help="Exit 1 if any B is significantly worse than A.")
+    ] = False,
+) -> None:
+    """Test whether runs of one suite really differ, case by case."""
+    a = _graded(first)
+    # Every file is checked before anything is printed.
+    runs = [(path, _graded(path)) for path in others]
+    compared = [(path, b, _compared(first, a, path, b)) for path, b in runs]
+    if as_json:
+        entries = [{**_identity(path, b), **found.to_json()} for path, b, found in compared]
+        print_json({"suite": a.suite.name, "digest": a.suite.digest, "a": _identity(first, a), "comparisons": entries})
+    else:
+        for number, (path, b, found) in enumerate(compared):
+            if number:
+                say()
+            _print(first, a, path, b, found)
+    if fail_if_worse and (worse := [str(path) for path, _, found in compared if found.verdict == "worse"]):
+        note(f"Significantly worse than {first}: {', '.join(worse)}.")
+        raise typer.Exit(1)
+
+
+def _graded(path: Path) -> "Graded":
+    from tooluse1.results.grading import grade_results
+    from tooluse1.results.reading import read_file
+
+    try:
+        return grade_results(read_file(path).results)
+    except InputError as error:
+        raise InputError(error.code, f"{path}: {error.message}") from None
+
+
+def _compared(first: Path, a: "Graded", path: Path, b: "Graded") -> "Comparison":
+    from tooluse1.stats import paired
+
+    if a.suite.name != b.suite.name:
+        raise InputError(
+            "different_suites",
+            f"{first} is a run of {a.suite.name}, and {path} of {b.suite.name}. Compare runs of one suite.",
+        )
+    if a.suite.digest != b.suite.digest:
+        raise InputError(
+            "different_digests",
+            f"{first} and {path} played different cases: their digests are {a.suite.digest} and {b.suite.digest}. "
+            "Run both with the same --variant-seed, or both without one.",
+        )
+    passes = ({unit: verdict.passed for unit, verdict in run.verdicts.items()} for run in (a, b))
+    try:
+        return paired.compare(a.suite, *passes)
+    except InputError as error:
+        raise InputError(error.code, f"{first} and {path}: {error.message}") from None
+
+
+def _identity(path: Path, graded: "Graded") -> dict[str, Any]:
+    return {"file": str(path), "model": graded.results.model.id, "complete": graded.complete}
+
+
+def _print(first: Path, a: "Graded", path: Path, b: "Graded", found: "Comparison") -> None:
+    from tooluse1.stats.paired import points
+
+    for label, file, run, score in (("A", first, a, found.score_a), ("B", path, b, found.score_b)):
+        departures = f", with {', '.join(run.departures)}" if run.departures else ""
+        say(f"{label}  {score:6.1%}  {run.results.model.id} ({file}){departures}".replace("\n", "\\n"))
+    if found.units < len(a.suite.units()):
+        say(
+            f"A partial comparison: the files share {found.units} of the {len(a.suite.units())} evaluations of "
+            f"{a.suite.title}, and every figure is for those. Left out: {found.only_a} of A, {found.only_b} of B."
+        )
+    say()
+    say(found.sentence())
+    say(f"The smallest difference that these cases would detect 4 times in 5 is {100 * found.detectable:.1f} points.")
+    say()
+    if not found.cases:
+        say("No verdict differs.")
+        return
+    print_table(
+        ["Breakdown", "A", "B", "B - A", "95% interval", "Of the\ndifference"],
+        (
+            [
+                [
+                    f"{axis}: {value}{' *' if part.significant else ''}",
+                    f"{part.score_a:.1%}",
+                    f"{part.score_b:.1%}",
+                    points(part.difference),
+                    " to ".join(map(points, part.interval)),
+                    points(part.contribution),
+                ]
+                for value, part in parts.items()
+            ]
+            for axis, parts in found.breakdowns.items()
+        ),
+    )
+    if any(part.significant for parts in found.breakdowns.values() for part in parts.values()):
+        say("* Significant, allowing for the number of rows in this table.")
+    _print_cases(a, found)
+
+
+def _print_cases(a: "Graded", found: "Comparison") -> None:
+    for label, b_passed in (("A", False), ("B", True)):
+        protocols: dict[str, list[str]] = {case: [] for case in a.suite.cases}
+        for differing in found.cases:
+            if differing.b == b_passed:
+                protocols[differing.case].append(differing.protocol)
+        protocols = {case: names for case, names in protocols.items() if names}
+        say()
+        say(f"Passed only by {label}: {sum(map(len, protocols.values())) or 'none'}")
+        for case, names in list(protocols.items())[:_CASES_SHOWN]:
+            say(f"  {case} in {', '.join(names)}" if len(a.suite.protocols) > 1 else f"  {case}")
+        if len(protocols) > _CASES_SHOWN:
+            say(f"  and {len(protocols) - _CASES_SHOWN} more, which --json lists")
