@@ -16,7 +16,7 @@ _HELP = f"""Settings come from the environment:
   GRADIO_SERVER_NAME    the address to listen on (127.0.0.1)
   GRADIO_SERVER_PORT    the port (the first free one from 7860)
   {TOKEN_VARIABLE}  lets its holders write from other machines
-  TOOLUSE1_STORE        where results are kept (a folder in the user's data directory)
+  TOOLUSE1_STORE        a folder (one in the user's data directory), or hf://datasets/ORG/NAME
   TOOLUSE1_EXECUTOR     `none` serves the site without evaluating requests"""
 
 
@@ -59,7 +59,8 @@ def _serve(settings: SiteSettings) -> None:
         running.callback(site.close, verbose=False)
         service.start()
         print(f"The leaderboard is at {site.local_url} (Ctrl-C stops it)", flush=True)
-        if refusal := Access(settings).refusal({"host": "localhost"}):
+        refusal = Access(settings, service.table.read_only).refusal({"host": "localhost"})
+        if refusal and refusal.code != "sign_in_required":
             print(refusal.message, flush=True)
         while True:
             time.sleep(3600)

@@ -19,7 +19,7 @@ _MAIN = '<div class="site" id="site-main"><p class="soft">Loading…</p></div>'
 
 def launch(service: Service, settings: SiteSettings) -> gr.Blocks:
     """Serve from a background thread until `close()`. The address is in `local_url`."""
-    access = Access(settings)
+    access = Access(settings, service.table.read_only)
     with gr.Blocks(title="ToolUse.1", analytics_enabled=False, fill_width=True, delete_cache=(600, 3600)) as site:
         top = gr.HTML(_TOP, js_on_load=_static("site.js") + _static("signin.js"), apply_default_css=False)
         upload.form(service, access)
