@@ -60,6 +60,9 @@ class Remote(Store, Protocol):
 
     def read_at(self, path: str, revision: str) -> bytes | None: ...
 
+    def forget(self) -> None:
+        """Drop what is cached, so that the next reads come from the place itself."""
+
     def admit(self, lane: Lane, revision: str) -> float:
         """Raise `RetryLater` unless `lane` may commit now. Returns how much of its share it has used, from 0 to 1."""
 

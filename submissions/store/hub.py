@@ -105,6 +105,9 @@ class HubStore:
         entries = self._tree(self._revision(), None, recursive=True)
         return sorted(entry.path for entry in entries if isinstance(entry, RepoFile) and entry.path not in _OWN)
 
+    def forget(self) -> None:
+        self._listings, self._blobs = {}, {}
+
     def admit(self, lane: Lane, revision: str) -> float:
         return ledger.admit(self._ledger(revision), lane, self._commits_per_hour, time.time())
 
