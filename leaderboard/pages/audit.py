@@ -1,85 +1,98 @@
-"""Audit: choose a submission, see where it fails, and read any case."""
+"""Audit: choose a submission, see where it fails and what is known of it, and read any case."""
 
-from collections import Counter
-from typing import get_args
+from typing import Any, get_args
 
-from leaderboard import listing
-from leaderboard.pages.browse import figure_columns, row_link
-from leaderboard.views import PAGE_SIZE, Visit, render
+from leaderboard import listing, views
+from leaderboard.pages import evidence
+from leaderboard.pages.browse import row_link
+from leaderboard.views import Visit, link, render
+from submissions.board import Board
+from submissions.records import Row
+from tooluse1.errors import InputError
+from tooluse1.report import slices
+from tooluse1.report.overview import Overview
+from tooluse1.report.slices import TAG
 from tooluse1.results.grading import Graded
-from tooluse1.suites.base import Unit
+from tooluse1.suites.base import Suite, Unit
 
-TAG = "tag."
-"""Starts the name of a filter on a case's tag, as in `tag.lang=ru`."""
+__all__ = ["TAG", "graded_of", "newest", "place", "show", "unit_of"]
 
 
 def show(visit: Visit) -> str:
     if not visit.get("id"):
-        return _choose(visit)
+        suite = visit.suite()
+        board = visit.service.board(suite.name)
+        paged = visit.paged(newest(board, visit.get("q"), withdrawn=True))
+        return render("audit_choose", visit=visit, page="audit", suite=suite, paged=paged)
     row = visit.service.submission(visit.get("id"))
-    graded = visit.service.graded(row.id)
+    graded = graded_of(visit, row)
+    overview = Overview(graded)
+    sliced = _slice(visit, overview)
+    units = [unit for unit in sliced if visit.get("reason") in ("", *slices.outcomes(graded, unit))]
+    here = {"tab": "audit", "id": row.id, "set": "fresh" if _is_fresh(visit) else None}
     common = {"visit": visit, "page": "audit", "suite": graded.suite, "suite_query": row.suite, "row": row}
-    sliced = _slice(visit, graded)
-    units = [unit for unit in sliced if _has_outcome(graded, unit, visit.get("reason"))]
+    common |= {"graded": graded, "overview": overview, "here": here, "to": lambda filters: link(**here, **filters)}
     if visit.get("case"):
-        view = visit.service.case(row.id, visit.get("case"), visit.get("in") or None)
-        order = {unit: index for index, unit in enumerate(graded.verdicts)}
-        before = [unit for unit in units if order[unit] < order[view.unit]]
-        return render(
-            "audit_case",
-            **common,
-            view=view,
-            graded=graded,
-            list_page=1 + len(before) // PAGE_SIZE,
-            before=before,
-            after=[unit for unit in units if order[unit] > order[view.unit]],
-        )
-    division, line = listing.locate(visit.service.board(row.suite), row)
+        return render("audit_case", **common, **place(graded.suite, unit_of(visit, graded), units))
+    board = visit.service.board(row.suite)
+    division, line = listing.locate(board, row)
     return render(
         "audit_submission",
         **common,
-        graded=graded,
         line=line,
         row_link=row_link(row) if division else None,
-        figures=figure_columns(graded.suite, everything=True),
-        facets=_facets(graded),
-        failures=Counter(graded.verdicts[unit].reason for unit in sliced if not graded.verdicts[unit].passed),
-        passes=Counter(graded.verdicts[unit].reason for unit in sliced if graded.verdicts[unit].passed),
+        known=None if _is_fresh(visit) else evidence.gather(visit, row, graded, board),
+        commands=evidence.commands(visit, row, graded, fresh=_is_fresh(visit)),
+        failures=slices.reason_counts(graded, sliced, passed=False),
+        passes=slices.reason_counts(graded, sliced, passed=True),
         paged=visit.paged(units),
     )
 
 
-def _choose(visit: Visit) -> str:
-    suite = visit.suite()
-    board = visit.service.board(suite.name)
+def graded_of(visit: Visit, row: Row) -> Graded:
+    """The row's own file or, with `set=fresh`, its run on fresh cases."""
+    if _is_fresh(visit):
+        from submissions import fresh
+
+        return fresh.graded(visit.service.table, row)
+    return visit.service.graded(row.id)
+
+
+def newest(board: Board, search: str, *, withdrawn: bool = False) -> list[Row]:
+    """The board's rows whose model or id holds every word of `search`, with the latest first."""
     rows = [line.row for name in get_args(listing.ListName) for line in listing.lines(board, name)]
-    words = visit.get("q").casefold().split()
-    found = [row for row in rows if all(word in f"{row.model} {row.id}".casefold() for word in words)]
-    found.sort(key=lambda row: -row.submitted_at)
-    return render("audit_choose", visit=visit, page="audit", suite=suite, paged=visit.paged(found))
+    rows = list(
+        {row.id: row for row in (*rows, *board.other_digests, *(board.withdrawn if withdrawn else ()))}.values()
+    )
+    for word in search.casefold().split():
+        rows = [row for row in rows if word in row.model.casefold() or word in row.id]
+    return sorted(rows, key=lambda row: -row.submitted_at)
 
 
-def _facets(graded: Graded) -> dict[str, list[str]]:
-    """Each filter's name in the address, with the values that it can take."""
-    values: dict[str, dict[str, None]] = {"protocol": dict.fromkeys(graded.protocols)}
-    for case in graded.suite.cases.values():
-        for axis, value in case.tags.items():
-            values.setdefault(TAG + axis, {})[value] = None
-    return {name: list(found) for name, found in values.items()}
+def _is_fresh(visit: Visit) -> bool:
+    return visit.get("set") == "fresh"
 
 
-def _slice(visit: Visit, graded: Graded) -> list[Unit]:
+def _slice(visit: Visit, overview: Overview) -> list[Unit]:
     """The evaluations that pass every filter but the one on the outcome."""
-    tags = {name.removeprefix(TAG): value for name, value in visit.query.items() if name.startswith(TAG) and value}
-    wanted = visit.get("q").strip().casefold()
-    cases = {
-        case.id
-        for case in graded.suite.cases.values()
-        if tags.items() <= case.tags.items() and wanted in f"{case.id} {case.title}".casefold()
-    }
-    return [unit for unit in graded.verdicts if unit.case in cases and visit.get("protocol") in ("", unit.protocol)]
+    units = list(overview.graded.verdicts)
+    if key := visit.get("finding"):
+        units = next((finding.units for finding in overview.findings if finding.key == key), [])
+    return slices.select(overview.graded.suite, units, visit.query)
 
 
-def _has_outcome(graded: Graded, unit: Unit, wanted: str) -> bool:
-    verdict = graded.verdicts[unit]
-    return wanted in ("", "any-pass" if verdict.passed else "any-failure", verdict.reason)
+def place(suite: Suite, unit: Unit, listed: list[Unit]) -> dict[str, Any]:
+    """What a case view needs to step through `listed`, which need not hold its own case."""
+    order = {one: index for index, one in enumerate(suite.units())}
+    before = [one for one in listed if order[one] < order[unit]]
+    after = [one for one in listed if order[one] > order[unit]]
+    return {"unit": unit, "before": before, "after": after, "list_page": 1 + len(before) // views.PAGE_SIZE}
+
+
+def unit_of(visit: Visit, *runs: Graded) -> Unit:
+    """The evaluation that the address names, which each of `runs` must hold."""
+    shared = [protocol for protocol in runs[0].protocols if all(protocol in run.protocols for run in runs)]
+    unit = runs[0].suite.unit(visit.get("case"), visit.get("in", shared[0]))
+    if unit.protocol not in shared:
+        raise InputError("not_found", f"The submission was not run in the {unit.protocol} protocol.")
+    return unit

@@ -1,0 +1,129 @@
+"""Cases: how the board fares on each one, from the stored reason characters alone."""
+
+from collections import Counter
+from dataclasses import dataclass
+from urllib.parse import quote, urlencode
+
+import numpy as np
+from numpy.typing import NDArray
+
+from leaderboard.views import Visit, link, render
+from submissions.board import Board
+from submissions.records import Row
+from tooluse1.report import slices
+from tooluse1.report.episodes import posed
+from tooluse1.report.text import shorten
+from tooluse1.stats.scores import characters, passes
+from tooluse1.suites.base import Panel, Suite, Unit
+
+_HUB_STORE = "hf://datasets/"
+
+
+@dataclass(frozen=True, slots=True)
+class _Tally:
+    board: Board
+    rows: list[Row]
+    """The best score first."""
+    chars: NDArray[np.uint8]
+    """By row, protocol and case; 0 where a row did not run the protocol."""
+    passed: list[int]
+    """For each case, like `played`: how many evaluations."""
+    played: list[int]
+
+
+_tallies: dict[tuple[str, bool], _Tally] = {}
+
+
+def show(visit: Visit) -> str:
+    suite = visit.suite()
+    checked = visit.checked
+    tally = _tally(suite, visit.service.board(suite.name), checked)
+    index = {case: column for column, case in enumerate(suite.cases)}
+    common = {"visit": visit, "page": "cases", "suite": suite, "checked": checked, "tally": tally}
+    if visit.get("case"):
+        unit = suite.unit(visit.get("case"))
+        return render("case", **common, **_case(visit, suite, unit, tally, index[unit.case]))
+
+    units = [Unit(case, suite.protocols[0]) for case in suite.cases]
+    query = {name: value for name, value in visit.query.items() if name != "protocol"}
+    found = [index[unit.case] for unit in slices.select(suite, units, query)]
+    unsolved = [column for column in found if tally.played[column] and not tally.passed[column]]
+    listed = sorted(unsolved if visit.get("show") == "unsolved" else found, key=tally.passed.__getitem__)
+    return render(
+        "cases",
+        **common,
+        cases=list(suite.cases.values()),
+        facets=slices.facets(suite, units),
+        counts={"": len(found), "unsolved": len(unsolved)},
+        query=query,
+        failures=lambda column: _reasons(suite, tally.chars[:, :, column], passed=False),
+        paged=visit.paged(listed),
+    )
+
+
+def _tally(suite: Suite, board: Board, checked: bool) -> _Tally:
+    """Disputed, withdrawn and superseded files are left out, and so are those that other labels have graded."""
+    held = _tallies.get((suite.name, checked))
+    if held is None or held.board is not board:
+        rows = [*(place.row for place in board.standing), *board.unranked]
+        rows = [row for row in rows if row.digest == suite.digest and (row.checked or not checked)]
+        rows.sort(key=lambda row: -row.score)
+        flat = characters(suite, [row.reasons for row in rows], [row.protocol_scores for row in rows])
+        chars = flat.reshape(len(rows), len(suite.protocols), len(suite.cases))
+        passed, played = (np.count_nonzero(marks, axis=(0, 1)).tolist() for marks in (passes(suite, chars), chars))
+        held = _tallies[suite.name, checked] = _Tally(board, rows, chars, passed, played)
+    return held
+
+
+def _reasons(suite: Suite, chars: NDArray[np.uint8], *, passed: bool) -> list[tuple[str, int]]:
+    """Each reason that occurs, with the commonest first."""
+    counts = np.bincount(chars.ravel(), minlength=256)
+    found = {code: int(counts[ord(reason.char)]) for code, reason in suite.reasons.items() if reason.passed == passed}
+    return (+Counter(found)).most_common()
+
+
+def _case(visit: Visit, suite: Suite, unit: Unit, tally: _Tally, column: int) -> dict[str, object]:
+    chars = tally.chars[:, :, column]
+    passed = passes(suite, chars)
+    holders = {"": np.ones(len(chars), bool), "any-pass": passed.any(axis=1)}
+    holders["any-failure"] = ((chars > 0) & ~passed).any(axis=1)
+    holders |= {code: (chars == ord(reason.char)).any(axis=1) for code, reason in suite.reasons.items()}
+    listed = np.flatnonzero(holders.get(visit.get("reason"), holders[""])).tolist()
+    for word in visit.get("q").casefold().split():
+        listed = [row for row in listed if word in tally.rows[row].model.casefold()]
+    by_char = {ord(reason.char): reason for reason in suite.reasons.values()}
+    panels = posed(suite, unit)
+    here = {"tab": "cases", "suite": suite.name, "case": unit.case}
+    return {
+        "case": suite.cases[unit.case],
+        "column": column,
+        "panels": panels,
+        "failures": _reasons(suite, chars, passed=False),
+        "counts": {name: int(rows.sum()) for name, rows in holders.items()},
+        "to": lambda filters: link(**here, checked=visit.get("checked"), **filters),
+        "reasons_of": lambda row: [by_char.get(char) for char in chars[row].tolist()],
+        "paged": visit.paged(listed),
+        "dispute": _dispute(visit, suite, unit.case, panels, visit.origin + link(**here)),
+    }
+
+
+def _dispute(visit: Visit, suite: Suite, case: str, panels: list[Panel], address: str) -> dict[str, str]:
+    """Its text and, where the store is a Hub repo, the address of a discussion that opens with that text."""
+    expected = "\n".join(panel.text for panel in panels if panel.kind == "expected")
+    # Indented, so that Markdown leaves them alone; and short, since a letter can take nine characters of an address.
+    asked, expected = (
+        "\n".join(f"    {line}" for line in shorten(text, 300).splitlines())
+        for text in (suite.cases[case].title, expected)
+    )
+    title = f"Dispute: {suite.name} case {case}"
+    text = (
+        f"Case: {address}\nSuite: {suite.name} {suite.version}, grader {suite.grader_version}, {suite.digest}\n\n"
+        f"Asked:\n\n{asked}\n\nExpected:\n\n{expected}\n\nWhat is wrong with it, and what should be accepted instead:\n\n"
+    )
+    settings = visit.service.settings
+    if not settings.store.startswith(_HUB_STORE):
+        return {"title": title, "text": text, "address": ""}
+    repo = quote(settings.store.removeprefix(_HUB_STORE).strip("/"))
+    hub = (settings.hub_endpoint or "https://huggingface.co").rstrip("/")
+    query = urlencode({"title": title, "description": text}, quote_via=quote)
+    return {"title": title, "text": text, "address": f"{hub}/datasets/{repo}/discussions/new?{query}"}

@@ -1,0 +1,39 @@
+"""What the board knows of a submission besides its grade, and how a visitor checks it."""
+
+from dataclasses import dataclass
+
+from leaderboard.views import Visit
+from submissions.board import Board
+from submissions.records import Row
+from tooluse1.report.commands import run_command
+from tooluse1.results.grading import Graded
+from tooluse1.verify import skip_reason
+
+
+@dataclass(frozen=True, slots=True)
+class Known:
+    attempts: tuple[Row, ...]
+    recheck: object
+    """Only when the visitor has asked for it."""
+    unreplayable: str | None
+
+
+def gather(visit: Visit, row: Row, graded: Graded, board: Board) -> Known:
+    from submissions.regrade import recheck
+
+    asked = visit.get("regrade") == "1"
+    return Known(board.attempts(row), recheck(visit.service.table, row) if asked else None, skip_reason(graded.results))
+
+
+def commands(visit: Visit, row: Row, graded: Graded, *, fresh: bool) -> list[tuple[str, str]]:
+    """Each step's purpose, and its command."""
+    name, route = (f"{row.id}.fresh.json", "fresh/raw") if fresh else (f"{row.id}.json", "raw")
+    steps = [
+        (
+            "Download the raw outputs, and grade them",
+            f'curl -fL -o {name} "{visit.origin}api/v1/submissions/{row.id}/{route}"\ntooluse1 grade {name}',
+        )
+    ]
+    if skip_reason(graded.results) is None:
+        steps.append(("Replay them against the named weights", f"tooluse1 verify {name}"))
+    return [*steps, ("Run the model again, and compare", f"{run_command(graded)}\ntooluse1 compare {name} again.json")]

@@ -1,0 +1,52 @@
+"""Everything that the shared templates show about one graded file."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from tooluse1.report import slices
+from tooluse1.report.findings import Finding, findings
+from tooluse1.results.grading import Graded
+from tooluse1.stats.scores import Scale
+from tooluse1.suites.base import Panel, Unit
+
+
+@dataclass(frozen=True)
+class Overview:
+    """Each part is computed when a page first asks for it."""
+
+    graded: Graded
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        return findings(self.graded)
+
+    @cached_property
+    def heat_map(self) -> slices.HeatMap:
+        return slices.heat_map(self.graded)
+
+    @cached_property
+    def facets(self) -> dict[str, dict[str, list[Unit]]]:
+        return slices.facets(self.graded.suite, self.graded.verdicts)
+
+    @cached_property
+    def clustered_interval(self) -> tuple[float, float]:
+        suite, verdicts = self.graded.suite, self.graded.verdicts
+        passed = np.array([[unit in verdicts and verdicts[unit].passed for unit in suite.units()]])
+        scores = Scale(suite, verdicts).scores(passed)
+        return scores.clustered_low.item(), scores.clustered_high.item()
+
+    def reasons(self, *, passed: bool) -> list[tuple[str, int]]:
+        """The commonest first."""
+        return slices.reason_counts(self.graded, self.graded.verdicts, passed=passed).most_common()
+
+    def panels(self, unit: Unit) -> list[Panel]:
+        suite, record = self.graded.suite, self.graded.records[unit]
+        options = self.graded.results.settings.play_options
+        shown = suite.present(unit, suite.replay(unit, record.outputs, record.user_outputs, options))
+        ends = (record.finish_reasons or [])[: len(record.outputs)]
+        if cut := [str(number) for number, end in enumerate(ends, 1) if end == "length"]:
+            which = "The output" if len(record.outputs) == 1 else f"Output {', '.join(cut)} of {len(record.outputs)}"
+            shown.append(Panel("note", "Cut off", f"{which} ran to the token limit."))
+        return shown
