@@ -35,6 +35,12 @@ def download_environment(settings: Settings) -> dict[str, str]:
     return environment | {"HF_HUB_DISABLE_SHARED_BLOBS": "1"}
 
 
+def driver_environment(settings: Settings) -> dict[str, str]:
+    """For the process that talks to a Ray cluster: of the secrets, only Ray's own."""
+    kept = {name: value for name, value in os.environ.items() if name.startswith("RAY_") or not _SECRET.search(name)}
+    return {"RAY_USAGE_STATS_ENABLED": "0"} | kept | _common(settings)
+
+
 def model_environment(settings: Settings, folder: Path) -> dict[str, str]:
     kept = {name: value for name, value in os.environ.items() if _NEEDED.fullmatch(name) and not _SECRET.search(name)}
     # A harmless name can hold a secret too, such as a package index's address with a password in it.

@@ -1,0 +1,100 @@
+"""The standalone worker as a Hugging Face Job: what it is given, and the calls that start, find and cancel it."""
+
+import os
+import sys
+from typing import Any
+
+from huggingface_hub import HfApi, JobInfo, Volume, get_token
+from pydantic import SecretStr
+
+from submissions.settings import Settings, variable
+from submissions.store.client import Patience, bounded
+from submissions.store.layout import id_of
+
+ACTIVE = ("SCHEDULING", "RUNNING")
+RENTAL_LABEL = "tooluse1-rental"
+
+_STORE_LABEL = "tooluse1-store"
+_WORKER = ["python", "-m", "submissions", "worker", "--once"]
+_SECRETS = ("user_base_url", "user_api_key")
+_THIS_MACHINES = {
+    "work_dir",
+    "hub_cache",
+    "job_memory_gb",
+    "ray_address",
+    "jobs_flavor",
+    "jobs_image",
+    "jobs_namespace",
+}
+
+
+class HubJobs:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._api = HfApi(endpoint=settings.hub_endpoint and settings.hub_endpoint.rstrip("/"))
+        self._patience = Patience(settings.hub_timeout_seconds)
+        self._label = {_STORE_LABEL: id_of(settings.store.rstrip("/").casefold().encode(errors="replace"))}
+
+    def obstacle(self) -> str | None:
+        """Why no Job could work, as a sentence."""
+        if not self._settings.store.startswith("hf://"):
+            return (
+                "A Job cannot reach a folder store. The operator has to set TOOLUSE1_STORE to hf://datasets/ORG/NAME."
+            )
+        if not get_token():
+            return "The operator has to set HF_TOKEN to a token that may start Jobs."
+        if not (self._settings.jobs_image or os.environ.get("SPACE_ID")):
+            return "Outside a Space, the operator has to name an image with tooluse1 in it in TOOLUSE1_JOBS_IMAGE."
+        return None
+
+    def start(self, rental: str) -> JobInfo:
+        """One call and no retry, since a call that seems to have failed may have started a Job."""
+        settings = self._settings
+        given = {name: getattr(settings, name) for name in settings.model_fields_set - _THIS_MACHINES}
+        given |= {"store": settings.store, "executor": "local", "seed_results": False}
+        texts = {name: _text(value) for name, value in given.items() if value is not None}
+        with bounded(settings.hub_timeout_seconds):
+            return self._api.run_job(
+                **self._program(),
+                env={variable(name): text for name, text in texts.items() if name not in _SECRETS},
+                secrets={"HF_TOKEN": get_token()} | {variable(n): texts[n] for n in _SECRETS if texts.get(n)},
+                flavor=settings.jobs_flavor,
+                # The worker goes on to further requests, and the last of them should get its full time too.
+                timeout=int((2 * settings.job_hours + 1) * 3600),
+                scheduling_timeout="1h",
+                name="tooluse1-worker",
+                labels=self._label | {RENTAL_LABEL: rental},
+                namespace=settings.jobs_namespace,
+            )
+
+    def active(self) -> list[JobInfo]:
+        """The Jobs that work on this store."""
+        return [job for job in self._list(self._label, list(ACTIVE)) if job.status.stage in ACTIVE]
+
+    def find(self, rental: str) -> JobInfo | None:
+        return next(iter(self._list({RENTAL_LABEL: rental})), None)
+
+    def cancel(self, job: JobInfo) -> None:
+        self._patience.call(lambda: self._api.cancel_job(job_id=job.id, namespace=job.owner.name))
+
+    def _list(self, labels: dict[str, str], stages: Any = None) -> list[JobInfo]:
+        namespace = self._settings.jobs_namespace
+        jobs = self._patience.call(lambda: list(self._api.list_jobs(status=stages, labels=labels, namespace=namespace)))
+        # Checked again here, because somebody else's Job must never be taken for ours, and cancelled.
+        return [job for job in jobs if labels.items() <= (job.labels or {}).items()]
+
+    def _program(self) -> dict[str, Any]:
+        if self._settings.jobs_image:
+            return {"image": self._settings.jobs_image, "command": _WORKER}
+        # The Space's own code, so that both sides run one version. Installing needs no secret, and is shown none.
+        hidden = " ".join(f"-u {name}" for name in ("HF_TOKEN", *map(variable, _SECRETS)))
+        script = f'cd /space && env {hidden} pip install --quiet --no-cache-dir -r requirements.txt && exec "$@"'
+        return {
+            "image": f"python:{sys.version_info.major}.{sys.version_info.minor}",
+            "command": ["sh", "-c", script, "sh", *_WORKER],
+            "volumes": [Volume(type="space", source=os.environ["SPACE_ID"], mount_path="/space", read_only=True)],
+        }
+
+
+def _text(value: object) -> str:
+    return value.get_secret_value() if isinstance(value, SecretStr) else str(value)
