@@ -8,14 +8,13 @@ from typing import Annotated
 
 import typer
 
-from submissions import intake, queue
+from submissions import copying, followups, intake, queue
 from submissions.audit import audit as audit_table
+from submissions.deploy import deploy
 from submissions.service import Service
 from submissions.settings import Settings
 from submissions.store import open_store
 from submissions.store.table import Table
-from submissions.worker.jobs import Worker
-from submissions.worker.local import LocalExecutor
 from tooluse1.errors import InputError, ToolUseError
 
 app = typer.Typer(
@@ -29,20 +28,30 @@ app = typer.Typer(
 
 @app.command()
 def worker(once: Annotated[bool, typer.Option("--once", help="Run what is waiting, then exit.")] = False) -> None:
-    """Evaluate requested models."""
+    """Evaluate requested models, replay uploads and play fresh cases."""
     settings = Settings.from_env()
     if settings.executor == "none":
         raise InputError("invalid_setting", "TOOLUSE1_EXECUTOR=none runs no jobs. Unset it to start a worker.")
+    if settings.executor == "hf-jobs" and once:
+        raise InputError(
+            "invalid_setting", "TOOLUSE1_EXECUTOR=hf-jobs runs no jobs here. Leave --once out, or unset the variable."
+        )
     service = Service.open(settings)
+    if service.table.read_only:
+        raise InputError("read_only", service.table.read_only)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if once:
-        ran = {request.id: request for request in Worker(settings, service.table, LocalExecutor(settings)).drain()}
+        ran = {request.id: request for request in service.run_once()}
+        # Programs read one line a request from stdout, and the log has told of the follow-ups.
         for request in ran.values():
-            print(f"{request.id} {request.state}: {request.model}")
-        if not ran:
+            if not request.follow_up:
+                print(f"{request.id} {request.state}: {request.model}")
+        if all(request.follow_up for request in ran.values()):
             print("No request is ready to run.")
+        if follow_ups := sum(request.follow_up for request in ran.values()):
+            print(f"Replays and fresh-case jobs run: {follow_ups}.", file=sys.stderr)
         return
-    service.start()
+    service.start(standalone=True)
     print(f"Waiting for requests in {service.table.store.location}. Ctrl-C stops.", flush=True)
     try:
         while True:
@@ -62,9 +71,23 @@ def audit() -> None:
 
 
 @app.command()
+def regrade() -> None:
+    """Re-grade every raw file with this version's grader, and keep each old grade beside the new one."""
+    from submissions.regrade import regrade_all
+
+    done = regrade_all(_existing_table())
+    print(*done.lines(), sep="\n")
+    raise typer.Exit(1 if done.problems else 0)
+
+
+@app.command()
 def retry(request_id: Annotated[str, typer.Argument(metavar="ID")]) -> None:
-    """Queue a failed request again."""
-    request = queue.retry(_existing_table(), request_id)
+    """Queue a failed request again or, given a submission's id, have that submission replayed."""
+    table = _existing_table()
+    if request_id in table.latest().rows:
+        print(followups.ask_again(table, request_id))
+        return
+    request = queue.retry(table, request_id)
     print(f"Request {request.id} for {request.model} is pending again.")
 
 
@@ -78,9 +101,14 @@ def withdraw(
     print(f"Submission {row.id} is withdrawn.")
 
 
+app.command()(copying.copy)
+app.command()(deploy)
+
+
 def _existing_table() -> Table:
     """A mistyped path must not pass an audit as a new, empty store."""
-    return Table.open(open_store(Settings.from_env().store), create=False)
+    settings = Settings.from_env()
+    return Table.open(open_store(settings.store, settings, patient=True), create=False)
 
 
 def main() -> None:

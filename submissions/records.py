@@ -136,7 +136,7 @@ class Lease(Record):
 
 class Progress(Record):
     stage: str
-    """"starting", "downloading", "loading" or "evaluating"."""
+    """"starting", "downloading", "loading", "evaluating" or "replaying"."""
     done: int = 0
     total: int = 0
 
@@ -184,7 +184,7 @@ class Request(Record):
     history: list[Event] = []
 
     weight_bytes: int | None = None
-    """The size of the weight files, where the Hub gives no parameter count."""
+    """The size of the weights in 16 bits, where the Hub gives no parameter count."""
     row: str | None = None
     """The submission that a replay or a fresh-case job is about."""
     seed: int | None = None

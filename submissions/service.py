@@ -5,27 +5,30 @@ unknown id, "too_large" for a size limit, "quota" for a daily limit); `Unavailab
 """
 
 import time
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Self
 
 import tooluse1.suites
-from submissions import intake, queue
-from submissions.board import Board, build_board
+from submissions import intake, queue, roster
+from submissions.board import Board, Boards
 from submissions.intake import Accepted
+from submissions.outlook import Outlook
 from submissions.records import LOCAL, Request, Row
 from submissions.settings import Settings
-from submissions.store import open_store
-from submissions.store.table import Table
+from submissions.store import open_store, read_only_reason
+from submissions.store.table import Snapshot, Table
 from submissions.vetting import DTYPES, vet
 from submissions.worker.scheduler import Scheduler
 from tooluse1.episodes import Verdict
-from tooluse1.errors import InputError, ToolUseError, UnavailableError
+from tooluse1.errors import InputError, ToolUseError
 from tooluse1.results.grading import Graded
 from tooluse1.suites import DEFAULT
 from tooluse1.suites.base import Panel, Unit
 
-__all__ = ["DTYPES", "Accepted", "CaseView", "Health", "Queued", "Service"]
+__all__ = ["DTYPES", "Accepted", "CaseView", "Health", "Outlook", "Queued", "Service"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +38,8 @@ class Queued:
     """1 is next; None unless pending."""
     created: bool = False
     """Whether this call put it in the queue."""
+    wait_seconds: float | None = None
+    """An estimate of how long until it starts; None unless it is pending and there is something to go by."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,6 +62,12 @@ class Health:
     executor: str
     problems: tuple[str, ...]
     """One sentence for each corrupt line, and for an unreachable store."""
+    workers_alive: int = 0
+    follow_ups: int = 0
+    """Pending replays and fresh-case jobs, which `queue_depth` leaves out."""
+    gpu_hours_used: float = 0.0
+    """Since midnight UTC."""
+    gpu_hours_per_day: float | None = None
 
 
 class Service:
@@ -64,21 +75,30 @@ class Service:
         self.settings = settings
         self.table = table
         self._scheduler = Scheduler(settings, table)
-        self._boards: dict[str, tuple[object, Board]] = {}
+        self._boards = Boards(table)
+        self._surveyed: tuple[object, Outlook] | None = None
         self._graded = lru_cache(maxsize=8)(self._grade)
 
     @classmethod
     def open(cls, settings: Settings | None = None) -> Self:
         """Open the store, creating and seeding it if it is new. Settings default to the environment's."""
         settings = settings or Settings.from_env()
-        table = Table.open(open_store(settings.store), seed=settings.seed_results)
+        table = Table.open(open_store(settings.store, settings), seed=settings.seed_results)
         if settings.seed_results:
             intake.seed(table, settings)
+        table.read_only = read_only_reason(settings.store)
         return cls(settings, table)
 
-    def start(self) -> None:
-        """Start the scheduler, and with it the worker unless the executor is "none"."""
-        self._scheduler.start()
+    def start(self, *, standalone: bool = False) -> None:
+        """Start the scheduler, and with it the worker if the executor runs jobs here.
+
+        A `standalone` worker signs in to the store, so that a site in another process can tell that it is alive.
+        """
+        self._scheduler.start(standalone=standalone)
+
+    def run_once(self) -> list[Request]:
+        """Without the scheduler: run what is ready and whatever follows from it. Returns each after its run."""
+        return self._scheduler.run_once()
 
     def close(self) -> None:
         """Stop the scheduler. A running job goes back to the queue and keeps its checkpoint."""
@@ -95,14 +115,9 @@ class Service:
                 found[name] = error.message
         return found
 
-    def board(self, suite: str = DEFAULT) -> Board:
-        """The same object is returned until a row changes."""
-        rows = self.table.latest().rows
-        cached = self._boards.get(suite)
-        if cached is None or cached[0] is not rows:
-            digest = tooluse1.suites.load(suite).digest
-            cached = self._boards[suite] = rows, build_board((r for r in rows.values() if r.suite == suite), digest)
-        return cached[1]
+    def board(self, suite: str = DEFAULT, digest: str | None = None) -> Board:
+        """The same object is returned until a row changes. `digest` opens the board of another version."""
+        return self._boards.get(suite, digest)
 
     def submit(self, data: bytes, submitter: str = LOCAL) -> Accepted:
         """Re-grade a results file and publish it. Returns once it is durable."""
@@ -117,7 +132,7 @@ class Service:
 
     def graded(self, submission_id: str) -> Graded:
         """The re-graded file: `.verdicts` per case, `.summary` with every breakdown, `.results`."""
-        return self._graded(submission_id)
+        return self._graded(submission_id, self.submission(submission_id).digest)
 
     def case(self, submission_id: str, case_id: str, protocol: str | None = None) -> CaseView:
         graded = self.graded(submission_id)
@@ -137,43 +152,70 @@ class Service:
     ) -> Queued:
         """Vet a Hub model (an id or its URL), pin it to a commit and queue it. `dtype` is one of `DTYPES`."""
         loaded = tooluse1.suites.load(suite or DEFAULT)
-        vetted = vet(self.settings, model, revision, dtype, allow_private=submitter == LOCAL)
-        request, created = queue.add(self.table, self.settings, vetted, loaded, submitter)
-        position = queue.positions(self.table.latest()).get(request.id)
+        settings, snapshot = self.settings, self.table.latest()
+        workers, auto_dtype = roster.capacities(snapshot, settings), roster.auto_dtype(snapshot, settings)
+        vetted = vet(settings, model, revision, dtype, allow_private=submitter == LOCAL, workers=workers)
+        request, created = queue.add(self.table, settings, vetted, loaded, submitter, auto_dtype=auto_dtype)
+        [queued] = self._queued(self.table.latest(), [request])
         self._scheduler.wake()
-        return Queued(request, position if request.state == "pending" else None, created)
+        return replace(queued, created=created)
 
     def request_status(self, request_id: str) -> Queued:
         snapshot = self.table.latest()
-        return Queued(snapshot.request(request_id), queue.positions(snapshot).get(request_id))
+        return self._queued(snapshot, [snapshot.request(request_id)])[0]
 
-    def requests(self) -> list[Queued]:
-        """Running, then pending in the order they will run, then ended with the newest first."""
+    def requests(self, *, follow_ups: bool = False) -> list[Queued]:
+        """Running, then pending in the order they will run, then ended with the newest first.
+
+        `follow_ups` adds the replays and fresh-case jobs that the board has queued for itself.
+        """
         snapshot = self.table.latest()
-        positions = queue.positions(snapshot)
-        ordered = sorted(
-            snapshot.requests.values(),
-            key=lambda r: (r.state != "running", r.state != "pending", positions.get(r.id, 0), -(r.ended_at or 0)),
+        listed = (request for request in snapshot.requests.values() if follow_ups or not request.follow_up)
+        return sorted(
+            self._queued(snapshot, listed),
+            key=lambda q: (q.request.state != "running", not q.position, q.position or 0, -(q.request.ended_at or 0)),
         )
-        return [Queued(request, positions.get(request.id)) for request in ordered]
+
+    def outlook(self) -> Outlook:
+        """Whether any worker is alive, and what is left of the day's GPU hours."""
+        return self._survey(self.table.latest())
 
     def health(self) -> Health:
-        faults: tuple[str, ...] = ()
-        try:
-            snapshot = self.table.refresh()
-        except UnavailableError as error:
-            snapshot, faults = self.table.latest(), (error.message,)
-        states = [request.state for request in snapshot.requests.values()]
+        snapshot = self.table.latest(max_age=2)
+        faults, outlook = (stale,) if (stale := self.table.stale) else (), self._survey(snapshot)
+        states = Counter((request.state, request.follow_up) for request in snapshot.requests.values())
         return Health(
             store_reachable=not faults,
             board_age_seconds=max(0.0, time.time() - self.table.refreshed_at),
             last_tick=self._scheduler.last_tick,
-            queue_depth=states.count("pending"),
-            running=states.count("running"),
+            queue_depth=states["pending", False],
+            running=states["running", False] + states["running", True],
             executor=self.settings.executor,
             problems=faults + snapshot.problems,
+            workers_alive=outlook.workers_alive,
+            follow_ups=states["pending", True],
+            gpu_hours_used=outlook.gpu_hours_used,
+            gpu_hours_per_day=outlook.gpu_hours_per_day,
         )
 
-    def _grade(self, submission_id: str) -> Graded:
+    def _queued(self, snapshot: Snapshot, requests: Iterable[Request]) -> list[Queued]:
+        outlook, live, found = self._survey(snapshot), self._scheduler.progress(), []
+        for request in requests:
+            if request.state == "pending":
+                found.append(Queued(request, outlook.positions.get(request.id), False, outlook.waits.get(request.id)))
+            else:
+                ahead = request.state == "running" and request.id in live
+                found.append(Queued(request.replace(progress=live[request.id]) if ahead else request, None))
+        return found
+
+    def _survey(self, snapshot: Snapshot) -> Outlook:
+        """Everyone who is watching the queue shares one survey a second."""
+        key = snapshot.revision, int(time.time()), self._scheduler.last_tick
+        if (surveyed := self._surveyed) is None or surveyed[0] != key:
+            surveyed = self._surveyed = key, self._scheduler.outlook(snapshot)
+        return surveyed[1]
+
+    def _grade(self, submission_id: str, digest: str) -> Graded:
+        """`digest` is for the cache, since a row can be carried over to a corrected corpus."""
         row = self.submission(submission_id)
         return intake.regrade(self.table, row, self.table.raw(row))

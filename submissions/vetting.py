@@ -2,14 +2,16 @@
 
 import json
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from huggingface_hub import ModelInfo
 
 from submissions.hub import ModelRepo, not_found
+from submissions.records import Request
 from submissions.settings import GB, Settings
 from tooluse1.errors import InputError, UnavailableError
 from tooluse1.results.text import well_formed
@@ -35,6 +37,13 @@ _SMALL_FILES = (
 _RUN_IT = "run it yourself with `tooluse1 run` and upload the file"
 
 
+class Capacity(NamedTuple):
+    """What one job gets on a worker."""
+
+    memory_gb: float
+    gpu: bool
+
+
 @dataclass(frozen=True, slots=True)
 class Vetted:
     model: str
@@ -44,20 +53,25 @@ class Vetted:
     files: list[str]
     parameters: int | None
     license: str | None
+    weight_bytes: int | None = None
 
 
-def vet(settings: Settings, text: str, revision: str | None, dtype: str | None, *, allow_private: bool) -> Vetted:
+def vet(
+    settings: Settings,
+    text: str,
+    revision: str | None,
+    dtype: str | None,
+    *,
+    allow_private: bool,
+    workers: Sequence[Capacity] = (),
+) -> Vetted:
+    """The model has to fit one of `workers`; without any, a GPU of `settings.worker_memory_gb`."""
     model, revision = parse_model(text, revision)
     dtype = (dtype or "").strip() or "auto"
     if dtype not in DTYPES:
         raise InputError("invalid_dtype", f"There is no dtype {dtype[:40]!r}. Choose from: {', '.join(DTYPES)}.")
     repo = ModelRepo(settings, model)
-    info = repo.info()
-    # The operator's token may see private repos, and a visitor must not learn of them.
-    if info.disabled or (info.private and not allow_private):
-        raise not_found(model)
-    if not _COMMIT.fullmatch(str(info.sha)) or not _ID.fullmatch(str(info.id)):
-        raise UnavailableError("hub_unreachable", f"The Hub named no commit for {model}. Try again in a few minutes.")
+    info = _head(repo, allow_private)
     model = repo.model = info.id
     if revision is not None:
         info = _pin(repo, info, revision)
@@ -65,20 +79,40 @@ def vet(settings: Settings, text: str, revision: str | None, dtype: str | None, 
     sizes = {sibling.rfilename: sibling.size for sibling in info.siblings or []}
 
     weights = _weights(repo, commit, set(sizes))
-    _check_code_and_template(repo, commit, set(sizes))
-    parameters = info.safetensors.total if info.safetensors else None
-    if parameters:
-        needed = parameters * (4 if dtype == "float32" else 2)
-    else:
-        needed = sum(sizes[name] or repo.size(commit, name) for name in weights)
-    if needed > settings.worker_memory_gb * GB:
-        raise InputError(
-            "model_too_large",
-            f"{model} is too large: its weights need {needed / GB:.3g} GB of memory, and the worker has "
-            f"{settings.worker_memory_gb:.3g} GB. Choose a smaller model or dtype, or {_RUN_IT}.",
-        )
+    config = _check_code_and_template(repo, commit, set(sizes))
+    parameters, weight_bytes = _parameters(info), None
+    if not parameters:
+        weight_bytes = sum(sizes[name] or repo.size(commit, name) for name in weights)
+        weight_bytes //= 2 if (config.get("dtype") or config.get("torch_dtype")) == "float32" else 1
     small = [name for name in sizes if "/" not in name and any(fnmatchcase(name, shape) for shape in _SMALL_FILES)]
-    return Vetted(model, commit, dtype, sorted(small) + weights, parameters, _license(info))
+    vetted = Vetted(model, commit, dtype, sorted(small) + weights, parameters, _license(info), weight_bytes)
+    reasons = [too_large(vetted, worker) for worker in sorted(workers) or [Capacity(settings.worker_memory_gb, True)]]
+    if all(reasons):
+        raise InputError("model_too_large", f"{reasons[-1]} Choose a smaller model or dtype, or {_RUN_IT}.")
+    return vetted
+
+
+def too_large(job: Vetted | Request, worker: Capacity) -> str | None:
+    """Why the weights do not fit, if they do not. A processor runs "auto" in float32, and a GPU in 16 bits."""
+    wide = job.dtype == "float32" or (job.dtype == "auto" and not worker.gpu)
+    needed = (2 * job.parameters if job.parameters else job.weight_bytes or 0) * (2 if wide else 1)
+    if needed <= worker.memory_gb * GB:
+        return None
+    return (
+        f"{job.model} is too large: its weights need {needed / GB:.3g} GB of memory{' in float32' * wide}, and the "
+        f"worker has {worker.memory_gb:.3g} GB."
+    )
+
+
+def describe(settings: Settings, model: str, *, allow_private: bool) -> tuple[int | None, str | None]:
+    """A model's parameter count and licence, in one call and whether or not a worker could load it."""
+    info = _head(ModelRepo(settings, model), allow_private)
+    return _parameters(info), _license(info)
+
+
+def is_hub_id(text: str) -> bool:
+    """The harness names a model that was run from a folder `local/NAME`."""
+    return bool(_ID.fullmatch(text)) and not text.startswith("local/")
 
 
 def parse_model(text: str, revision: str | None) -> tuple[str, str | None]:
@@ -94,6 +128,18 @@ def parse_model(text: str, revision: str | None) -> tuple[str, str | None]:
     if revision is not None and (not _REVISION.fullmatch(revision) or re.match(r"refs/(?!heads/|tags/)", revision)):
         raise _foreign(model, revision)
     return model, revision
+
+
+def _head(repo: ModelRepo, allow_private: bool) -> ModelInfo:
+    info = repo.info()
+    # The operator's token may see private repos, and a visitor must not learn of them.
+    if info.disabled or (info.private and not allow_private):
+        raise not_found(repo.model)
+    if not _COMMIT.fullmatch(str(info.sha)) or not _ID.fullmatch(str(info.id)):
+        raise UnavailableError(
+            "hub_unreachable", f"The Hub named no commit for {repo.model}. Try again in a few minutes."
+        )
+    return info
 
 
 def _pin(repo: ModelRepo, head: ModelInfo, revision: str) -> ModelInfo:
@@ -139,7 +185,8 @@ def _weights(repo: ModelRepo, commit: str, names: set[str]) -> list[str]:
     return listed
 
 
-def _check_code_and_template(repo: ModelRepo, commit: str, names: set[str]) -> None:
+def _check_code_and_template(repo: ModelRepo, commit: str, names: set[str]) -> dict[str, Any]:
+    """Returns the model's configuration."""
     if "config.json" not in names:
         raise InputError("unsupported_model", f"{repo.model} has no config.json. Push it in the transformers format.")
     config = _read_object(repo, commit, "config.json")
@@ -155,6 +202,13 @@ def _check_code_and_template(repo: ModelRepo, commit: str, names: set[str]) -> N
             "no_chat_template",
             f"{repo.model} has no chat template. Request its instruction-tuned variant, or add a chat_template.jinja.",
         )
+    if config.get("is_encoder_decoder") is True:
+        raise InputError(
+            "unsupported_model",
+            f"{repo.model} is an encoder-decoder, and the worker loads causal language models only. Serve it yourself "
+            "and upload the results of `--backend openai`.",
+        )
+    return config
 
 
 def _read_object(repo: ModelRepo, commit: str, name: str) -> dict[str, Any]:
@@ -166,6 +220,11 @@ def _read_object(repo: ModelRepo, commit: str, name: str) -> dict[str, Any]:
     if not isinstance(value, dict):
         raise InputError("unsupported_model", f"{name} in {repo.model} is not a JSON object. Correct the file.")
     return value
+
+
+def _parameters(info: ModelInfo) -> int | None:
+    total = info.safetensors.total if info.safetensors else None
+    return total if type(total) is int and 0 < total < 2**63 else None
 
 
 def _license(info: ModelInfo) -> str | None:

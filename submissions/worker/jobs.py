@@ -1,177 +1,270 @@
-"""Taking requests from the queue and seeing each one to its end."""
+"""Taking requests from the queue, one for each of the executor's slots, and seeing each one to its end."""
 
 import logging
-import secrets
-import shutil
 import threading
-import time
-from contextlib import suppress
-from functools import cached_property
-from pathlib import Path
+import traceback
+from collections.abc import Collection, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 
-from filelock import FileLock, Timeout
+from filelock import BaseFileLock, Timeout
 
-from submissions import intake, queue
+from submissions import queue, roster
 from submissions.records import Progress, Request
 from submissions.settings import Settings
-from submissions.store.layout import id_of
-from submissions.store.table import Table
-from submissions.worker.executor import Executor, JobFailed, Report
+from submissions.store.table import Snapshot, Table
+from submissions.vetting import Capacity, too_large
+from submissions.worker import outcomes
+from submissions.worker.executor import Executor, JobFailed, JobInterrupted, slots
+from submissions.worker.folders import Folders
+from submissions.worker.leases import Held, Leases, Reclaimer
 from submissions.worker.privacy import scrub
-from submissions.worker.weights import is_locked
-from tooluse1 import suites
-from tooluse1.errors import InputError, ToolUseError, UnavailableError
+from tooluse1.errors import ToolUseError, UnavailableError
 
 log = logging.getLogger(__name__)
 
-_KEEP_SECONDS = 14 * 86_400
+_DOING = {"evaluate": "Evaluating %s on %s", "replay": "Replaying %s on %s", "fresh": "Playing %s on fresh %s cases"}
 
 
 class _Stopping(Exception):
     pass
 
 
+@dataclass(frozen=True, slots=True)
+class _Taken:
+    request: Request
+    lock: BaseFileLock
+    capacity: Capacity | None
+    gpu: bool
+
+
 class Worker:
     def __init__(self, settings: Settings, table: Table, executor: Executor) -> None:
+        self.slots = 1
+        """As the executor last said; 0 while it is out of order."""
+        self.trouble = ""
+        """Why it is."""
         self._settings = settings
         self._table = table
         self._executor = executor
+        self._folders = Folders(settings.work_dir, table.store.location)
+        self._leases = Leases(settings, table)
+        self._reclaimer = Reclaimer(settings, table)
         self._stopping = threading.Event()
+        self._news = threading.Event()
 
-    def drain(self) -> list[Request]:
-        """Run requests, one at a time, until none is ready. Returns each as it stands after its run."""
-        ran = []
-        while not self._stopping.is_set() and (request := self.run_next()):
-            ran.append(request)
-        return ran
+    @property
+    def machine(self) -> str:
+        with self._using_work_dir():
+            return self._folders.machine
+
+    def count_slots(self) -> int:
+        try:
+            self.slots, self.trouble = slots(self._executor), ""
+        except ToolUseError as error:
+            self.slots, self.trouble = 0, scrub(error.message, self._settings)
+            raise
+        return self.slots
+
+    def capacity(self) -> Capacity | None:
+        return roster.capacity(self._settings)
+
+    def progress(self) -> dict[str, Progress]:
+        """Of each job that is running here."""
+        return self._leases.progress()
+
+    def holds_result(self) -> bool:
+        """Whether a finished result is waiting here for the store."""
+        return bool(self._undelivered(self._table.latest()))
+
+    def wake(self) -> None:
+        """Have a `drain` that is under way look for more work."""
+        self._news.set()
 
     def stop(self) -> None:
         self._stopping.set()
+        self._news.set()
+
+    def drain(self) -> list[Request]:
+        """Run requests until none is ready or running. Returns each as it stands after its run."""
+        ran: list[Request] = []
+        jobs: dict[str, Future[Request]] = {}
+        with ThreadPoolExecutor(1024, thread_name_prefix="job") as pool:
+            try:
+                while True:
+                    self._news.clear()
+                    try:
+                        for request_id in [request_id for request_id, job in jobs.items() if job.done()]:
+                            ran.append(jobs.pop(request_id).result())
+                        while not self._stopping.is_set() and (taken := self._take(jobs.keys())):
+                            job = jobs[taken.request.id] = pool.submit(self._see_through, taken)
+                            job.add_done_callback(lambda _: self._news.set())
+                    except Exception as error:
+                        if not jobs:
+                            raise
+                        unexpected = not isinstance(error, ToolUseError)
+                        log.warning("The worker will try again. %s", error, exc_info=unexpected)
+                    if not jobs:
+                        return ran
+                    if not any(job.done() for job in jobs.values()):
+                        self._news.wait(self._settings.poll_seconds)
+            except BaseException:
+                if jobs:
+                    self.stop()  # Each hands its request back.
+                raise
 
     def run_next(self) -> Request | None:
+        taken = self._take(())
+        return self._see_through(taken) if taken else None
+
+    def _take(self, busy: Collection[str]) -> _Taken | None:
+        """`busy` has the ids of the requests that this worker is running."""
+        folders, settings, table = self._folders, self._settings, self._table
+
+        def abandoned(request: Request, *, with_result: bool) -> bool:
+            return (
+                request.id not in busy and folders.is_abandoned(request) and folders.has_result(request) == with_result
+            )
+
+        with self._using_work_dir():
+            self._reclaimer.run(
+                orphaned=lambda request: abandoned(request, with_result=False),
+                spared=lambda request: request.id in busy or abandoned(request, with_result=True),
+                log_tail=lambda request: self._tail(folders.log(request)),
+            )
+            # Handing in a finished result takes no slot and no GPU time.
+            for request in self._undelivered(table.latest()):
+                if request.id not in busy and (taken := self._claim(request, None, gpu=False)):
+                    return taken
+            if len(busy) >= self.count_slots():
+                return None
+            capacity, snapshot = self.capacity(), table.latest()
+            gpu = capacity.gpu if capacity else settings.executor == "ray"
+            for request in queue.ready(snapshot, settings, gpu):
+                if capacity and too_large(request, capacity) and self._fits_another(request, snapshot):
+                    continue
+                if request.id not in busy and (taken := self._claim(request, capacity, gpu=gpu)):
+                    return taken
+        return None
+
+    def _claim(self, request: Request, capacity: Capacity | None, *, gpu: bool) -> _Taken | None:
         try:
-            queue.reclaim(self._table, self._settings, self._orphaned)
-            for request in queue.waiting(self._table.refresh()):
-                if request.kind != "evaluate" or request.suite not in suites.NAMES:
-                    continue  # Left for a newer worker.
-                # Held for as long as the lease, so that a free lock under this machine's lease means a dead worker.
-                with suppress(Timeout), FileLock(self._folder(request).with_suffix(".lock"), timeout=0):
-                    if claimed := queue.claim(self._table, self._settings, request.id, self._machine):
-                        return self._see_through(claimed)
+            (lock := self._folders.lock(request)).acquire()
+        except Timeout:
+            return None
+        claimed = None
+        try:
+            if request.state == "pending":
+                claimed = queue.claim(self._table, self._settings, request.id, self.machine, gpu=gpu)
+            elif self._folders.has_result(request):
+                claimed = request  # It is still under this machine's lease.
+        finally:
+            if claimed is None:
+                lock.release()
+        return _Taken(claimed, lock, capacity, gpu) if claimed else None
+
+    def _undelivered(self, snapshot: Snapshot) -> list[Request]:
+        folders, machine = self._folders, self.machine
+        own = [r for r in queue.running(snapshot.requests.values()) if r.lease and r.lease.machine == machine]
+        return [r for r in (*own, *queue.ready(snapshot, self._settings, gpu=False)) if folders.has_result(r)]
+
+    def _fits_another(self, request: Request, snapshot: Snapshot) -> bool:
+        """A worker that has not signed in may be of any size."""
+        known, others = roster.signed_in(snapshot), roster.alive(snapshot, self._settings).keys() - {self.machine}
+        return any(machine not in known or known[machine].takes(request) for machine in others)
+
+    def _see_through(self, taken: _Taken) -> Request:
+        claimed, capacity, table, settings = taken.request, taken.capacity, self._table, self._settings
+        log.info(f"{_DOING[claimed.kind]} (request %s).", claimed.model, claimed.suite, claimed.id)
+        held = self._leases.hold(claimed, taken.gpu)
+        try:
+            try:
+                self._do(held, capacity)
+            except JobInterrupted as gone:
+                note, tail = scrub(gone.failure.reason, settings)[:1000], self._tail(self._folders.log(claimed))
+                log.warning("Request %s: %s", claimed.id, note)
+                queue.interrupt(table, settings, held.claimed, note, tail)
+            except JobFailed as failed:
+                self._fail(held.claimed, failed)
+            except _Stopping:
+                queue.release(table, held.claimed)
+            except KeyboardInterrupt:
+                queue.release(table, held.claimed)
+                raise
+        except queue.LeaseLost:
+            log.warning("Request %s is no longer this worker's.", claimed.id)
+        finally:
+            self._leases.drop(held)
+            taken.lock.release()
+        requests = table.latest().requests
+        with suppress(OSError):
+            self._folders.sweep(requests.values())
+        return requests.get(claimed.id, claimed)
+
+    def _do(self, held: Held, capacity: Capacity | None) -> None:
+        """Raises `UnavailableError` only with a result in hand that the store cannot take just now."""
+        request, folders = held.claimed, self._folders
+
+        def report(progress: Progress) -> None:
+            if self._stopping.is_set():
+                raise _Stopping
+            self._leases.report(held, progress)
+
+        with _explained(request):
+            if not folders.has_result(request):
+                if capacity and (reason := too_large(request, capacity)):
+                    advice = "Request it in a 16-bit dtype, or run it yourself with `tooluse1 run` and upload the file."
+                    raise outcomes.Refused("model_too_large", reason, advice)
+                outcomes.prepare(self._table, request, folders.of(request))
+                folders.keep(request, self._executor.run(request, folders.of(request), report))
+            publish = outcomes.examine(self._table, self._settings, request, folders.result(request))
+        with _explained(request, storing=True):
+            row = queue.finish_with(self._table, held.claimed, publish)
+        folders.clear(request)
+        if request.follow_up:
+            log.info("Submission %s (%s): %s", row.id, row.trust, row.history[-1].note)
+        else:
+            log.info("%s scored %.3f (submission %s).", request.model, row.score, row.id)
+
+    def _fail(self, claimed: Request, failed: JobFailed) -> None:
+        failure, refused = failed.failure, failed.failure.code == "invalid_result"
+        tail = self._tail(failure.log_tail or (self._folders.log(claimed) if refused else ""))
+        failure = failure.replace(reason=scrub(failure.reason, self._settings)[:1000], log_tail=tail)
+        log.warning("Request %s: %s", claimed.id, failure.reason)
+        queue.fail(self._table, self._settings, claimed, failure, passing=failed.passing)
+        # Hours of outputs outlast any other failure, so that the next run of this request resumes.
+        if refused:
+            self._folders.clear(claimed)
+
+    def _tail(self, text: str) -> str:
+        return "\n".join(scrub(text, self._settings).strip().split("\n")[-30:])[-3000:]
+
+    @contextmanager
+    def _using_work_dir(self) -> Iterator[None]:
+        try:
+            yield
         except OSError as error:
             raise UnavailableError(
                 "work_dir_unavailable",
                 f"The worker cannot use {self._settings.work_dir} ({error.strerror}). Free some space there, or set "
                 "TOOLUSE1_WORK_DIR to a writable folder.",
             ) from error
-        return None
 
-    def _see_through(self, claimed: Request) -> Request:
-        log.info("Evaluating %s on %s (request %s).", claimed.model, claimed.suite, claimed.id)
-        try:
-            try:
-                row = queue.finish(self._table, claimed, self._evaluate(claimed))
-                log.info("%s scored %.3f (submission %s).", claimed.model, row.score, row.id)
-            except JobFailed as failed:
-                reason, tail = (
-                    scrub(text, self._settings) for text in (failed.failure.reason, failed.failure.log_tail)
-                )
-                tail = "\n".join(tail.strip().split("\n")[-30:])[-3000:]
-                failure = failed.failure.replace(reason=reason[:1000], log_tail=tail)
-                log.warning("Request %s: %s", claimed.id, failure.reason)
-                queue.fail(self._table, self._settings, claimed, failure, passing=failed.passing)
-            except _Stopping:
-                queue.release(self._table, claimed)
-            except KeyboardInterrupt:
-                queue.release(self._table, claimed)
-                raise
-        except queue.LeaseLost:
-            log.warning("Request %s is no longer this worker's, so its run is dropped.", claimed.id)
-        request = self._table.latest().requests.get(claimed.id, claimed)
-        # Hours of outputs outlast any other failure, so that the next run of this request resumes.
-        if request.state == "finished" or (request.failure and request.failure.code == "invalid_result"):
-            shutil.rmtree(self._folder(claimed), ignore_errors=True)
-        self._sweep()
-        return request
 
-    def _sweep(self) -> None:
-        """Delete what failed jobs left, once nobody has come back for it."""
-        for folder in (self._settings.work_dir / "jobs").iterdir():
-            with suppress(OSError):  # A lock's timeout is one too.
-                if folder.is_dir() and folder.stat().st_mtime < time.time() - _KEEP_SECONDS:
-                    with FileLock(folder.with_suffix(".lock"), timeout=0):
-                        shutil.rmtree(folder)
-
-    def _evaluate(self, request: Request) -> intake.Candidate:
-        folder = self._folder(request)
-        # A result that the store could not take waits here, and is not computed again.
-        kept = folder / "finished.json"
-        try:
-            if suites.load(request.suite).digest != request.digest:
-                raise JobFailed("suite_changed", f"The suite {request.suite} has changed since this was requested.")
-            if kept.exists():
-                return self._examine(request, kept.read_bytes())
-            folder.mkdir(parents=True, exist_ok=True)
-            data = self._executor.run(request, folder, self._reporter(request))
-            with suppress(OSError):
-                (draft := folder / "finished.draft").write_bytes(data)
-                draft.replace(kept)
-            return self._examine(request, data)
-        except (JobFailed, queue.LeaseLost, _Stopping):
+@contextmanager
+def _explained(request: Request, *, storing: bool = False) -> Iterator[None]:
+    """Whatever goes wrong, the request must not be left running with no reason."""
+    try:
+        yield
+    except (JobFailed, queue.LeaseLost, _Stopping):
+        raise
+    except ToolUseError as error:
+        # Waiting mends a store that is out of reach, but not a damaged file in it.
+        if storing and isinstance(error, UnavailableError) and not error.code.startswith("corrupt"):
             raise
-        except ToolUseError as error:
-            raise JobFailed(error.code, error.message) from error
-        except Exception as error:
-            # Whatever went wrong, the request must not be left running with no reason.
-            log.exception("The worker failed on request %s.", request.id)
-            raise JobFailed("worker_error", f"The worker failed: {type(error).__name__}: {error}") from error
-
-    def _examine(self, request: Request, data: bytes) -> intake.Candidate:
-        try:
-            candidate = intake.examine(data, self._settings.limits)
-        except InputError as error:
-            raise JobFailed("invalid_result", f"The run's results file was refused. {error.message}") from error
-        for name in ("model", "revision", "suite", *(() if request.dtype == "auto" else ("dtype",))):
-            if (found := candidate.columns[name]) != getattr(request, name):
-                raise JobFailed("invalid_result", f"The run's results file names another {name}: {found!r}.")
-        return candidate
-
-    def _reporter(self, claimed: Request) -> Report:
-        """Progress is stored when it changes, but not too often, and every store of it renews the lease."""
-        stored, stored_at = claimed.progress, time.monotonic()
-
-        def report(progress: Progress) -> None:
-            nonlocal stored, stored_at
-            if self._stopping.is_set():
-                raise _Stopping
-            age = time.monotonic() - stored_at
-            if age >= self._settings.lease_seconds / 3 or (
-                progress != stored and age >= self._settings.progress_seconds
-            ):
-                # The job goes on while the store is out of reach.
-                with suppress(UnavailableError):
-                    queue.renew(self._table, self._settings, claimed, progress)
-                    stored, stored_at = progress, time.monotonic()
-
-        return report
-
-    def _orphaned(self, request: Request) -> bool:
-        if request.lease is None or request.lease.machine != self._machine:
-            return False
-        return not is_locked(self._folder(request).with_suffix(".lock"))
-
-    def _folder(self, request: Request) -> Path:
-        """The same when a failed request is made again, but never shared with another store's."""
-        first_made = request.history[0].at if request.history else request.submitted_at
-        made = id_of(f"{self._table.store.location!a} {first_made}".encode())
-        return self._settings.work_dir / "jobs" / f"{request.id}-{made[:8]}"
-
-    @cached_property
-    def _machine(self) -> str:
-        """Names the work folder. It is random because leases are public, and a host's name may not be."""
-        path = self._settings.work_dir / "machine"
-        (self._settings.work_dir / "jobs").mkdir(parents=True, exist_ok=True)
-        with FileLock(path.with_suffix(".lock")):
-            if not path.exists() or not path.read_bytes():
-                path.write_text(secrets.token_hex(8), encoding="ascii")
-            return path.read_text(encoding="ascii")
+        raise JobFailed(error.code, error.message) from error
+    except Exception as error:
+        log.exception("The worker failed on request %s.", request.id)
+        reason = f"The worker failed: {type(error).__name__}: {error}"
+        raise JobFailed("worker_error", reason, traceback.format_exc()) from error

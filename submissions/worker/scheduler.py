@@ -3,15 +3,24 @@
 import logging
 import threading
 import time
+from collections.abc import Callable
 from datetime import UTC, datetime
 
 from apscheduler.schedulers.background import BackgroundScheduler
 
+from submissions import outlook
+from submissions.followups import FollowUps
+from submissions.pulls import Pulls
+from submissions.records import Progress, Request
+from submissions.roster import Register
 from submissions.settings import Settings
-from submissions.store.table import Table
+from submissions.store.table import Snapshot, Table
+from submissions.worker.executor import open_executor
+from submissions.worker.folders import rented_job
 from submissions.worker.jobs import Worker
+from submissions.worker.leases import Reclaimer
 from submissions.worker.local import LocalExecutor
-from tooluse1.errors import ToolUseError
+from tooluse1.errors import ToolUseError, UnavailableError
 
 log = logging.getLogger(__name__)
 
@@ -21,49 +30,141 @@ class Scheduler:
         self.last_tick: float | None = None
         self._settings = settings
         self._table = table
+        self._follow_ups = FollowUps(settings, table)
+        self._pulls = Pulls(settings, table)
+        self._reclaimer = Reclaimer(settings, table)
+        self._renter = None
+        if settings.executor == "hf-jobs":
+            from submissions.worker.renting import Renter
+
+            self._renter = Renter(settings, table)
         self._worker: Worker | None = None
+        self._register: Register | None = None
         self._scheduler: BackgroundScheduler | None = None
         self._switching = threading.Lock()
+        self._tending = threading.Lock()
         self._working = threading.Lock()
         self._wanted = threading.Event()
+        self._faults: dict[str, str] = {}
 
-    def start(self) -> None:
+    def start(self, *, standalone: bool = False) -> None:
+        """A `standalone` worker signs in to the store, since no site in this process can say that it is alive."""
         with self._switching:
             if self._scheduler is not None:
                 return
-            if self._settings.executor == "local":
-                self._worker = Worker(self._settings, self._table, LocalExecutor(self._settings))
-            # One tick may be busy with a job for hours, and the others have to go on beside it.
-            defaults = {"misfire_grace_time": None, "max_instances": 3}
+            self._worker = None if self._table.read_only else self._open_worker()
+            if standalone and self._worker:
+                self._register = Register(self._settings, self._table, self._worker.machine)
+            # One tick may be busy with jobs for hours, and the others have to go on beside it.
+            defaults = {"misfire_grace_time": None, "max_instances": 4}
             self._scheduler = BackgroundScheduler(timezone=UTC, job_defaults=defaults)
             seconds = self._settings.poll_seconds
             self._scheduler.add_job(self._tick, "interval", seconds=seconds, next_run_time=datetime.now(UTC))
+            self._scheduler.add_job(self._work)
             self._scheduler.start()
 
     def wake(self) -> None:
         """Tick now as well."""
         with self._switching:
             if self._scheduler is not None:
+                # A request should not wait for the tick's calls to the Hub.
+                self._scheduler.add_job(self._work)
                 self._scheduler.add_job(self._tick)
 
     def stop(self) -> None:
         with self._switching:
             scheduler, self._scheduler = self._scheduler, None
+            self._follow_ups.stop()
             if self._worker is not None:
                 self._worker.stop()
             if scheduler is not None:
                 scheduler.shutdown()
+            if self._register is not None:
+                self._attempt("Signing out", self._register.sign_out)
+            self._worker = self._register = None
+            self._follow_ups = FollowUps(self._settings, self._table)
+
+    def run_once(self) -> list[Request]:
+        """Run what is ready and whatever follows from it, in this thread. Returns each request after its run."""
+        ran: list[Request] = []
+        worker = self._open_worker()
+        while worker:
+            try:
+                batch = worker.drain()
+                ran += batch
+                if not self._follow_ups.derive(at_once=True) and not batch:
+                    break
+            except UnavailableError as error:
+                # A rented machine's disk goes with it, so a result cannot wait there for the next start.
+                if not (rented_job() and worker.holds_result()):
+                    raise
+                log.warning("A finished result is waiting for the store. %s", error)
+                time.sleep(self._settings.poll_seconds)
+        return ran
+
+    def progress(self) -> dict[str, Progress]:
+        """Of the jobs that are running in this process."""
+        return worker.progress() if (worker := self._worker) else {}
+
+    def outlook(self, snapshot: Snapshot) -> outlook.Outlook:
+        own, remark = {}, self._renter.status if self._renter else ""
+        if worker := self._worker:
+            try:
+                own[worker.machine], remark = worker.slots, worker.trouble
+            except UnavailableError:
+                remark = "This server's own worker cannot use its folder."
+        return outlook.survey(snapshot, self._settings, own, remark)
+
+    def _open_worker(self) -> Worker | None:
+        settings = self._settings
+        executor = LocalExecutor(settings) if settings.executor == "local" else open_executor(settings)
+        return Worker(settings, self._table, executor) if executor else None
 
     def _tick(self) -> None:
         self.last_tick = time.time()
-        self._table.latest()
+        if self._tending.acquire(blocking=False):
+            try:
+                self._tend(self._worker)
+            finally:
+                self._tending.release()
+        self._work()
+
+    def _work(self) -> None:
+        if worker := self._worker:
+            worker.wake()
         # The flag catches a request that arrives just as the busy tick finds the queue empty.
         self._wanted.set()
-        while self._worker and self._wanted.is_set() and self._working.acquire(blocking=False):
+        while worker and self._wanted.is_set() and self._working.acquire(blocking=False):
             try:
                 self._wanted.clear()
-                self._worker.drain()
-            except ToolUseError as error:
-                log.warning("The worker will try again. %s", error)
+                self._attempt("Running jobs", worker.drain)
             finally:
                 self._working.release()
+
+    def _tend(self, worker: Worker | None) -> None:
+        """Everything but the jobs themselves."""
+        if self._table.read_only:
+            self._attempt("Reading the store", self._table.refresh)
+            return
+        # A worker takes back abandoned jobs for itself. Without one they would be shown as running for ever.
+        if not self._attempt("Reading the store", self._table.refresh if worker else self._reclaimer.run):
+            return
+        if worker and (register := self._register):
+            self._attempt("Signing in", lambda: register.sign_in(worker.count_slots(), worker.capacity()))
+        self._attempt("Answering pull requests", self._pulls.tick)
+        self._attempt("Following up on rows", self._follow_ups.derive)
+        if self._renter:
+            self._attempt("Renting a GPU", self._renter.tick)
+
+    def _attempt(self, what: str, step: Callable[[], object]) -> bool:
+        """No step's fault stops another, and one that lasts is logged once."""
+        try:
+            step()
+        except Exception as error:
+            if self._faults.get(what) != repr(error):
+                unexpected = not isinstance(error, ToolUseError)
+                log.warning("%s failed, and will be tried again. %s", what, error, exc_info=unexpected)
+            self._faults[what] = repr(error)
+            return False
+        self._faults.pop(what, None)
+        return True

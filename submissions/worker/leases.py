@@ -1,0 +1,114 @@
+"""Keeping a worker's own leases alive, and taking back those of workers that are gone."""
+
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+
+from submissions import queue
+from submissions.records import Progress, Request
+from submissions.settings import Settings
+from submissions.store.table import Table
+from tooluse1.errors import UnavailableError
+
+
+@dataclass(slots=True)
+class Held:
+    claimed: Request
+    gpu: bool
+    progress: Progress
+    stored: Progress | None
+    renewed_at: float
+    lost: bool = False
+
+
+class Leases:
+    """All of a worker's leases are renewed in one commit, however many jobs it runs."""
+
+    def __init__(self, settings: Settings, table: Table) -> None:
+        self._settings, self._table = settings, table
+        self._held: dict[str, Held] = {}
+        self._renewing = threading.Lock()
+        self._next_try = 0.0
+
+    def hold(self, claimed: Request, gpu: bool) -> Held:
+        progress = claimed.progress or Progress(stage="starting")
+        held = self._held[claimed.id] = Held(claimed, gpu, progress, claimed.progress, time.time())
+        return held
+
+    def drop(self, held: Held) -> None:
+        del self._held[held.claimed.id]
+
+    def progress(self) -> dict[str, Progress]:
+        """As it is now, which on the Hub is minutes ahead of the store."""
+        return {request_id: held.progress for request_id, held in self._held.copy().items()}
+
+    def report(self, held: Held, progress: Progress) -> None:
+        """Raises `LeaseLost` once another worker has the job. While the store is out of reach, the job goes on."""
+        held.progress, now, settings = progress, time.time(), self._settings
+        age = now - held.renewed_at
+        news = progress != held.stored and age >= settings.progress_seconds and not self._table.remote
+        if (news or age >= settings.lease_seconds / 3) and now >= self._next_try:
+            self._renew()
+        if held.lost:
+            self._take_back(held)
+
+    def _renew(self) -> None:
+        if not self._renewing.acquire(blocking=False):
+            return
+        try:
+            jobs = [(held, held.claimed, held.progress) for held in self._held.copy().values() if not held.lost]
+            lost = queue.renew_all(self._table, self._settings, [job[1:] for job in jobs])
+            for held, claimed, progress in jobs:
+                held.stored, held.renewed_at, held.lost = progress, time.time(), claimed.id in lost
+        except UnavailableError:
+            self._next_try = time.time() + _pause(self._settings)
+        finally:
+            self._renewing.release()
+
+    def _take_back(self, held: Held) -> None:
+        """A lease that ran out during an outage is no reason to start again, if nobody else has taken the job."""
+        if time.time() < self._next_try or held.claimed.lease is None:
+            return
+        try:
+            again = queue.claim(self._table, self._settings, held.claimed.id, held.claimed.lease.machine, gpu=held.gpu)
+        except UnavailableError:
+            self._next_try = time.time() + _pause(self._settings)
+            return
+        if again is None:
+            raise queue.LeaseLost
+        held.claimed, held.lost = again, False
+
+
+class Reclaimer:
+    """No lease can be renewed while the store is down, so afterwards their holders get time to do it."""
+
+    def __init__(self, settings: Settings, table: Table) -> None:
+        self._settings, self._table = settings, table
+        self._down = False
+        self._spare_until = 0.0
+
+    def run(
+        self,
+        orphaned: Callable[[Request], bool] = lambda _: False,
+        spared: Callable[[Request], bool] = lambda _: False,
+        log_tail: Callable[[Request], str] = lambda _: "",
+    ) -> None:
+        def expired(request: Request) -> bool:
+            return queue.has_expired(request) and time.time() >= self._spare_until and not spared(request)
+
+        was_down, self._down = self._down, True
+        snapshot = self._table.refresh()
+        self._down = False
+        if was_down:
+            self._spare_until = time.time() + 4 * _pause(self._settings)
+        if any(expired(request) or orphaned(request) for request in queue.running(snapshot.requests.values())):
+            # It is found again at the next tick, and other work need not wait for that.
+            with suppress(UnavailableError):
+                queue.reclaim(self._table, self._settings, orphaned, expired=expired, log_tail=log_tail)
+
+
+def _pause(settings: Settings) -> float:
+    """Between two tries at a store that is out of reach."""
+    return min(60, settings.lease_seconds / 30)

@@ -1,0 +1,80 @@
+"""For each kind of job: what it needs before it runs, and how what it returns gets onto a row."""
+
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from submissions import intake, replays
+from submissions.records import Event, Request, Row
+from submissions.settings import Settings
+from submissions.store.table import Edit, Table
+from submissions.worker.executor import REPLAY_INPUT, JobFailed
+from submissions.worker.privacy import scrub
+from tooluse1 import suites
+from tooluse1.errors import InputError
+
+Publish = Callable[[Edit, Request], Row]
+
+
+class Refused(JobFailed):
+    """An ending that the worker sees for itself, and that no further attempt would change."""
+
+    def __init__(self, code: str, reason: str, next_step: str = "") -> None:
+        super().__init__(code, reason)
+        self.failure, self.passing = self.failure.replace(next_step=next_step), False
+
+
+def prepare(table: Table, request: Request, folder: Path) -> None:
+    if not suites.load(request.suite).accepts(request.digest):
+        raise JobFailed("suite_changed", f"The suite {request.suite} has changed since this was requested.")
+    folder.mkdir(parents=True, exist_ok=True)
+    if not request.follow_up:
+        return
+    if (row := table.latest().row(request.row or "")).withdrawn is not None:
+        raise Refused("withdrawn", "The submission was withdrawn while this waited.")
+    if request.kind == "replay":
+        (folder / REPLAY_INPUT).write_bytes(table.raw(row))
+
+
+def examine(table: Table, settings: Settings, request: Request, data: bytes) -> Publish:
+    """Check what a job returned. The slow part is done here, and the function returned does the rest in a commit."""
+    examiner = {"evaluate": _evaluation, "replay": _replay, "fresh": _fresh}[request.kind]
+    try:
+        return examiner(table, settings, request, data)
+    except InputError as error:
+        raise JobFailed("invalid_result", f"The run's results file was refused. {error.message}") from error
+
+
+def _evaluation(table: Table, settings: Settings, request: Request, data: bytes) -> Publish:
+    candidate = intake.examine(data, settings.limits, table)
+    for name in ("model", "revision", "suite", *(() if request.dtype == "auto" else ("dtype",))):
+        if (found := candidate.columns[name]) != getattr(request, name):
+            raise JobFailed("invalid_result", f"The run's results file names another {name}: {found!r}.")
+    return lambda edit, held: intake.publish(table, edit, candidate, held.submitter, held).row
+
+
+def _replay(table: Table, settings: Settings, request: Request, data: bytes) -> Publish:
+    evidence = replays.examine(data, request)
+    evidence["reason"] = scrub(evidence["reason"], settings)[:1000]
+
+    def publish(edit: Edit, held: Request) -> Row:
+        edit.put(row := replays.attach(edit.base.row(held.row or ""), held, evidence))
+        return row
+
+    return publish
+
+
+def _fresh(table: Table, settings: Settings, request: Request, data: bytes) -> Publish:
+    from submissions import fresh
+
+    # An upload may name a branch or no commit at all, and the fresh cases were played at the one that was replayed.
+    pinned = table.latest().row(request.row or "").replace(revision=request.revision)
+    played = fresh.examine(pinned, data, request.seed or 0, settings.limits)
+
+    def publish(edit: Edit, held: Request) -> Row:
+        row = fresh.attach(table, edit, edit.base.row(held.row or ""), played)
+        event = Event(at=time.time(), kind="fresh", note=row.fresh["note"], details={"request": held.id})
+        edit.put(row := row.replace(history=[*row.history, event]))
+        return row
+
+    return publish
