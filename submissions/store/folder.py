@@ -118,7 +118,8 @@ class FolderStore:
                 target.unlink(missing_ok=True)
             elif staged.exists():
                 _replace(staged, target)
-            _sync_folder(target.parent)
+            if target.parent.is_dir():
+                _sync_folder(target.parent)
         self._journal.unlink()
         _sync_folder(self._staging)
 

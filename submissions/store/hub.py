@@ -188,6 +188,12 @@ class HubStore:
         return _head_of(revision, self._remember(revision, listing))
 
     def _revision(self) -> str:
+        credential = build_hf_headers(token=self.api.token).get("authorization", "")
+        if not (credential.isascii() and credential.isprintable()):
+            raise Refused(
+                "hub_refused", "HF_TOKEN holds a character that no token has. The operator has to set it again."
+            )
+
         def ask() -> str:
             with self._found():
                 # Without `expand`, the reply names every file in the repo.

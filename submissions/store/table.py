@@ -48,6 +48,7 @@ class Table:
         self._arriving = threading.Condition()
         self._waiting: list[Waiting] = []
         self._expected = 0
+        self._preparing = threading.Semaphore(2)
 
     @classmethod
     def open(cls, store: Store, *, create: bool = True, seed: bool = False) -> Self:
@@ -143,11 +144,15 @@ class Table:
 
     @contextmanager
     def expecting(self) -> Iterator[None]:
-        """Wraps the work that leads up to an update. A counted commit waits a little for it, to take it along."""
+        """Wraps the grading that leads up to an update. A counted commit waits a little for it, to take it along.
+
+        Two callers are let in at a time, so a burst can have a thread each without taking every core and all memory.
+        """
         with self._arriving:
             self._expected += 1
         try:
-            yield
+            with self._preparing:
+                yield
         finally:
             with self._arriving:
                 self._expected -= 1
@@ -276,12 +281,13 @@ class Table:
     def _commit(self, batch: Batch) -> None:
         base = batch.edit.base
         files = batch.edit.files | self._shards(batch.edit)
-        if self._remote is None:
+        head = None
+        if self._remote:
+            head = self._remote.commit_in(batch.lane, files, base.revision, batch.message)
+        else:
             self.store.commit(files, base.revision, batch.message)
-            return
-        head = self._remote.commit_in(batch.lane, files, base.revision, batch.message)
         self._committed_at = time.monotonic()
-        # Readers are served from memory, and must see what has been acknowledged.
+        # What has been acknowledged must be on the board, even if the store goes down next.
         with suppress(UnavailableError):
             if head is None:
                 self.refresh()
