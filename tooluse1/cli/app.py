@@ -11,17 +11,25 @@ import typer
 
 from tooluse1 import __version__
 from tooluse1.cli.build import build
+from tooluse1.cli.compare import compare
 from tooluse1.cli.fetch import fetch
 from tooluse1.cli.grade import grade
 from tooluse1.cli.match import match
 from tooluse1.cli.output import exit_status, note, print_json
+from tooluse1.cli.report import report
 from tooluse1.cli.run import run
 from tooluse1.cli.selftest import selftest
+from tooluse1.cli.submit import submit
+from tooluse1.cli.verify import verify
 from tooluse1.errors import ToolUseError
 
 COMMANDS: list[Callable[..., None]] = [
     run,
     grade,
+    verify,
+    compare,
+    report,
+    submit,
     match,
     selftest,
     fetch,

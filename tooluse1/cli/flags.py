@@ -4,7 +4,7 @@ import json
 import os
 from collections.abc import Callable
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
@@ -12,6 +12,7 @@ from tooluse1 import suites
 from tooluse1.backends.base import Backend, Decoding
 from tooluse1.episodes import Speaker
 from tooluse1.errors import InputError
+from tooluse1.prompts import PROTOCOLS
 from tooluse1.results.secrets import scrubbed
 from tooluse1.runner.output import default_output
 from tooluse1.runner.run import Backends, Plan
@@ -69,6 +70,7 @@ class Flags:
     max_dialog_turns: int | None
     native_tools: bool
     no_tool_docs: bool
+    variant_seed: int | None = None
 
     @property
     def backend_name(self) -> str:
@@ -83,13 +85,43 @@ class Flags:
         name = self.model_id or self.model
         if not self.model_id and (PureWindowsPath(name).anchor or os.path.isdir(name)):  # noqa: PTH112 (never raises)
             name = f"local/{PureWindowsPath(os.path.abspath(name)).name}"  # noqa: PTH100 (keeps a link's name)
-        output = (self.output or default_output(name, self.suite)).expanduser()
+        cases = self.suite if self.variant_seed is None else f"{self.suite}.fresh-{self.variant_seed}"
+        output = (self.output or default_output(name, cases)).expanduser()
         return Path(os.path.realpath(output)) if os.path.islink(output) else output  # noqa: PTH114
+
+    def output_for(self, suite: str) -> Path:
+        """With `--suite all`, `--output` names a folder."""
+        default = replace(self, suite=suite, output=None).output_path
+        return self.output.expanduser() / default.name if self.output else default
+
+    def check_for_all(self) -> None:
+        """What `--suite all` can refuse before it starts on any suite."""
+        self._check_values()
+        self._check_backend()
+        for name in ("subset", "variant_seed"):
+            if self._given(name):
+                raise _bad(name, "belongs to one suite, so it cannot go with --suite all. Choose a --suite.")
+        if self.protocol not in ("all", *PROTOCOLS):
+            raise _bad("protocol", f"must be one of: all, {', '.join(PROTOCOLS)}.")
+        if self.output and (self.output.suffix in (".json", ".gz") or os.path.isfile(self.output.expanduser())):  # noqa: PTH113
+            raise _bad("output", "names a folder with --suite all, which writes a file for each suite. Name a folder.")
+
+    def for_suite(self, suite: Suite) -> "Flags":
+        """One suite's share of `--suite all`: a flag reaches only the suites that take it."""
+        unset: dict[str, Any] = {
+            name: False if isinstance(getattr(self, name), bool) else None
+            for name, option in _PLAY_FLAGS.items()
+            if option not in suite.play_options
+        }
+        if self.user_base_url and "user_base_url" in unset and self.backend_name != "openai":
+            unset |= {"concurrency": None, "timeout": None}
+        protocol = self.protocol if self.protocol in suite.protocols else "all"
+        return replace(self, suite=suite.name, output=self.output_for(suite.name), protocol=protocol, **unset)
 
     def plan(self) -> Plan:
         self._check_values()
         self._check_backend()
-        suite = suites.load(self.suite)
+        suite = self._load_suite()
         self._check_suite(suite)
         protocols = list(suite.protocols) if self.protocol == "all" else [self.protocol]
         return Plan(
@@ -107,6 +139,18 @@ class Flags:
             max_new_tokens=self.max_new_tokens,
             model_id=self.model_id,
         )
+
+    def _load_suite(self) -> Suite:
+        if self.variant_seed is None:
+            return suites.load(self.suite)
+        from tooluse1.twins import MAX_SEED
+        from tooluse1.twins.suite import load
+
+        if self.suite != suites.DEFAULT:
+            raise _bad("variant_seed", f"applies to the suite {suites.DEFAULT} only: no other has twins. Leave it out.")
+        if not 0 <= self.variant_seed <= MAX_SEED:
+            raise _bad("variant_seed", f"must be from 0 to {MAX_SEED}.")
+        return load(self.variant_seed)
 
     def _given(self, name: str) -> bool:
         return getattr(self, name) is not None and getattr(self, name) is not False

@@ -39,7 +39,8 @@ class ProgressReporter:
         note(message)
 
     def expect(self, total: int) -> None:
-        self._total = total
+        """Starts over, since `--suite all` plays several runs."""
+        self._done, self._total, self._start, self._printed = 0, total, None, 0.0
         with suppress(OSError):
             self._write_status(None)
 
@@ -63,6 +64,7 @@ class ProgressReporter:
     def close(self, error: ToolUseError | None) -> None:
         if self._bar:
             self._bar.stop()
+            self._bar = None
         with suppress(OSError):
             self._write_status(error)
 

@@ -7,7 +7,6 @@ import typer
 
 from tooluse1 import suites
 from tooluse1.cli.output import JsonFlag
-from tooluse1.cli.selftest import SuiteOption
 
 _CASES = "Cases"
 _DECODING = "Decoding (a change puts the run in the open division)"
@@ -30,13 +29,18 @@ def run(
         Literal["transformers", "openai"] | None, _option(None, "Default: openai with --base-url, else transformers.")
     ] = None,
     output: Annotated[
-        Path | None, _option(None, "Default: results/MODEL.SUITE.json.", "--output", "-o", metavar="FILE")
+        Path | None,
+        _option(
+            None, "Default: results/MODEL.SUITE.json. With --suite all, a folder.", "--output", "-o", metavar="FILE"
+        ),
     ] = None,
     resume: Annotated[bool, _option(None, "Continue the run at --output, if there is one.", "--resume")] = False,
     model_id: Annotated[str | None, _option(None, "The model's name in the file.", metavar="NAME")] = None,
     status_file: Annotated[Path | None, _option(None, "Keep the progress here, as JSON.", metavar="FILE")] = None,
     as_json: JsonFlag = False,
-    suite: SuiteOption = suites.DEFAULT,
+    suite: Annotated[
+        str, typer.Option("--suite", metavar="NAME", help=f"One of: {', '.join(suites.NAMES)}; or all.")
+    ] = suites.DEFAULT,
     subset: Annotated[
         list[str] | None, _option(_CASES, "A category, language or group. May be repeated.", metavar="NAME")
     ] = None,
@@ -64,10 +68,12 @@ def run(
     max_dialog_turns: Annotated[int | None, _count(_PLAY, "The length of a rollout. Default: 40.")] = None,
     native_tools: Annotated[bool, _option(_PLAY, "Send the schemas as `tools`.", "--native-tools")] = False,
     no_tool_docs: Annotated[bool, _option(_PLAY, "Leave out the tools' descriptions.", "--no-tool-docs")] = False,
+    variant_seed: Annotated[int | None, _count(_CASES, "Play the fresh cases of this seed. Never ranked.")] = None,
 ) -> None:
     """Evaluate a model and write its results file."""
     given = dict(locals())
+    from tooluse1.cli.every_suite import launch_all
     from tooluse1.cli.flags import Flags
     from tooluse1.cli.launch import launch
 
-    raise typer.Exit(launch(Flags(**given)))
+    raise typer.Exit((launch_all if suite == "all" else launch)(Flags(**given)))

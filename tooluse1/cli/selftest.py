@@ -12,6 +12,10 @@ SuiteOption = Annotated[str, typer.Option("--suite", metavar="NAME", help=f"One 
 def selftest(suite: SuiteOption = suites.DEFAULT, as_json: JsonFlag = False) -> None:
     """Check the grader against scripted runners whose scores are known. Loads no chat model."""
     checks = suites.load(suite).selftest()
+    if suite == suites.DEFAULT:
+        from tooluse1.twins import selftest as twins
+
+        checks += twins.run()
     failed = sum(not check.ok for check in checks)
     if as_json:
         print_json({"suite": suite, "ok": not failed, "checks": [asdict(c) | {"ok": c.ok} for c in checks]})

@@ -49,14 +49,15 @@ def read_category(folder: Path, category: str) -> list[Row]:
     rows = []
     for position, source in enumerate(sources, 1):
         try:
-            rows.append(_row(source, category))
+            rows.append(row_from_source(source, category))
         except ValueError as error:
             case = source.get("id", position) if isinstance(source, dict) else position
             raise InputError("bad_source", f"cases/{name}, case {case}: {error}") from error
     return rows
 
 
-def _row(source: Any, category: str) -> Row:
+def row_from_source(source: Any, category: str) -> Row:
+    """One case of a source as a corpus row. A `ValueError` says what is wrong with it."""
     required, optional = ["id", "difficulty", "user"], ["tools", "without", "history"]
     if category in _NO_CALL_CATEGORIES:
         required.append("kind" if category == "negative" else "answer_contains_any")

@@ -78,8 +78,10 @@ class Graded:
         def figures(found: Any) -> dict[str, Any]:
             return asdict(found) | {"interval": list(found.interval)}
 
+        twins = self.results.suite.twins
         return {
             "suite": self.suite.name,
+            **({"twins": twins.model_dump(include={"seed", "version"})} if twins else {}),
             "model": self.results.model.id,
             **figures(self.summary.overall),
             "complete": self.complete,
@@ -113,10 +115,25 @@ def describe(unit: Unit, suite: Suite) -> str:
     return f"{unit.case} in {unit.protocol}" if len(suite.protocols) > 1 else unit.case
 
 
+def suite_of(results: Results) -> Suite:
+    """The installed suite that a file names, or the set of fresh cases that it says it played."""
+    name, twins = results.suite.name[:80], results.suite.twins
+    if twins is None:
+        return suites.load(name)
+    if name != suites.DEFAULT:
+        raise InputError(
+            "invalid_results",
+            f"Only {suites.DEFAULT} has fresh cases, and {quoted(name)} has none. Remove suite.twins.",
+        )
+    from tooluse1.twins.suite import load
+
+    return load(twins.seed, twins.version)
+
+
 def grade_results(results: Results, suite: Suite | None = None) -> Graded:
     """Grade against `suite`, or else the installed suite that the file names."""
     if suite is None:
-        suite = suites.load(results.suite.name[:80])
+        suite = suite_of(results)
     records = index_records(results, suite)
     if not records:
         raise InputError("no_records", 'The file\'s "records" is empty. Finish the run with --resume first.')
@@ -153,7 +170,16 @@ def index_records(results: Results, suite: Suite) -> dict[Unit, Record]:
     """The file's records in the suite's order, once it is sure that they belong to this suite."""
     if results.suite.name != suite.name:
         raise InputError("wrong_suite", f"The file is for the suite {quoted(results.suite.name)}, not {suite.name}.")
-    if results.suite.digest != suite.digest:
+    twins = results.suite.twins
+    # The second test keeps a file that names a seed from being graded as a public run, whatever digest it claims.
+    if twins and (results.suite.digest != suite.digest or getattr(suite, "seed", None) != twins.seed):
+        raise InputError(
+            "wrong_digest",
+            f"The file says that it played the fresh cases of seed {twins.seed}, but those are not the cases that it "
+            "is being graded on: its seed or digest was changed, or a run of the public cases is needed here. "
+            "Run the model again.",
+        )
+    if not suite.accepts(results.suite.digest):
         raise InputError(
             "wrong_digest",
             f"The file was made with another version of {suite.name}: its digest is {quoted(results.suite.digest)}, "

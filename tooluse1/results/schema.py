@@ -30,9 +30,16 @@ class _Part(BaseModel):
         return {key: value for key, value in data.items() if value is not None or key not in optional}
 
 
+class TwinsRef(_Part):
+    seed: Annotated[int, BeforeValidator(_whole)]
+    version: str
+
+
 class SuiteRef(_Part):
     name: str
     digest: str
+    twins: TwinsRef | None = None
+    """Set when the run played fresh cases. `digest` is then that set's."""
 
 
 class ModelRef(_Part):

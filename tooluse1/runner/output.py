@@ -10,6 +10,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from tooluse1.errors import InputError
+from tooluse1.results.grading import suite_of
 from tooluse1.results.reading import Limits, read_file
 from tooluse1.results.text import quoted, some
 from tooluse1.runner import checkpoint
@@ -62,7 +63,10 @@ def earlier_work(output: Path, suite: Suite, resume: bool) -> State | None:
         return checkpoint.load(journal)
     if resume and output.exists() and output.stat().st_size:
         try:
-            return State.from_results(read_file(output, _OWN_FILES).results, suite)
+            results = read_file(output, _OWN_FILES).results
+            # With another seed, the cause is better told by comparing the two headers than by a digest.
+            reseeded = results.suite.name == suite.name and (results.suite.twins or hasattr(suite, "twins"))
+            return State.from_results(results, suite_of(results) if reseeded else suite)
         except InputError as error:
             raise InputError(error.code, f"Cannot resume {output}. {error.message}") from None
     return None

@@ -96,6 +96,9 @@ def run(plan: Plan, open_backends: Opener, reporter: Reporter) -> Outcome:
 
 def _check_scope(before: Header, plan: Plan, units: list[Unit]) -> None:
     suite = plan.suite
+    if before.suite.get("name") == suite.name:
+        seeds = ((twins or {}).get("seed") for twins in (before.suite.get("twins"), _twins(suite)))
+        refuse_changes(*({"--variant-seed": seed} for seed in seeds))
     current = {"name": suite.name, "digest": suite.digest, "version": suite.version}
     refuse_changes({"suite": {key: before.suite.get(key) for key in current}}, {"suite": current})
     if not set(before.selection.units(suite)) <= set(units):
@@ -104,6 +107,11 @@ def _check_scope(before: Header, plan: Plan, units: list[Unit]) -> None:
             f"Cannot resume with a narrower or different selection: the run had `{before.selection.flags()}`, "
             f"and this is `{plan.selection.flags()}`. Select as much or more, or choose another --output.",
         )
+
+
+def _twins(suite: Suite) -> dict[str, Any] | None:
+    """Only a set of fresh cases has a `twins`."""
+    return getattr(suite, "twins", None)
 
 
 def _header(plan: Plan, backends: Backends) -> Header:
@@ -130,6 +138,7 @@ def _header(plan: Plan, backends: Backends) -> Header:
             "digest": suite.digest,
             "version": suite.version,
             "grader_version": suite.grader_version,
+            **({"twins": twins} if (twins := _twins(suite)) else {}),
         },
         model=_publishable(model),
         settings=_publishable(settings),

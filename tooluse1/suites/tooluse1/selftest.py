@@ -31,6 +31,9 @@ def _runner(write: Writer = render_call, frame: str = "{}") -> Runner:
     return reply
 
 
+oracle = _runner()
+
+
 def _openai(tool: str, arguments: Mapping[str, Any], protocol: str) -> str:
     function = {"name": tool, "arguments": json.dumps(arguments)}
     return json.dumps({"tool_calls": [{"id": "call_1", "type": "function", "function": function}]})

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from tooluse1 import corpus as corpora
@@ -11,8 +11,20 @@ from tooluse1.corpus import Case, Corpus
 from tooluse1.episodes import ChatRequest, Episode, Replay, Verdict
 from tooluse1.matching.audit import diff_panel
 from tooluse1.parse import extract
-from tooluse1.suites.base import STANDARD_PLAY, Baseline, CaseInfo, Check, Panel, PlayOptions, Suite, Summary, Unit
-from tooluse1.suites.tooluse1 import alignment, metrics, selftest, verdicts
+from tooluse1.suites.base import (
+    STANDARD_PLAY,
+    Baseline,
+    CaseInfo,
+    Check,
+    Panel,
+    PlayOptions,
+    Suite,
+    Summary,
+    Tally,
+    Unit,
+)
+from tooluse1.suites.corrections import same_prompts
+from tooluse1.suites.tooluse1 import alignment, metrics, selftest, tallies, verdicts
 from tooluse1.suites.tooluse1.about import ABOUT
 from tooluse1.tools import TOOLS
 
@@ -67,6 +79,12 @@ class ToolUse1(Suite):
 
     def summarise(self, verdicts: Mapping[Unit, Verdict]) -> Summary:
         return metrics.summarise(self._cases, self.protocols, verdicts)
+
+    def tallies(self) -> Mapping[str, Sequence[Tally]]:
+        return tallies.tallies(self.corpus.cases)
+
+    def accepts(self, digest: str) -> bool:
+        return digest == self.digest or same_prompts(digest, self.corpus)
 
     def selftest(self) -> list[Check]:
         return selftest.run(self, self.corpus.cases)
