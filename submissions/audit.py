@@ -1,14 +1,15 @@
-"""Recomputing a store: every row from its raw file, and the table as `datasets` reads it."""
+"""Recomputing a store: every row from its raw files, every trust label from its evidence,
+and the table as `datasets` reads it."""
 
 import json
 import re
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
-from submissions import intake
-from submissions.records import Row
+from submissions import fresh
+from submissions.records import Request, Row
+from submissions.regrade import agree, recheck
 from submissions.store import layout
 from submissions.store.table import Snapshot, Table
 from tooluse1 import suites
@@ -31,10 +32,7 @@ def audit(table: Table) -> Audit:
         if table.refresh().rows is snapshot.rows:
             break
     for row in snapshot.rows.values():
-        try:
-            problems += [f"{row.id}: {problem}" for problem in _check_row(table, snapshot, row)]
-        except ToolUseError as error:
-            problems.append(f"{row.id}: cannot be re-graded. {error.message}")
+        problems += [f"{row.id}: {problem}" for problem in _check_row(table, snapshot, row)]
     for digest in sorted({row.digest for row in snapshot.rows.values() if row.suite == "tooluse1"}):
         try:
             table.corpus(digest)
@@ -47,32 +45,37 @@ def audit(table: Table) -> Audit:
 
 
 def _check_row(table: Table, snapshot: Snapshot, row: Row) -> Iterator[str]:
-    raw = table.raw(row)
-    for column, value in intake.derive(raw, intake.regrade(table, row, raw)).items():
-        if not _agree(stored := getattr(row, column), value):
-            yield _difference(column, stored, value)
+    if lacking := _lacking_evidence(snapshot, row):
+        yield f'trust is "{row.trust}", but {lacking}.'
+    try:
+        yield from recheck(table, row).differences
+        yield from fresh.problems(table, row)
+    except ToolUseError as error:
+        yield f"cannot be re-graded. {error.message}"
+
+
+def _lacking_evidence(snapshot: Snapshot, row: Row) -> str | None:
     if row.trust == "evaluated":
-        request = snapshot.requests.get(row.request or "")
-        if request is None or request.submission != row.id:
-            yield 'trust is "evaluated", but no finished request produced it.'
-    elif row.trust != "self-reported" and not row.replay:
-        yield f'trust is "{row.trust}", but the row holds no replay.'
+        return None if _job(snapshot, row, row.request, "evaluate") else "no finished request produced it"
+    replay = row.replay
+    verdict = replay.get("verdict") if replay.get("state") == "done" else None
+    earned = {"match": "self-reported" if replay.get("uploaded_user_turns") else "replayed", "mismatch": "disputed"}
+    if row.trust != earned.get(str(verdict), "self-reported"):
+        return f'its replay, whose verdict is "{verdict}", does not give that' if verdict else "the row holds no replay"
+    if row.trust == "self-reported":
+        return None
+    if (job := _job(snapshot, row, replay.get("request"), "replay")) is None:
+        return "no finished request replayed it"
+    if (str(replay.get("model")).casefold(), replay.get("revision")) != (row.model.casefold(), job.revision):
+        return "its replay is of other weights"
+    return None
 
 
-def _agree(stored: Any, derived: Any) -> bool:
-    """Floats may differ in the last digit between platforms."""
-    if isinstance(stored, dict) and isinstance(derived, dict):
-        return stored.keys() == derived.keys() and all(_agree(stored[key], derived[key]) for key in stored)
-    if isinstance(stored, float) and isinstance(derived, float):
-        return abs(stored - derived) <= 1e-9 * max(1.0, abs(derived))
-    return bool(stored == derived)
-
-
-def _difference(column: str, stored: Any, derived: Any) -> str:
-    if column == "reasons":
-        differing = sum(a != b for a, b in zip(stored, derived, strict=False)) + abs(len(stored) - len(derived))
-        return f"reasons differ from the raw file's in {differing} of {len(derived)} records."
-    return f"{column} is {stored!r}, but the raw file gives {derived!r}."
+def _job(snapshot: Snapshot, row: Row, request_id: object, kind: str) -> Request | None:
+    """The request with this id, if it is of this kind and ran this row's model to the end."""
+    job = snapshot.requests.get(str(request_id))
+    wanted = kind, "finished", row.id, row.model.casefold()
+    return job if job and (job.kind, job.state, job.submission, job.model.casefold()) == wanted else None
 
 
 def _check_tables(table: Table, snapshot: Snapshot) -> Iterator[str]:
@@ -84,8 +87,8 @@ def _check_tables(table: Table, snapshot: Snapshot) -> Iterator[str]:
     datasets.disable_progress_bars()
     for name in names:
         try:
-            with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as cache:
-                loaded = datasets.load_dataset(table.store.location, name, split="train", cache_dir=cache).to_list()
+            with table.as_folder(snapshot) as folder, tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as cache:
+                loaded = datasets.load_dataset(folder, name, split="train", cache_dir=cache).to_list()
         except Exception as error:  # It raises many kinds, and each of them is a finding.
             yield f"`datasets` cannot load {name} ({type(error).__name__}). Check its shards and {layout.CARD}."
             continue
@@ -96,5 +99,5 @@ def _check_tables(table: Table, snapshot: Snapshot) -> Iterator[str]:
         for found in loaded:
             for column, value in expected[found["id"]].items():
                 # `datasets` rewords text that looks like a date, such as a revision named after one.
-                if not _agree(found.get(column), value) and not _DATE.match(str(value)):
+                if not agree(found.get(column), value) and not _DATE.match(str(value)):
                     yield f"{found['id']}: `datasets` reads {column} as {found.get(column)!r}, not {value!r}."
