@@ -1,16 +1,22 @@
 """The audit view: a question with its output and gold answer, or a rollout as the conversation that it was."""
 
 import json
+import re
+from collections.abc import Iterable
+from contextlib import suppress
 
 from tooluse1.episodes import Replay
-from tooluse1.matching.audit import diff_panel
+from tooluse1.matching.audit import diff_panel, pair_up
 from tooluse1.suites.acebench import questions, strict
 from tooluse1.suites.acebench.data import AGENT, SPECIAL, Case
-from tooluse1.suites.acebench.parse import render
+from tooluse1.suites.acebench.parse import Call, FormatError, decode_message, render
 from tooluse1.suites.base import Panel
 
 NO_OUTPUT = "(no output: the prompt outgrew the context)"
+_MAX_CALLS = 200
+"""Bounds the time that pairing takes. No task needs a tenth of them."""
 
+_GOAL = "The simulated user's goal"
 _STRICT_NOTES = {
     "official_only": "This output counts towards the score, but not towards strict accuracy: the official checker "
     "never compares a top-level boolean or number, takes a substring for a string, and ignores omitted options.",
@@ -63,22 +69,41 @@ def _rollout(case: Case, played: Replay) -> list[Panel]:
             Panel("system", "First prompt, with the APIs", user["content"]),
         ]
     question = case.row["question"]
-    shown.append(Panel("note", "The simulated user's goal", question) if with_user else Panel("user", "User", question))
+    shown.append(Panel("expected", _GOAL, question) if with_user else Panel("user", "User", question))
     replies = iter(details.get("replies", ()))
+    executed = []
     for turn in played.exchanges:
-        text = NO_OUTPUT if turn.output is None else turn.output
-        if turn.request.speaker == "user":
-            shown.append(Panel("user", "Simulated user", text))
+        by_user = turn.request.speaker == "user"
+        title = "Simulated user" if by_user else "Agent"
+        if turn.output is None:
+            shown.append(Panel("note", title, NO_OUTPUT))
             continue
-        shown.append(Panel("assistant", "Agent", text))
-        if (reply := next(replies)) is not None:
+        shown.append(Panel("user" if by_user else "assistant", title, turn.output))
+        if not by_user and (reply := next(replies)) is not None:
             shown.append(Panel("tool", "Execution", reply))
+            executed.append(turn.output)
     if ending := details.get("ending"):
         shown.append(
             Panel("note", "How it ended", f"{_ENDINGS[ending]} Process accuracy: {details['process_acc']:.3f}.")
         )
+    calls = _calls(executed)
+    if pairings := [pair_up(calls, _calls(map(_escaped, path))) for path in case.milestones]:
+        shown.append(diff_panel(questions.nearest(pairings), "Argument by argument, against the milestones"))
     return [
         *shown,
         Panel("expected", "Milestones", "\nor\n".join("\n".join(path) for path in case.milestones)),
         Panel("expected", "Expected end state", json.dumps(case.gold, ensure_ascii=False, indent=1)),
     ]
+
+
+def _escaped(milestone: str) -> str:
+    """Some milestones have a bare apostrophe inside single quotes, as in 'Domino's'."""
+    return re.sub(r"(?<=[A-Za-z])'(?=[a-z])", r"\\'", milestone)
+
+
+def _calls(messages: Iterable[str]) -> list[Call]:
+    calls = []
+    for message in messages:
+        with suppress(FormatError):
+            calls += decode_message(message.strip())
+    return calls[:_MAX_CALLS]

@@ -47,6 +47,10 @@ def pairing(case: Case, reading: Reading) -> Matching:
         pair_up(calls, strict.gold_calls(answer, case.row["function"]), lambda _, __, a, b: strict.same(a, b), "lower")
         for answer in case.answers
     ]
+    return nearest(pairings)
+
+
+def nearest(pairings: list[Matching]) -> Matching:
     return max(pairings, key=lambda matching: sum(len(pair.equal) + pair.exact for pair in matching.pairs))
 
 

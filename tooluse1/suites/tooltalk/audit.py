@@ -53,8 +53,10 @@ def _turn(number: int, turn: Turn, played: PlayedTurn, details: dict[str, Any]) 
             shown += _call(number, step, next(calls))
     if details["capped"]:
         shown.append(Panel("note", f"{label}: cut short", f"The turn was ended by its {MAX_CALLS}th call."))
+    answered = any(output is not None for output, _ in played.outputs)
+    outcomes = {True: "matched; ", False: "not matched; " if answered else ""}
     expected = [
-        f"{call_text(step)}\n    {'matched' if matched else 'not matched'}; recorded result: {result_text(step)}"
+        f"{call_text(step)}\n    {outcomes[matched]}recorded result: {result_text(step)}"
         for step, matched in zip(turn.gold, details["gold_matched"], strict=True)
     ]
     shown.append(Panel("expected", f"{label}: expected calls", "\n".join(expected) or "None."))
