@@ -15,6 +15,10 @@ class Line:
     rank: int | None = None
     attempts: int = 1
     why_unranked: str | None = None
+    rank_range: tuple[int, int] | None = None
+    """The best and the worst rank that the data supports."""
+    clustered: tuple[float, float] | None = None
+    """The 95% interval of the score, when a case counts once however many protocols play it."""
 
 
 def lines(board: Board, name: ListName, *, checked_only: bool = False) -> list[Line]:
@@ -38,8 +42,11 @@ def lines(board: Board, name: ListName, *, checked_only: bool = False) -> list[L
 
 def locate(board: Board, row: Row) -> tuple[ListName | None, Line]:
     """The list that holds a row. A withdrawn row is in none."""
-    candidates: list[ListName] = [row.division] if row.division else []
-    for name in (*candidates, "unranked", "disputed"):
+    for place in board.standing:
+        if place.row.id == row.id:
+            return place.row.division, Line(place.row, place.rank, place.attempts)
+    others: tuple[ListName, ...] = ("unranked", "disputed")
+    for name in others:
         for line in lines(board, name):
             if line.row.id == row.id:
                 return name, line

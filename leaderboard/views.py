@@ -27,6 +27,8 @@ PAGE_SIZE = 50
 NAVIGATION = {
     "browse": "Browse",
     "audit": "Audit",
+    "compare": "Compare",
+    "cases": "Cases",
     "upload": "Upload",
     "request": "Request",
     "about": "About",
@@ -90,12 +92,21 @@ class Visit:
     def get(self, name: str, default: str = "") -> str:
         return self.query.get(name) or default
 
+    @property
+    def checked(self) -> bool:
+        """Whether the visitor wants checked rows only."""
+        return self.get("checked", "1" if self.checked_by_default else "0") == "1"
+
     def choice(self, name: str, options: Sequence[str]) -> str:
         """One of `options`. A stale or mistyped link falls back to the first."""
         return self.get(name) if self.get(name) in options else options[0]
 
     def suite(self) -> Suite:
         return suites.load(self.get("suite", suites.DEFAULT))
+
+    def kept(self, *names: str) -> dict[str, str]:
+        """These parts of the address, for a link that leads elsewhere."""
+        return {name: self.get(name) for name in names}
 
     def link(self, **changes: object) -> str:
         """This view with `changes`, back on its first page of rows."""

@@ -2,7 +2,7 @@
 
 from fastapi import FastAPI
 
-from leaderboard.api import errors, reading, writing
+from leaderboard.api import compare, errors, reading, writing
 from submissions.service import Service
 from tooluse1 import __version__
 
@@ -23,5 +23,6 @@ def build_api(service: Service) -> FastAPI:
     )
     errors.install(api)
     api.include_router(reading.router(service))
+    api.include_router(compare.router(service))
     api.include_router(writing.router(service))
     return api

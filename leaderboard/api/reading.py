@@ -1,30 +1,32 @@
 """The routes that anyone may call."""
 
 from dataclasses import asdict
-from typing import Annotated, Literal, get_args
 
-from fastapi import APIRouter, Query, Response
+from anyio import CapacityLimiter, to_thread
+from fastapi import APIRouter, Request, Response
 
-from leaderboard import listing
+from leaderboard import boards, listing, sharing
 from leaderboard.api import shapes
-from leaderboard.api.errors import RETRY_SECONDS, Json, error_response
-from leaderboard.api.spreadsheet import to_csv
+from leaderboard.api.boards import DEFAULT_LIMIT, Limit, Offset
+from leaderboard.api.boards import router as board_routes
+from leaderboard.api.errors import RETRY_SECONDS, Json
+from leaderboard.api.spreadsheet import download
+from leaderboard.views import origin_of
+from submissions import fresh, regrade
 from submissions.records import State
 from submissions.service import Service
-from tooluse1 import suites
 from tooluse1.errors import InputError
-from tooluse1.suites.base import Suite
 
-DEFAULT_LIMIT = 100
+__all__ = ["DEFAULT_LIMIT", "Limit", "Offset", "router"]
 
-Limit = Annotated[int | None, Query(ge=0)]
-Offset = Annotated[int, Query(ge=0)]
-
-_NESTED = ("metrics", "protocol_scores", "settings", "caveats")
+# A badge has to follow a dispute or a withdrawal soon, through whatever proxy shows it.
+_BADGE_HEADERS = {"Cache-Control": "max-age=300", "Content-Security-Policy": "default-src 'none'; sandbox"}
 
 
 def router(service: Service) -> APIRouter:
     routes = APIRouter()
+    # Anyone may ask for a re-grade, so they take turns and leave the other threads to readers.
+    regrading = CapacityLimiter(1)
 
     @routes.head("/healthz", include_in_schema=False)
     @routes.get("/healthz", response_model=shapes.HealthReport)
@@ -36,41 +38,50 @@ def router(service: Service) -> APIRouter:
         body = {"error": "store_unreachable", "message": " ".join(found.problems), **asdict(found)}
         return Json(body, 503, {"Retry-After": str(RETRY_SECONDS)})
 
-    @routes.get("/api/v1/boards/{suite}", response_model=shapes.BoardPage)
-    def board(
-        suite: str,
-        division: Literal[listing.ListName, "all"] = "standard",
-        checked: bool = False,
-        limit: Limit = None,
-        offset: Offset = 0,
-        format: Literal["json", "csv"] = "json",
-    ) -> Response:
-        """One list of a board, best first. Without a limit, JSON has 100 rows and CSV has all."""
-        try:
-            loaded = suites.load(suite)
-        except InputError as error:
-            return error_response(error, 404)
-        held = service.board(suite)
-        names = get_args(listing.ListName) if division == "all" else [division]
-        lines = [line for name in names for line in listing.lines(held, name, checked_only=checked)]
-        if limit is None and format == "json":
-            limit = DEFAULT_LIMIT
-        rows = [shapes.BoardRow.of(line) for line in lines[offset:][:limit]]
-        if format == "csv":
-            return Response(_board_csv(loaded, rows), media_type="text/csv", headers=_download(f"{suite}.csv"))
-        return Json(shapes.BoardPage(suite=suite, digest=loaded.digest, rows=rows, total=len(lines)).model_dump())
+    routes.include_router(board_routes(service))
 
     @routes.get("/api/v1/submissions/{id}", response_model=shapes.Submission)
-    def submission(id: str) -> Response:
-        """A submission's record and its history."""
+    def submission(id: str, ranges: bool = False) -> Response:
+        """A submission's record, evidence and history. `ranges` adds its rank range and its interval by case."""
         row = service.submission(id)
-        return Json(shapes.Submission.of(listing.locate(service.board(row.suite), row)[1]).model_dump())
+        line = boards.locate(service, row) if ranges else listing.locate(service.board(row.suite), row)[1]
+        return Json(shapes.Submission.of(line).model_dump())
 
     @routes.head("/api/v1/submissions/{id}/raw", include_in_schema=False)
     @routes.get("/api/v1/submissions/{id}/raw", response_class=Response)
     def raw(id: str) -> Response:
         """The bytes as received, after gunzip."""
-        return Response(service.raw(id), media_type="application/octet-stream", headers=_download(f"{id}.json"))
+        return Response(service.raw(id), media_type="application/octet-stream", headers=download(f"{id}.json"))
+
+    @routes.get("/api/v1/submissions/{id}/fresh/raw", response_class=Response)
+    def fresh_raw(id: str) -> Response:
+        """The results file of the run on fresh cases."""
+        data = fresh.raw(service.table, service.submission(id))
+        return Response(data, media_type="application/octet-stream", headers=download(f"{id}.fresh.json"))
+
+    @routes.get("/api/v1/submissions/{id}/regrade", response_model=shapes.Regraded)
+    async def regraded(id: str) -> Response:
+        """Grade the raw file again now, and say whether it gives the stored row. Nothing is written."""
+        found = await to_thread.run_sync(
+            lambda: regrade.recheck(service.table, service.submission(id)), limiter=regrading
+        )
+        return Json(shapes.Regraded(**asdict(found)).model_dump())
+
+    @routes.head("/api/v1/submissions/{id}/badge.svg", include_in_schema=False)
+    @routes.get("/api/v1/submissions/{id}/badge.svg", response_class=Response)
+    def badge(id: str, request: Request) -> Response:
+        """The score with its trust label. A disputed or withdrawn row says so, and shows no score."""
+        found = sharing.share(service, service.submission(id), origin_of(request))
+        return Response(found.badge, media_type="image/svg+xml", headers=_BADGE_HEADERS)
+
+    @routes.get("/api/v1/submissions/{id}/eval-results.yaml", response_class=Response)
+    def eval_results(id: str, request: Request) -> Response:
+        """A file for the `.eval_results` folder of the model's Hub repository."""
+        row = service.submission(id)
+        found = sharing.share(service, row, origin_of(request))
+        if found.refusal:
+            raise InputError("no_score", found.refusal)
+        return Response(found.eval_results, media_type="application/yaml", headers=download(f"{row.suite}.yaml"))
 
     @routes.get("/api/v1/submissions/{id}/cases", response_model=shapes.CaseList)
     def cases(id: str, passed: bool | None = None, limit: Limit = None, offset: Offset = 0) -> Response:
@@ -83,11 +94,16 @@ def router(service: Service) -> APIRouter:
         return Json(shapes.CaseList(cases=verdicts[offset:][:limit], total=len(verdicts)).model_dump())
 
     @routes.get("/api/v1/requests", response_model=shapes.RequestList)
-    def requests(state: State | None = None, limit: Limit = None, offset: Offset = 0) -> Response:
-        """Running, then pending in the order they will run, then ended with the newest first."""
-        queue = [queued for queued in service.requests() if state in (None, queued.request.state)]
+    def requests(
+        state: State | None = None, limit: Limit = None, offset: Offset = 0, follow_ups: bool = False
+    ) -> Response:
+        """Running, then pending in the order they will run, then ended. `follow_ups` adds the board's own jobs."""
+        queue = [queued for queued in service.requests(follow_ups=follow_ups) if state in (None, queued.request.state)]
         shown = [shapes.RequestStatus.of(queued) for queued in queue[offset:][:limit]]
-        return Json(shapes.RequestList(requests=shown, total=len(queue)).model_dump())
+        outlook = service.outlook()
+        workers, notice = outlook.workers_alive, outlook.notice
+        found = shapes.RequestList(requests=shown, total=len(queue), workers_alive=workers, notice=notice)
+        return Json(found.model_dump())
 
     @routes.get("/api/v1/requests/{id}", response_model=shapes.RequestStatus)
     def request(id: str) -> Response:
@@ -95,24 +111,3 @@ def router(service: Service) -> APIRouter:
         return Json(shapes.RequestStatus.of(service.request_status(id)).model_dump())
 
     return routes
-
-
-def _download(name: str) -> dict[str, str]:
-    """Headers that make a browser save a file, and never render it."""
-    return {
-        "Content-Disposition": f'attachment; filename="{name}"',
-        "Content-Security-Policy": "default-src 'none'; sandbox",
-    }
-
-
-def _board_csv(suite: Suite, rows: list[shapes.BoardRow]) -> str:
-    fixed = [name for name in shapes.BoardRow.model_fields if name not in _NESTED]
-    metrics = [metric.key for metric in suite.metrics if metric.key not in fixed]
-    flat = (
-        row.metrics
-        | {f"score_{name}": score for name, score in row.protocol_scores.items()}
-        | dict(row)
-        | {"departures": ", ".join(row.settings.get("departures", [])), "caveats": " ".join(row.caveats)}
-        for row in rows
-    )
-    return to_csv([*fixed, *metrics, *(f"score_{name}" for name in suite.protocols), "departures", "caveats"], flat)

@@ -4,7 +4,10 @@ from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from leaderboard import columns
 from leaderboard.listing import Line
+from leaderboard.overview import Model
+from submissions.board import Version
 from submissions.records import Division, Event, Failure, Progress, State, Trust
 from submissions.service import Queued
 
@@ -37,10 +40,32 @@ class BoardRow(BaseModel):
     protocol_scores: dict[str, float]
     settings: dict[str, Any]
     caveats: list[str]
+    rank_best: int | None = Field(None, description="With rank_worst, the ranks that the data supports at 95%.")
+    rank_worst: int | None = None
+    clustered_low: float | None = Field(None, description="With clustered_high, the 95% interval by case.")
+    clustered_high: float | None = None
+    attempts: int = Field(1, description="Listed files for this model, commit and settings.")
+    parameters: int | None = Field(None, description="From the Hub, like license; never from the file.")
+    license: str | None = None
+    fresh_score: float | None = Field(None, description="On a whole set of freshly generated cases.")
+    fresh_marked: bool | None = Field(None, description="Whether it is significantly below the public score.")
+    tokens_per_case: float | None = None
+    seconds_per_case: float | None = None
 
     @classmethod
     def of(cls, line: Line) -> Self:
-        return cls(**{**dict(line.row), "rank": line.rank, "unranked_reason": line.why_unranked})
+        row, (best, worst), (low, high) = line.row, line.rank_range or (None, None), line.clustered or (None, None)
+        standing = {"rank": line.rank, "rank_best": best, "rank_worst": worst, "attempts": line.attempts}
+        derived = {
+            "unranked_reason": line.why_unranked,
+            "clustered_low": low,
+            "clustered_high": high,
+            "fresh_score": columns.FRESH.value(row),
+            "fresh_marked": row.fresh.get("marked"),
+            "tokens_per_case": columns.TOKENS.value(row),
+            "seconds_per_case": columns.SECONDS.value(row),
+        }
+        return cls(**(vars(row) | standing | derived))
 
 
 class BoardPage(BaseModel):
@@ -48,6 +73,38 @@ class BoardPage(BaseModel):
     digest: str
     rows: list[BoardRow]
     total: int = Field(description="Rows in the whole list, whatever limit and offset are.")
+    cases: dict[str, str] = Field({}, description="The filters on cases that the figures were recomputed for.")
+    versions: list[Version] = Field([], description="The other digests that have a board.")
+    stale: str | None = Field(None, description="Why this may be out of date, while the store is out of reach.")
+
+
+class Standing(BaseModel):
+    id: str
+    rank: int | None
+    score: float
+    score_low: float
+    score_high: float
+    trust: Trust
+    revision: str | None
+    caveats: list[str]
+
+
+class OverviewRow(BaseModel):
+    model: str
+    parameters: int | None
+    license: str | None
+    suites: dict[str, Standing]
+
+    @classmethod
+    def of(cls, model: Model) -> Self:
+        suites = {name: Standing(**vars(line.row), rank=line.rank) for name, line in model.lines.items()}
+        return cls(model=model.row.model, parameters=model.row.parameters, license=model.row.license, suites=suites)
+
+
+class OverviewPage(BaseModel):
+    rows: list[OverviewRow]
+    total: int
+    unavailable: dict[str, str] = Field(description="The suites that could not be loaded, and why.")
 
 
 class Submission(BoardRow):
@@ -55,6 +112,19 @@ class Submission(BoardRow):
     request: str | None
     withdrawn: str | None
     history: list[Event]
+    replay: dict[str, Any] = Field({}, description="The state and the evidence of replaying the outputs.")
+    fresh: dict[str, Any] = Field({}, description="The state and the result of the run on fresh cases.")
+
+
+class Regraded(BaseModel):
+    agrees: bool = Field(description="Whether the raw file gives the stored row.")
+    sentence: str
+    score: float
+    passed: int
+    total: int
+    grader_version: str
+    differences: list[str]
+    flipped: list[dict[str, Any]]
 
 
 class CaseVerdict(BaseModel):
@@ -99,17 +169,24 @@ class RequestStatus(BaseModel):
     ended_at: float | None
     attempts: int
     history: list[Event]
+    wait_seconds: float | None = Field(None, description="An estimate of the time until it starts, if there is one.")
+    restarts: int = 0
+    kind: str = Field("evaluate", description="Or replay or fresh, for the board's own follow-up work.")
+    row: str | None = Field(None, description="The submission that a follow-up is about.")
 
     @classmethod
     def of(cls, queued: Queued) -> Self:
         failure = queued.request.failure
         reason = f"{failure.reason} {failure.next_step}".strip() if failure else None
-        return cls(**{**dict(queued.request), "position": queued.position, "reason": reason})
+        waiting = {"position": queued.position, "wait_seconds": queued.wait_seconds}
+        return cls(**{**dict(queued.request), **waiting, "reason": reason})
 
 
 class RequestList(BaseModel):
     requests: list[RequestStatus]
     total: int
+    workers_alive: int = 0
+    notice: str = Field("", description="Who is working, or why nothing starts.")
 
 
 class HealthReport(BaseModel):
@@ -120,3 +197,7 @@ class HealthReport(BaseModel):
     running: int
     executor: str
     problems: list[str]
+    workers_alive: int = 0
+    follow_ups: int = Field(0, description="Pending replays and fresh-case runs, which queue_depth leaves out.")
+    gpu_hours_used: float = Field(0.0, description="Since midnight UTC.")
+    gpu_hours_per_day: float | None = None

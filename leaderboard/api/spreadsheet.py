@@ -16,6 +16,14 @@ def to_csv(columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> str:
     return out.getvalue()
 
 
+def download(name: str) -> dict[str, str]:
+    """Headers that make a browser save a file, and never render it."""
+    return {
+        "Content-Disposition": f'attachment; filename="{name}"',
+        "Content-Security-Policy": "default-src 'none'; sandbox",
+    }
+
+
 def _cell(value: object) -> object:
     if not isinstance(value, str):
         return value

@@ -1,7 +1,7 @@
 """One module per page. Each has `show(visit)`, which returns its HTML; two also have a Gradio form."""
 
 from leaderboard.api.errors import explain
-from leaderboard.pages import about, audit, browse, request, upload
+from leaderboard.pages import about, audit, browse, cases, compare, grade, overview, request, upload
 from leaderboard.views import Visit, render
 from tooluse1.errors import InputError
 
@@ -10,7 +10,11 @@ PAGES = {
     "upload": upload.show,
     "request": request.show,
     "audit": audit.show,
+    "compare": compare.show,
+    "cases": cases.show,
+    "grade": grade.show,
     "about": about.show,
+    "overview": overview.show,
 }
 
 

@@ -1,0 +1,174 @@
+"""The boards and the overview, as JSON or CSV. They take the pages' filters, so any view can be downloaded."""
+
+import json
+from collections.abc import Sequence
+from functools import partial
+from typing import Annotated, Any, Literal, get_args
+
+from fastapi import APIRouter, Query, Request, Response
+
+from leaderboard import boards
+from leaderboard.api import shapes
+from leaderboard.api.errors import Json, error_response
+from leaderboard.api.spreadsheet import download, to_csv
+from leaderboard.filters import Filters
+from leaderboard.listing import Line, ListName
+from leaderboard.overview import Model, Overview
+from leaderboard.ranking import Ranking
+from submissions.service import Service
+from tooluse1 import suites
+from tooluse1.errors import InputError
+from tooluse1.suites.base import Suite
+
+DEFAULT_LIMIT = 100
+
+Limit = Annotated[int | None, Query(ge=0)]
+Offset = Annotated[int, Query(ge=0)]
+Order = Annotated[Literal["asc", "desc"] | None, Query(description="Without it, the best comes first.")]
+Search = Annotated[str, Query(description="Words that the model's name must hold. A search keeps the ranks.")]
+
+_NESTED = ("metrics", "protocol_scores", "settings", "caveats")
+_MODEL_FILTERS = {
+    "size": "Fewer parameters than this, as in 3B or 500M.",
+    "license": "The Hub's id of a licence, or `open` for any that the OSI has approved.",
+    "trust": "One trust label.",
+}
+_CASE_FILTERS = {
+    "spurious": "The highest spurious-call rate, in percent.",
+    "protocol": "Recompute the figures on one protocol.",
+    **{
+        f"tag.{axis}": f"Recompute the figures on the cases of one {axis}, in a suite that has this tag."
+        for axis in ("lang", "category", "difficulty", "group", "subset")
+    },
+}
+
+
+def router(service: Service) -> APIRouter:
+    routes = APIRouter()
+
+    @routes.get(
+        "/api/v1/boards/{suite}",
+        response_model=shapes.BoardPage,
+        openapi_extra=_described(_MODEL_FILTERS | _CASE_FILTERS),
+    )
+    def board(
+        request: Request,
+        suite: str,
+        division: Literal[ListName, "all"] = "standard",
+        checked: bool = False,
+        limit: Limit = None,
+        offset: Offset = 0,
+        format: Literal["json", "csv"] = "json",
+        digest: str | None = None,
+        q: Search = "",
+        sort: str = "score",
+        order: Order = None,
+    ) -> Response:
+        """One list of a board, best first. Without a limit, JSON has 100 rows and CSV has all."""
+        try:
+            suites.load(suite)
+        except InputError as error:
+            return error_response(error, 404)
+        lists = boards.lists(service, suite, digest or None)
+        filters = Filters.read(request.query_params, lists.suite, checked=checked)
+        if limit is None and format == "json":
+            limit = DEFAULT_LIMIT
+        total, parts = 0, []
+        for name in get_args(ListName) if division == "all" else [division]:
+            ranking = lists.ranking(name, filters)
+            found = ranking.memo.get((q, sort, order), partial(_find, ranking, q, sort, order))
+            end = None if limit is None else max(0, offset + limit - total)
+            parts.append((ranking, found[max(0, offset - total) : end]))
+            total += len(found)
+        if format == "csv":
+            lines = [line for ranking, places in parts for line in ranking.lines(places)]
+            return Response(_board_csv(lists.suite, lines), media_type="text/csv", headers=download(f"{suite}.csv"))
+        page = shapes.BoardPage(
+            suite=suite,
+            digest=lists.board.digest,
+            rows=[],
+            total=total,
+            cases=filters.cases.query,
+            versions=list(lists.board.versions),
+            stale=service.table.stale,
+        )
+        # Writing the rows is most of the work, and most readers ask for the same ones.
+        rows = ",".join(filter(None, (_rows_json(ranking, places) for ranking, places in parts)))
+        body = Json(page.model_dump()).body.replace(b'"rows":[]', b'"rows":[%s]' % rows.encode(), 1)  # type: ignore[union-attr]
+        return Response(body, media_type="application/json")
+
+    @routes.get("/api/v1/overview", response_model=shapes.OverviewPage, openapi_extra=_described(_MODEL_FILTERS))
+    def overview(
+        request: Request,
+        checked: bool = False,
+        limit: Limit = None,
+        offset: Offset = 0,
+        format: Literal["json", "csv"] = "json",
+        q: Search = "",
+        sort: Annotated[str | None, Query(description="A suite's name, or `model`.")] = None,
+        order: Order = None,
+    ) -> Response:
+        """Each model's row in the standard division of every suite. There is no combined score."""
+        found = Overview(service, Filters.read(request.query_params, None, checked=checked))
+        names = found.find(q, sort or found.default_sort, order == "asc" if order else sort == "model")
+        if limit is None and format == "json":
+            limit = DEFAULT_LIMIT
+        models = found.models(names[offset:][:limit])
+        if format == "csv":
+            return Response(_overview_csv(models), media_type="text/csv", headers=download("overview.csv"))
+        rows = [shapes.OverviewRow.of(model) for model in models]
+        return Json(shapes.OverviewPage(rows=rows, total=len(names), unavailable=found.unavailable).model_dump())
+
+    return routes
+
+
+def _described(parameters: dict[str, str]) -> dict[str, Any]:
+    """For those that `Filters` reads from the query itself."""
+    return {
+        "parameters": [
+            {"name": name, "in": "query", "description": description, "schema": {"type": "string"}}
+            for name, description in parameters.items()
+        ]
+    }
+
+
+def _find(ranking: Ranking, search: str, sort: str, order: str | None) -> list[int]:
+    if sort not in ranking.columns:
+        raise InputError("invalid_parameter", f"`sort` is {sort[:40]!r}. Choose from: {', '.join(ranking.columns)}.")
+    return ranking.find(search, sort, order == "asc" if order else ranking.columns[sort].ascending).tolist()
+
+
+def _rows_json(ranking: Ranking, places: Sequence[int]) -> str:
+    def write() -> str:
+        rows = [shapes.BoardRow.of(line).model_dump() for line in ranking.lines(places)]
+        return json.dumps(rows, allow_nan=False, separators=(",", ":"))[1:-1]
+
+    return ranking.memo.get(("json", *places), write) if len(places) <= DEFAULT_LIMIT else write()
+
+
+def _board_csv(suite: Suite, lines: list[Line]) -> str:
+    names = list(shapes.BoardRow.model_fields)
+    # Columns that were added later go last, so that a program which counts columns keeps working.
+    later = names[names.index("caveats") + 1 :]
+    fixed = [name for name in names if name not in (*_NESTED, *later)]
+    metrics = [metric.key for metric in suite.metrics if metric.key not in names]
+    flat = (
+        row.metrics
+        | {f"score_{name}": score for name, score in row.protocol_scores.items()}
+        | dict(row)
+        | {"departures": ", ".join(row.settings.get("departures", [])), "caveats": " ".join(row.caveats)}
+        for row in map(shapes.BoardRow.of, lines)
+    )
+    protocols = (f"score_{name}" for name in suite.protocols)
+    return to_csv([*fixed, *metrics, *protocols, "departures", "caveats", *later], flat)
+
+
+def _overview_csv(models: list[Model]) -> str:
+    fields = list(shapes.Standing.model_fields)
+    flat = (
+        dict(row)
+        | {f"{suite}_{name}": value for suite, standing in row.suites.items() for name, value in standing}
+        | {f"{suite}_caveats": " ".join(standing.caveats) for suite, standing in row.suites.items()}
+        for row in map(shapes.OverviewRow.of, models)
+    )
+    return to_csv(["model", "parameters", "license", *(f"{s}_{name}" for s in suites.NAMES for name in fields)], flat)
