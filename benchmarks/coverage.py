@@ -4,7 +4,8 @@
 
 A simulated model passes a unit when a normal variable falls below its threshold. The variable mixes the case's
 difficulty, which all models share, this model's luck with the case, and its luck with the protocol or step. Each trial
-draws new cases, and the truth follows from the thresholds. Exits 1 if a coverage is outside 93 to 97%.
+draws new cases, and the truth follows from the thresholds. A last line resamples the cases of the two bundled runs,
+whose correlations are real. Exits 1 if a coverage is outside 93 to 97%.
 """
 
 import argparse
@@ -17,6 +18,9 @@ import numpy as np
 from scipy import special
 
 from tooluse1 import suites
+from tooluse1.paths import data_dir
+from tooluse1.results.grading import grade_results
+from tooluse1.results.reading import read_file
 from tooluse1.stats.formulas import ALPHA, Flags, Floats
 from tooluse1.stats.paired import differences
 from tooluse1.stats.scores import Scale
@@ -76,6 +80,19 @@ def simulate(suite: Suite, scenario: Scenario, trials: int, seed: int = 0) -> Co
     a, true_a = play(scenario.rate_a, 0.0)
     equal = scenario.rate_a == scenario.rate_b
     b, true_b = play(scenario.rate_b, 0.0 if equal else offsets(strata, 0.3) + offsets(protocols, 0.2))
+    return _coverage(scale, a, b, true_a, true_b)
+
+
+def resample(trials: int) -> Coverage:
+    files = sorted((data_dir() / "results").glob("*.tooluse1.json"))[:2]
+    runs = [grade_results(read_file(path).results) for path in files]
+    suite = runs[0].suite
+    a, b = (np.array([v.passed for v in run.verdicts.values()]).reshape(-1, len(suite.cases)) for run in runs)
+    drawn = np.random.default_rng(0).integers(len(suite.cases), size=(trials, len(suite.cases)))
+    return _coverage(Scale(suite), np.hstack(list(a[:, drawn])), np.hstack(list(b[:, drawn])), a.mean(), b.mean())
+
+
+def _coverage(scale: Scale, a: Flags, b: Flags, true_a: float, true_b: float) -> Coverage:
     scores, found = scale.scores(b), differences(scale, a, b)
 
     def held(low: Floats, high: Floats, truth: float) -> float:
@@ -103,23 +120,25 @@ def _truth(suite: Suite, scale: Scale, threshold: Floats, within: float) -> floa
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--trials", type=int, default=10_000)
+    parser.add_argument("--trials", type=int, default=5000)
     parser.add_argument("--suite", choices=suites.NAMES, action="append")
     options = parser.parse_args()
     missed = 0
     print("suite        rate A  rate B  within  between   Wilson  clustered  difference  significant")
     for name in options.suite or suites.NAMES:
-        for seed, scenario in enumerate(scenarios()):
-            found = simulate(suites.load(name), scenario, options.trials, seed)
-            off = not all(TARGET[0] <= share <= TARGET[1] for share in (found.clustered, found.difference))
-            missed += off
-            print(
-                f"{name:12} {scenario.rate_a:6.2f} {scenario.rate_b:7.2f} {scenario.within:7.2f} "
-                f"{scenario.between:8.2f} {found.wilson:8.1%} {found.clustered:10.1%} {found.difference:11.1%} "
-                f"{found.significant:12.1%}{'  outside the target' if off else ''}"
-            )
+        for seed, one in enumerate(scenarios()):
+            label = f"{name:12} {one.rate_a:6.2f} {one.rate_b:7.2f} {one.within:7.2f} {one.between:8.2f}"
+            missed += _report(label, simulate(suites.load(name), one, options.trials, seed))
+    missed += _report("the bundled runs, resampled", resample(options.trials))
     print(f"Scenarios outside {TARGET[0]:.0%} to {TARGET[1]:.0%}: {missed}.")
     sys.exit(1 if missed else 0)
+
+
+def _report(label: str, found: Coverage) -> bool:
+    missed = not all(TARGET[0] <= share <= TARGET[1] for share in (found.clustered, found.difference))
+    figures = f"{found.wilson:8.1%} {found.clustered:10.1%} {found.difference:11.1%} {found.significant:12.1%}"
+    print(f"{label:44} {figures}{'  outside the target' if missed else ''}", flush=True)
+    return missed
 
 
 if __name__ == "__main__":

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tooluse1.stats.formulas import Flags, Floats, effective_draws, holm, mcnemar
+from tooluse1.stats.formulas import ALPHA, Flags, Floats, effective_draws, holm, mcnemar
 from tooluse1.stats.scores import Scale
 
-_BLOCK = 256
+_BLOCK = 1024
 """Rivals at a time, so that the temporary arrays stay in the processor's cache."""
 _SHOWN_BLOCK = 128
 
@@ -33,21 +33,23 @@ def _against_all(scale: Scale, own: Flags, rivals: Flags) -> tuple[Floats, Float
     """Each rival's lead over each own row, and its p-value: `paired.differences` for every pair, as matrix products."""
     mine = scale.points(own)
     my_scores, my_residuals = mine.astype(float) @ scale.point, scale.residuals(mine)
-    my_variance = (my_residuals**2).sum(axis=1)
-    levels = np.arange(scale.most.max() + 1)
-    # What each cluster adds to a pair's discordance and to its count of differing clusters, by the rival's points.
-    gaps = np.abs(mine - levels[:, None, None])
-    adds = np.concatenate([gaps * scale.point, gaps > 0], axis=1)
-    base, steps = adds[0].sum(axis=1, keepdims=True), (adds[1:] - adds[0]).astype(np.float32)
+    my_variance = np.vecdot(my_residuals, my_residuals)
+    # What each cluster adds to a pair's discordance, for each number of points that the rival may have in it.
+    gaps = np.abs(mine - np.arange(scale.most.max() + 1)[:, None, None]) * scale.point
+    base, steps = gaps[0].sum(axis=1, keepdims=True), (gaps[1:] - gaps[0]).astype(np.float32)
+    heaviest, plenty = (scale.point * scale.most).max(), 2 + np.log2(len(rivals) / ALPHA)
     leads, p_values = [], []
     for start in range(0, len(rivals), _BLOCK):
         theirs = scale.points(rivals[start : start + _BLOCK])
         residuals = scale.residuals(theirs)
         lead = theirs.astype(float) @ scale.point - my_scores[:, None]
         variance = my_variance[:, None] + np.vecdot(residuals, residuals) - 2 * (my_residuals @ residuals.T)
-        sums = base + sum(step @ (theirs == level).astype(np.float32).T for level, step in enumerate(steps, 1))
-        discordance, differing = np.split(sums, 2)
+        discordance = base + sum(step @ (theirs == level).astype(np.float32).T for level, step in enumerate(steps, 1))
         draws = effective_draws(np.maximum(discordance - lead**2, 0), np.maximum(variance, 0), scale.clusters)
+        # At least this many clusters differ. They are counted only where there may be too few to be significant.
+        differing = discordance / heaviest
+        few = np.nonzero((differing < plenty) & (draws * lead**2 > discordance))
+        differing[few] = np.count_nonzero(mine[few[0]] != theirs[few[1]], axis=1)
         leads.append(lead)
         p_values.append(mcnemar(lead, discordance, draws, differing))
     return np.hstack(leads), np.hstack(p_values)
