@@ -6,6 +6,7 @@ from leaderboard import listing, views
 from leaderboard.pages import evidence
 from leaderboard.pages.browse import row_link
 from leaderboard.views import Visit, link, render
+from submissions import fresh
 from submissions.board import Board
 from submissions.records import Row
 from tooluse1.errors import InputError
@@ -51,11 +52,7 @@ def show(visit: Visit) -> str:
 
 def graded_of(visit: Visit, row: Row) -> Graded:
     """The row's own file or, with `set=fresh`, its run on fresh cases."""
-    if _is_fresh(visit):
-        from submissions import fresh
-
-        return fresh.graded(visit.service.table, row)
-    return visit.service.graded(row.id)
+    return fresh.graded(visit.service.table, row) if _is_fresh(visit) else visit.service.graded(row.id)
 
 
 def newest(board: Board, search: str, *, withdrawn: bool = False) -> list[Row]:

@@ -118,7 +118,8 @@ def _dispute(visit: Visit, suite: Suite, case: str, panels: list[Panel], address
     title = f"Dispute: {suite.name} case {case}"
     text = (
         f"Case: {address}\nSuite: {suite.name} {suite.version}, grader {suite.grader_version}, {suite.digest}\n\n"
-        f"Asked:\n\n{asked}\n\nExpected:\n\n{expected}\n\nWhat is wrong with it, and what should be accepted instead:\n\n"
+        f"Asked:\n\n{asked}\n\nExpected:\n\n{expected}\n\n"
+        "What is wrong with it, and what should be accepted instead:\n\n"
     )
     settings = visit.service.settings
     if not settings.store.startswith(_HUB_STORE):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from leaderboard.views import Visit
 from submissions.board import Board
 from submissions.records import Row
+from submissions.regrade import Recheck, recheck
 from tooluse1.report.commands import run_command
 from tooluse1.results.grading import Graded
 from tooluse1.verify import skip_reason
@@ -13,14 +14,12 @@ from tooluse1.verify import skip_reason
 @dataclass(frozen=True, slots=True)
 class Known:
     attempts: tuple[Row, ...]
-    recheck: object
+    recheck: Recheck | None
     """Only when the visitor has asked for it."""
     unreplayable: str | None
 
 
 def gather(visit: Visit, row: Row, graded: Graded, board: Board) -> Known:
-    from submissions.regrade import recheck
-
     asked = visit.get("regrade") == "1"
     return Known(board.attempts(row), recheck(visit.service.table, row) if asked else None, skip_reason(graded.results))
 

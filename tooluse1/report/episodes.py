@@ -1,8 +1,8 @@
 """A case without a results file: what it asks, and how outputs that someone types would fare."""
 
+from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from os.path import commonprefix
 
 from tooluse1.episodes import ChatRequest, Exchange, Message, Replay, Speaker
 from tooluse1.suites.base import STANDARD_PLAY, Panel, PlayOptions, Suite, Unit
@@ -59,12 +59,12 @@ def trial(suite: Suite, unit: Unit, texts: Texts, options: PlayOptions, *, finis
 
 
 def _news(before: Sequence[Message], now: Sequence[Message]) -> list[Panel]:
-    same = next((i for i, (old, new) in enumerate(zip(before, now, strict=False)) if old != new), len(before))
+    same = _shared(before, now)
     if before and len(before) == len(now) == same + 1 and before[-1]["role"] == now[-1]["role"] == "user":
         # A rollout keeps its whole history in one message, which grows.
         old, new = before[-1]["content"], now[-1]["content"]
-        start = len(commonprefix([old, new]))
-        end = len(commonprefix([old[start:][::-1], new[start:][::-1]]))
+        start = _shared(old, new)
+        end = _shared(old[start:][::-1], new[start:][::-1])
         return [Panel("tool", "Added to the prompt", new[start : len(new) - end].strip())]
     fresh = list(now[same:])
     # From the speaker's own last words on; a turn that starts from the ground truth repeats the calls before them.
@@ -79,3 +79,8 @@ def _panel(message: Message) -> Panel:
     if role == "tool" or text.startswith("Tool result"):  # Without native tools, a result comes in the user's turn.
         return Panel("tool", "Tool result", text)
     return Panel(role, "User" if role == "user" else "Assistant, earlier", text)
+
+
+def _shared(a: Sequence[object], b: Sequence[object]) -> int:
+    """The length of the start that they share. Bisection compares long texts by the slice, which is quick."""
+    return bisect_left(range(1, min(len(a), len(b)) + 1), True, key=lambda end: a[:end] != b[:end])

@@ -75,9 +75,10 @@ def _trails(
         for unit in units:
             cluster = graded.suite.cases[unit.case].cluster
             strata[stratum(unit.case)][side].setdefault(cluster, []).append(graded.verdicts[unit].passed)
+    earned = min if graded.suite.whole_clusters else fmean
     shortfall = variance = 0.0
     for sides in strata.values():
-        low, high = ([fmean(passes) for passes in side.values()] for side in sides)
+        low, high = ([earned(passes) for passes in side.values()] for side in sides)
         if low and high:
             mean, size = fmean(low + high), len(low) + len(high)
             shortfall += mean * len(low) - sum(low)
