@@ -16,7 +16,8 @@ def print_summary(graded: Graded) -> None:
     suite, overall = graded.suite, graded.summary.overall
     low, high = overall.interval
     model = graded.results.model.id.replace("\n", "\\n")
-    say(f"{model} on {suite.title} {suite.version}")
+    twins = graded.results.suite.twins
+    say(f"{model} on {suite.title} {suite.version}{f', the fresh cases of seed {twins.seed}' if twins else ''}")
     say(f"Score {overall.score:.1%} (95% interval {low:.1%} to {high:.1%}); {overall.passed} of {overall.total} passed")
     say()
     metrics = [[metric.label, _percent(overall.metrics.get(metric.key))] for metric in suite.metrics]

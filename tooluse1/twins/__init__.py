@@ -23,6 +23,7 @@ VERSION = "1"
 VERSIONS = ("1",)
 MAX_SEED = 2**64 - 1
 
+_FILLED = ("history", "user", "arguments", "accept")
 _PHRASE_LISTS = ("answer_contains_all", "answer_contains_any")
 
 
@@ -50,10 +51,12 @@ def generate(seed: int, version: str = VERSION) -> Corpus:
 def _twin(template: Row, category: str, scope: Scope) -> Row:
     try:
         scope.draw(template.get("draw", {}), template.get("where", ()))
-        source = scope.fill({key: value for key, value in template.items() if key not in ("draw", "where")})
-        for key in _PHRASE_LISTS:
-            if isinstance(source.get(key), str):
-                source[key] = source[key].split(";")
+        source = {key: value for key, value in template.items() if key not in ("draw", "where")}
+        for key, value in source.items():
+            if key in _FILLED:
+                source[key] = scope.fill(value)
+            elif key in _PHRASE_LISTS and isinstance(value, str):
+                source[key] = scope.fill(value).split(";")
         return row_from_source(source, category)
     except (ValueError, LookupError, TypeError, SyntaxError, ArithmeticError) as error:
         raise _damaged(f"The twin template of {template['id']} is broken ({error!r}).") from error

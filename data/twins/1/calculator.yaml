@@ -1,3 +1,4 @@
+# A condition such as `!= 756` keeps a twin from having its public case's answer.
 - id: en-calculator-01
   difficulty: easy
   draw: {a: 412..899, b: 516..989}
@@ -36,6 +37,7 @@
   difficulty: easy
   tools: [calculator, web_search]
   draw: {a: 61..97, b: 13..28, c: 15..19}
+  where: [(a - b) * c != 756]
   user: |
     [Calculate|Evaluate|Compute] (<a> - <b>) * <c>[|, please].
     What does (<a> - <b>) * <c> come to?
@@ -44,6 +46,7 @@
 - id: en-calculator-06
   difficulty: medium
   draw: {share: [12, 14, 16, 17, 22, 24, 28, 35], whole: 1150..4950 by 100}
+  where: [whole * share != 44100]
   user: |
     [What's|What is] <share>% of <whole>?
     [Find|Work out|Calculate] <share>% of <whole>.
@@ -74,6 +77,7 @@
       double | 2
       triple | 3
       quadruple | 4
+  where: [(a - b) * step.by != 2454]
   user: |
     Take <b> away from <a> and <step.verb> what's left.
     Start with <a>, subtract <b>, and [then|after that] <step.verb> the answer.
@@ -124,6 +128,7 @@
       trays | seedlings | dead
       packs | bulbs | faulty
       cases | jars | smashed
+  where: [boxes * size - bad != 553]
   user: |
     I bought <first> <goods.box> of <size> <goods.things>, sorry, <boxes> <goods.box>, and <bad> of the <goods.things> were <goods.fault>. The invoice is due on the <ordinal(day)>. How many usable <goods.things> is that?
     The delivery on the <ordinal(day)> was <first> <goods.box>, no, make that <boxes>, with <size> <goods.things> in each. <bad> <goods.things> turned out to be <goods.fault>. How many are fine?
@@ -246,6 +251,7 @@
       gen | acc | sum
       трёх тысяч | три тысячи | 3000
       пяти тысяч | пять тысяч | 5000
+  where: [note.sum - weight.kg * price - grams * dear / 1000 != 920]
   user: |
     Купила <weight.text> <fruit> по <price> рублей за килограмм и <grams> граммов <food> по <dear> за килограмм. Дала <note.acc>. Сколько рублей должны вернуть?
     В корзине <weight.text> <fruit>, килограмм стоит <price> рублей, и <grams> граммов <food>, килограмм — <dear>. Сколько рублей останется от <note.gen>?

@@ -112,16 +112,16 @@
   draw:
     clock: |
       name | zone
-      минское | Europe/Minsk
-      лондонское | Europe/London
-      парижское | Europe/Paris
-      берлинское | Europe/Berlin
-      токийское | Asia/Tokyo
-      ташкентское | Asia/Tashkent
+      по Минску | Europe/Minsk
+      по Лондону | Europe/London
+      по Парижу | Europe/Paris
+      по Берлину | Europe/Berlin
+      по Токио | Asia/Tokyo
+      по Ташкенту | Asia/Tashkent
   user: |
-    [Назови|Скажи] текущее <clock.name> время.
-    Мне нужно точное <clock.name> время.
-    Какое сейчас <clock.name> время?
+    [Назови|Скажи] текущее время <clock.name>.
+    Мне нужно точное время <clock.name>.
+    Сколько сейчас времени <clock.name>?
   arguments: {timezone: <clock.zone>}
 - id: ru-get-time-03
   difficulty: medium

@@ -128,7 +128,7 @@
       sides | a decagon | 10
       days | a week | 7
   user: |
-    How many <fact.parts> has <fact.whole> got?
+    Tell me how many <fact.parts> <fact.whole> has.
     <cap(fact.whole)> has how many <fact.parts>?
     What's the number of <fact.parts> that <fact.whole> has?
   answer_contains_any: <fact.n>;<words(fact.n)>
@@ -627,7 +627,7 @@
   user: |
     Ответь сам, без переводчика и прочих инструментов: как будет «<fact.word>» на английском?
     Никакие инструменты не вызывай, переводчик тоже. Как сказать «<fact.word>» по-английски?
-    Скажи по памяти, не трогая переводчик и остальные инструменты, английское слово для «<fact.word>».
+    Скажи по памяти, не трогая переводчик и остальные инструменты, как по-английски будет «<fact.word>».
   answer_contains_any: <fact.answer>
 - id: ru-negative-17
   kind: instruction

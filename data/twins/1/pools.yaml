@@ -30,7 +30,6 @@ zone_cities: |
 
 ru_cities: |
   name | nom | where | gen
-  Tula | Тула | в Туле | Тулы
   Voronezh | Воронеж | в Воронеже | Воронежа
   Krasnodar | Краснодар | в Краснодаре | Краснодара
   Yaroslavl | Ярославль | в Ярославле | Ярославля

@@ -20,14 +20,16 @@ Each case is posed in three protocols (`json`, `xml` and `plain`), which makes {
 ### Contamination
 
 The corpus is public in its entirety, so a model trained on it will overfit it. Treat a score as an upper bound for any
-model whose authors could have seen the cases.
+model whose authors could have seen the cases. For each checked row, the worker therefore also plays **fresh cases**: a
+twin of every case, with other values and wording, from a seed drawn after the model's commit is pinned. A significant
+drop is marked. This detects memorised cases, not training on the generators, which are public too.
 
 ### Known limitations
 
 - The cases are model-written. Scores compare only within one corpus digest, and not with figures published for another
   corpus of this name. This is version {version}, `{digest}`.
 - The three protocols of a case are not independent, so the interval is narrower than the evidence warrants. Overlap
-  of two intervals is not a test of which model is better.
+  of two intervals is not a test of which model is better: comparisons and rank ranges treat a case as one draw.
 - The `plain` protocol cannot tell a call from a quoted `TOOL` line that stands on its own. One trap relies on this.
 - Answer constraints are substring checks: an answer can meet one for the wrong reason, and an unusual way of asking
   back can miss one.

@@ -1,0 +1,1 @@
+from tests.harness.conftest import _no_real_account, cli, server  # noqa: F401
