@@ -39,7 +39,7 @@ def problems(wanted: Wanted, found: Found) -> Iterator[str]:
     if len(missing := simulator - secrets - variables.keys()) == 1:
         yield f"The user simulator needs {missing.pop()} too, or the Space will not start."
     if variables.get("TOOLUSE1_EXECUTOR") == "ray":
-        yield "A Space reaches ports 80, 443 and 8080 only. Use TOOLUSE1_EXECUTOR=none, and a worker beside the cluster."
+        yield "A Space reaches ports 80, 443 and 8080 only. Set the executor to none, and run a worker beside Ray."
     if (wanted.hardware or found.hardware).startswith("zero-"):
         yield "ZeroGPU lends a GPU for a minute at a time, which no evaluation fits. Choose other --hardware."
 

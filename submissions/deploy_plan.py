@@ -18,6 +18,7 @@ from tooluse1.errors import InputError
 
 STORE = "TOOLUSE1_STORE"
 FREE_HARDWARE = "cpu-basic"
+_SEED = "TOOLUSE1_SEED_RESULTS"
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,20 +96,13 @@ def steps(api: HfApi, hub: Patience, settings: Settings, wanted: Wanted, found: 
 
     creating = {"private": wanted.private, "exist_ok": True}
     if not found.space_exists:
-        add(
-            f"create the {visibility} Space {space}",
-            api.create_repo,
-            space,
-            repo_type="space",
-            space_sdk="gradio",
-            **creating,
-        )
+        text = f"create the {visibility} Space {space}"
+        add(text, api.create_repo, space, repo_type="space", space_sdk="gradio", **creating)
     if not found.dataset_exists:
         add(f"create the {visibility} dataset {dataset}", api.create_repo, dataset, repo_type="dataset", **creating)
     if not found.store_exists:
-        seed = Settings.from_env(
-            {**found.variables, **variables}
-        ).seed_results  # The Space seeds it at its first start.
+        # The bundled results go in at the Space's first start.
+        seed = Settings.from_env({name: value for name, value in variables.items() if name == _SEED}).seed_results
         store = open_store(PREFIX + dataset, settings)
         planned.append(Step(f"start a store in {dataset}", partial(Table.open, store, seed=seed)))
     for name, value in wanted.secrets.items():

@@ -7,21 +7,41 @@ import gradio as gr
 
 from leaderboard.access import Access
 from leaderboard.api.errors import explain
+from leaderboard.pages.commands import commands
 from leaderboard.views import Visit, render
 from submissions.service import DTYPES, Service
 from tooluse1 import suites
 
 
 def show(visit: Visit) -> str:
-    paged = visit.paged(visit.service.requests())
-    return render("request", visit=visit, page="request", paged=paged, executor=visit.service.settings.executor)
+    service, target = visit.service, visit.get("row")
+    jobs = service.requests(follow_ups=True)
+    lists = {
+        # A running check is shown here too, since it is what the first request waits for.
+        "requests": [job for job in jobs if not job.request.follow_up or job.request.state == "running"],
+        "checks": [job for job in jobs if job.request.follow_up],
+    }
+    holders = [name for name, listed in lists.items() if any(job.request.id == target for job in listed)]
+    shown = visit.choice("jobs", [*holders, *lists])
+    holding = next((index for index, job in enumerate(lists[shown]) if job.request.id == target), None)
+    return render(
+        "request",
+        visit=visit,
+        page="request",
+        paged=visit.paged(lists[shown], holding),
+        shown=shown,
+        checks=len(lists["checks"]),
+        outlook=service.outlook(),
+        executor=service.settings.executor,
+        commands=commands(visit),
+    )
 
 
 def form(service: Service, access: Access, opened: Callable[..., object]) -> None:
     def request(model: str | None, revision: str | None, dtype: str, suite: str, visitor: gr.Request) -> str:
         try:
-            access.require_writer(visitor.headers)
-            queued = service.request((model or "").strip(), (revision or "").strip() or None, dtype, suite)
+            submitter = access.submitter(visitor.headers)
+            queued = service.request((model or "").strip(), (revision or "").strip() or None, dtype, suite, submitter)
             return render("requested", queued=queued)
         except Exception as error:
             return render("refused", title="The model was not queued", error=explain(error))

@@ -1,5 +1,6 @@
-"""Upload: a results file is re-graded and published."""
+"""Upload: results files are checked as soon as they are chosen, and published when the visitor says so."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import gradio as gr
@@ -8,36 +9,67 @@ from leaderboard import listing
 from leaderboard.access import Access
 from leaderboard.api.errors import explain
 from leaderboard.pages.browse import row_link
+from leaderboard.pages.commands import commands
 from leaderboard.views import Visit, render
+from submissions import intake
+from submissions.records import Row
 from submissions.service import Service
 from tooluse1.errors import InputError
+from tooluse1.submitting.proposing import MAX_FILES
 
 
 def show(visit: Visit) -> str:
-    return render("upload", visit=visit, page="upload", megabytes=visit.service.settings.max_file_bytes / 2**20)
+    megabytes = visit.service.settings.max_file_bytes / 2**20
+    return render("upload", visit=visit, page="upload", megabytes=megabytes, commands=commands(visit))
 
 
 def form(service: Service, access: Access) -> None:
-    def upload(path: str | None, visitor: gr.Request) -> str:
-        try:
-            access.require_writer(visitor.headers)
-            accepted = service.submit(_read(path))
-            row = accepted.row
-            division, line = listing.locate(service.board(row.suite), row)
-            return render("uploaded", created=accepted.created, line=line, division=division, row_link=row_link(row))
-        except Exception as error:
-            return render("refused", title="The file was not published", error=explain(error))
+    def preview(data: bytes, submitter: str) -> str:
+        columns = intake.examine(data, service.settings.limits, service.table).columns
+        row = Row(**columns, trust="self-reported", submitter=submitter, submitted_at=0)
+        return render("checked", row=row, held=row.id in service.table.latest().rows)
+
+    def publish(data: bytes, submitter: str) -> str:
+        accepted = service.submit(data, submitter)
+        row = accepted.row
+        division, line = listing.locate(service.board(row.suite), row)
+        return render("uploaded", created=accepted.created, line=line, division=division, row_link=row_link(row))
+
+    def check(paths: list[str] | None, visitor: gr.Request) -> str:
+        return _each(paths, access, visitor, preview, "cannot be published") if paths else ""
+
+    def upload(paths: list[str] | None, visitor: gr.Request) -> str:
+        return _each(paths or [], access, visitor, publish, "was not published")
 
     with gr.Column(elem_id="upload-form"):
-        file = gr.File(label="Results file", height=150)
+        files = gr.File(label="Results files", file_count="multiple", height=150)
+        checked = gr.HTML(elem_id="upload-check", elem_classes="site", js_on_load=None, apply_default_css=False)
         button = gr.Button("Grade and publish", variant="primary")
         outcome = gr.HTML(elem_id="upload-outcome", elem_classes="site", js_on_load=None, apply_default_css=False)
-    # An earlier file's outcome must not stand beside the next file.
-    file.clear(None, None, outcome, js="() => ''")
-    button.click(upload, file, outcome, api_visibility="private", concurrency_limit=2, show_progress="minimal")
+    # What was said of earlier files must not stand beside the next.
+    files.change(None, None, [checked, outcome], js="() => ['', '']")
+    grading = {"api_visibility": "private", "concurrency_id": "grading", "concurrency_limit": 2}
+    files.change(check, files, checked, trigger_mode="always_last", show_progress="minimal", **grading)
+    button.click(upload, files, outcome, show_progress="minimal", **grading)
 
 
-def _read(path: str | None) -> bytes:
-    if not path or not Path(path).is_file():
-        raise InputError("no_file", "Choose a results file first. `tooluse1 run` writes one.")
-    return Path(path).read_bytes()
+def _each(paths: list[str], access: Access, visitor: gr.Request, act: Callable[[bytes, str], str], fault: str) -> str:
+    """One notice a file. A file that is refused does not hold the others back."""
+    try:
+        submitter = access.submitter(visitor.headers)
+        if not 0 < len(paths) <= MAX_FILES:
+            raise InputError(
+                "no_file", f"Choose from 1 to {MAX_FILES} results files first. `tooluse1 run` writes them."
+            )
+    except Exception as error:
+        return render("refused", title=f"The file {fault}", error=explain(error))
+    notices = []
+    for path in map(Path, paths):
+        try:
+            if not path.is_file():
+                raise InputError("no_file", "It was chosen too long ago, and is gone from the server. Choose it again.")
+            notices.append(act(path.read_bytes(), submitter))
+        except Exception as error:
+            name = path.name if len(paths) > 1 else "The file"
+            notices.append(render("refused", title=f"{name} {fault}", error=explain(error)))
+    return "".join(notices)

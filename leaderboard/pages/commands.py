@@ -1,0 +1,37 @@
+"""The commands that the Upload and Request pages offer, as they fit this board."""
+
+from dataclasses import dataclass
+
+from leaderboard.views import Visit
+from submissions.store.hub import HubStore
+from tooluse1 import suites
+
+
+@dataclass(frozen=True, slots=True)
+class Commands:
+    suite: str
+    local: str
+    served: str
+    every_board: str
+    by_pull_request: bool
+    needs_token: bool
+
+
+def commands(visit: Visit) -> Commands:
+    suite = visit.choice("suite", [suites.DEFAULT, *suites.NAMES])
+    run = "python -m tooluse1 run" + ("" if suite == suites.DEFAULT else f" --suite {suite}")
+    refused, store = visit.refusal and visit.refusal.code, visit.service.table.store
+    # A Space takes no posts from a command line, and a closed board none at all, but their datasets are open.
+    closed = bool(visit.user) or refused in ("sign_in_required", "read_only")
+    dataset = store.repo_id if closed and isinstance(store, HubStore) else None
+    every_board = "python -m tooluse1 run --suite all --model ORG/NAME --output results/all"
+    if target := dataset if closed else visit.origin.rstrip("/"):
+        every_board += f"\npython -m tooluse1 submit results/all --to {target}"
+    return Commands(
+        suite=suite,
+        local=f"{run} --model ORG/NAME --output results.json",
+        served=f"{run} --backend openai --base-url http://localhost:8000/v1 --model NAME --output results.json",
+        every_board=every_board,
+        by_pull_request=dataset is not None,
+        needs_token=refused == "token_required",
+    )
