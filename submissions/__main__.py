@@ -11,6 +11,7 @@ import typer
 from submissions import copying, followups, intake, queue
 from submissions.audit import audit as audit_table
 from submissions.deploy import deploy
+from submissions.regrade import regrade_all
 from submissions.service import Service
 from submissions.settings import Settings
 from submissions.store import open_store
@@ -73,8 +74,6 @@ def audit() -> None:
 @app.command()
 def regrade() -> None:
     """Re-grade every raw file with this version's grader, and keep each old grade beside the new one."""
-    from submissions.regrade import regrade_all
-
     done = regrade_all(_existing_table())
     print(*done.lines(), sep="\n")
     raise typer.Exit(1 if done.problems else 0)

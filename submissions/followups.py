@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any, TypeVar
 
-from submissions import roster
+from submissions import fresh, roster
 from submissions.intake import STORED_LIMITS
 from submissions.records import BUNDLED, LOCAL, Event, Request, Row
 from submissions.settings import Settings
@@ -155,8 +155,6 @@ class FollowUps:
     def _plan_fresh(self, plan: _Plan, snapshot: Snapshot, hub: "_Hub") -> None:
         if not self._lacks_fresh(row := plan.seen):
             return
-        from submissions import fresh
-
         checked_by = snapshot.requests.get(row.request or row.replay.get("request", ""))
         if (reason := fresh.skip_reason(row)) or checked_by is None:
             plan.changes["fresh"] = fresh.skipped(reason or "The store has no record of the job that checked this row.")

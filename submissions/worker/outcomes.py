@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from submissions import intake, replays
+from submissions import fresh, intake, replays
 from submissions.records import Event, Request, Row
 from submissions.settings import Settings
 from submissions.store.table import Edit, Table
@@ -65,11 +65,7 @@ def _replay(table: Table, settings: Settings, request: Request, data: bytes) -> 
 
 
 def _fresh(table: Table, settings: Settings, request: Request, data: bytes) -> Publish:
-    from submissions import fresh
-
-    # An upload may name a branch or no commit at all, and the fresh cases were played at the one that was replayed.
-    pinned = table.latest().row(request.row or "").replace(revision=request.revision)
-    played = fresh.examine(pinned, data, request.seed or 0, settings.limits)
+    played = fresh.examine(table.latest().row(request.row or ""), data, request.seed or 0, settings.limits)
 
     def publish(edit: Edit, held: Request) -> Row:
         row = fresh.attach(table, edit, edit.base.row(held.row or ""), played)
