@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pydantic import BaseModel, RootModel
+from pydantic import BaseModel
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.middleware import Middleware
@@ -14,7 +14,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from leaderboard import pages, signin
 from leaderboard.access import COOKIE, Access, require_same_site
 from leaderboard.api import build_api
-from leaderboard.api.body import read_json
+from leaderboard.api.body import read_fields, read_json
 from leaderboard.api.errors import error_response
 from leaderboard.api.writing import SUBMITTER
 from leaderboard.views import Visit, origin_of
@@ -61,10 +61,6 @@ class Guard:
         await app(scope, receive, send_guarded)
 
 
-class _Fields(RootModel[dict[str, str]]):
-    pass
-
-
 class Unlock(BaseModel):
     token: str
 
@@ -77,7 +73,7 @@ def app_arguments(service: Service, access: Access, *, checked_by_default: bool 
         query, headers = dict(request.query_params), request.headers
         if request.method == "POST":  # For fields too long for an address, such as an output to grade.
             try:
-                query |= (await read_json(request, _Fields, '{"tab": "..."}', _MAX_FORM_BYTES)).root
+                query |= await read_fields(request, _MAX_FORM_BYTES)
             except InputError as error:
                 return error_response(error)
         refusal, user = access.refusal(headers), access.user(headers)

@@ -8,6 +8,7 @@ import logging
 import threading
 import time
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 from huggingface_hub import Discussion, RepoFile, errors, hf_hub_url
@@ -25,6 +26,8 @@ from tooluse1.submitting.proposing import INBOX, MAX_FILES, TITLE
 log = logging.getLogger(__name__)
 
 _PER_TICK = 10
+_SIDE_BY_SIDE = 4
+"""Files that are published at the same time share a commit."""
 _LONGEST_PAUSE_TICKS = 20
 _OUR_FAULTS = ("invalid_setting", "read_only")
 
@@ -86,7 +89,9 @@ class Pulls:
         if len(files) > MAX_FILES:
             answer = pulls_answer.too_many(MAX_FILES)
         else:
-            outcomes = {file.path: self._publish(repo, commit, file, pull.author) for file in files}
+            with ThreadPoolExecutor(_SIDE_BY_SIDE) as pool:
+                published = pool.map(lambda file: self._publish(repo, commit, file, pull.author), files)
+                outcomes = {file.path: outcome for file, outcome in zip(files, published, strict=True)}
             answer = pulls_answer.compose(outcomes, pull.author)
         # Meanwhile its author may have added a file, or another scheduler may have answered.
         if repo.tip(pull) == commit and any(other.num == pull.num for other in repo.open_pulls(pull.author)):

@@ -1,5 +1,6 @@
 """Request bodies, read under a limit and whatever their content type says."""
 
+import json
 from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
@@ -32,9 +33,21 @@ async def read_body(request: Request, limit: int) -> bytes:
     return bytes(body)
 
 
-async def read_json(request: Request, model: type[Model], example: str, limit: int = SMALL_BODY_BYTES) -> Model:
-    body = await read_body(request, limit)
+async def read_json(request: Request, model: type[Model], example: str) -> Model:
+    body = await read_body(request, SMALL_BODY_BYTES)
     try:
         return model.model_validate_json(body.removeprefix(b"\xef\xbb\xbf"))
     except ValidationError as error:
         raise InputError("invalid_body", f"Send a JSON object like {example}. {describe(error.errors())}") from None
+
+
+async def read_fields(request: Request, limit: int) -> dict[str, str]:
+    """A form as JSON. Pydantic's parser would refuse a lone surrogate, which a pasted output may hold."""
+    body = await read_body(request, limit)
+    try:
+        fields = json.loads(body)
+    except (ValueError, RecursionError):
+        fields = None
+    if not isinstance(fields, dict) or not all(isinstance(value, str) for value in fields.values()):
+        raise InputError("invalid_body", "Send a JSON object whose values are all text.")
+    return fields

@@ -19,10 +19,11 @@ SUBMITTER = "tooluse1.submitter"
 def router(service: Service) -> APIRouter:
     routes = APIRouter()
     # Threads of their own, so that a burst of uploads or a slow Hub leaves the readers' pool alone.
-    grading, vetting = CapacityLimiter(2), CapacityLimiter(8)
+    # The table grades two files at a time. The other uploads wait there, and so share a commit.
+    grading, vetting = CapacityLimiter(24), CapacityLimiter(8)
 
     def publish(data: bytes, submitter: str) -> Response:
-        accepted = service.submit(data, submitter)
+        accepted = service.submit(data) if submitter == LOCAL else service.submit(data, submitter)
         _, line = listing.locate(service.board(accepted.row.suite), accepted.row)
         return _held(shapes.Submission.of(line).model_dump(), "submissions", accepted.created)
 

@@ -1,6 +1,7 @@
 """Upload: results files are checked as soon as they are chosen, and published when the visitor says so."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import gradio as gr
@@ -48,28 +49,30 @@ def form(service: Service, access: Access) -> None:
         outcome = gr.HTML(elem_id="upload-outcome", elem_classes="site", js_on_load=None, apply_default_css=False)
     # What was said of earlier files must not stand beside the next.
     files.change(None, None, [checked, outcome], js="() => ['', '']")
-    grading = {"api_visibility": "private", "concurrency_id": "grading", "concurrency_limit": 2}
-    files.change(check, files, checked, trigger_mode="always_last", show_progress="minimal", **grading)
-    button.click(upload, files, outcome, show_progress="minimal", **grading)
+    shown = {"api_visibility": "private", "show_progress": "minimal"}
+    files.change(check, files, checked, trigger_mode="always_last", concurrency_limit=2, **shown)
+    button.click(upload, files, outcome, concurrency_limit=8, **shown)
 
 
 def _each(paths: list[str], access: Access, visitor: gr.Request, act: Callable[[bytes, str], str], fault: str) -> str:
     """One notice a file. A file that is refused does not hold the others back."""
     try:
         submitter = access.submitter(visitor.headers)
-        if not 0 < len(paths) <= MAX_FILES:
-            raise InputError(
-                "no_file", f"Choose from 1 to {MAX_FILES} results files first. `tooluse1 run` writes them."
-            )
+        if not paths:
+            raise InputError("no_file", "Choose a results file first. `tooluse1 run` writes one.")
+        if len(paths) > MAX_FILES:
+            raise InputError("too_many_files", f"The form takes {MAX_FILES} files at a time. Send them in parts.")
     except Exception as error:
         return render("refused", title=f"The file {fault}", error=explain(error))
-    notices = []
-    for path in map(Path, paths):
+
+    def notice(path: Path) -> str:
         try:
             if not path.is_file():
                 raise InputError("no_file", "It was chosen too long ago, and is gone from the server. Choose it again.")
-            notices.append(act(path.read_bytes(), submitter))
+            return act(path.read_bytes(), submitter)
         except Exception as error:
             name = path.name if len(paths) > 1 else "The file"
-            notices.append(render("refused", title=f"{name} {fault}", error=explain(error)))
-    return "".join(notices)
+            return render("refused", title=f"{name} {fault}", error=explain(error))
+
+    with ThreadPoolExecutor(2) as pool:  # Files that are published at the same time share a commit.
+        return "".join(pool.map(notice, map(Path, paths)))

@@ -64,6 +64,8 @@ def test_writing_needs_a_sign_in_and_reading_does_not(visitor):
     page = client.get("/_site/view?tab=request")
     assert "login/huggingface?tab=request" in page.text and 'data-form=""' in page.text
     assert client.post("/_site/view", json={"tab": "about"}).text == client.get("/_site/view?tab=about").text
+    assert "\\ud800" in client.post("/_site/view", content=rb'{"tab": "\ud800"}').text
+    assert_error(client.post("/_site/view", json={"tab": 1}), 400, "invalid_body")
     assert client.get("/api/v1/boards/tooluse1").status_code == 200
 
 
