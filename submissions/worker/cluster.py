@@ -85,40 +85,46 @@ class RayExecutor:
             raise UnavailableError("cluster_unavailable", "The Ray cluster has no GPU now. Jobs wait until one joins.")
         return sum(int(count // min(cores)) for count in cores), {"num_cpus": min(cores)}
 
+    def _resources(self) -> dict[str, float]:
+        try:
+            return self._plan()[1]
+        except UnavailableError as error:
+            raise JobInterrupted(error.message) from error
+
     def _drive(self, request: Request, folder: Path, report: Report, token: str | None) -> bytes:
         settings, private = self._settings, {"hub_token": token}
         if "user_model" in suites.load(request.suite).play_options:
             private["user_base_url"] = settings.user_base_url
             private["user_api_key"] = settings.user_api_key.get_secret_value()
-        try:
-            resources = self._plan()[1]
-        except UnavailableError as error:
-            raise JobInterrupted(error.message) from error
         order = {
             "request": request.model_dump(),
             "harness": self._harness,
-            "resources": resources,
+            "resources": self._resources(),
             # What the operator has not set is for each node to work out.
             "settings": settings.model_dump(mode="json", include=_SHARED & settings.model_fields_set | {"user_model"}),
         }
-        (folder / ORDER).write_text(json.dumps(order), encoding="utf-8")
+        # Apart from the job's own log, which is published: Ray's words name private addresses.
+        (own := folder / "driver").mkdir(exist_ok=True)
+        (own / ORDER).write_text(json.dumps(order), encoding="utf-8")
         # The node keeps the job's time limit. This one is for a GPU that never comes free, or a node that hangs.
         deadline = time.monotonic() + 2 * settings.job_hours * 3600 + _CONNECT_SECONDS
         environment = self._environment | {SECRETS: json.dumps(private)}
-        with tethered([_DRIVER, "job", str(folder)], environment, folder) as driver:
+        with tethered([_DRIVER, "job", str(own.absolute())], environment, own) as driver:
             while driver.poll() is None:
-                report(Progress.model_validate(read_status(folder).get("progress", {"stage": "starting"})))
+                progress = read_status(own).get("progress")
+                report(Progress.model_validate(progress or {"stage": "starting"}))
+                if not progress:
+                    self._resources()  # Ray would wait for ever for a GPU that has left.
                 if time.monotonic() > deadline:
                     raise JobInterrupted("The Ray cluster did not finish the job in twice its time limit.")
                 with suppress(subprocess.TimeoutExpired):
                     driver.wait(0.5)
-        status = read_status(folder)
+        status = read_status(own)
         if status.get("finished"):
-            return (folder / OUTPUT).read_bytes()
+            return (own / OUTPUT).read_bytes()
         if failure := status.get("failure"):
             raise JobFailed(failure["code"], failure["reason"], failure["log_tail"])
-        # Ray's own words name private addresses, so they are for the operator's log alone.
-        log.warning("Ray lost request %s. %s", request.id, _last_words(folder, settings))
+        log.warning("Ray lost request %s. %s", request.id, _last_words(own, settings))
         # If the whole cluster has gone, a stale list of nodes would let the request use up its restarts in a moment.
         self._watcher.close()
         raise JobInterrupted("The cluster's node that ran it was lost.")
@@ -134,6 +140,7 @@ class _Watcher:
         self._lock = threading.RLock()
         self._held = ExitStack()
         self._driver: subprocess.Popen[bytes] | None = None
+        self._logged: str | None = None
         weakref.finalize(self, self._held.close)
 
     def nodes(self) -> list[dict[str, float]]:
@@ -144,9 +151,12 @@ class _Watcher:
             deadline = time.monotonic() + _CONNECT_SECONDS
             while self._driver.poll() is None and time.monotonic() < deadline:
                 if (status := read_status(self._folder)).get("at", 0) > time.time() - _STALE_SECONDS:
+                    self._logged = None
                     return status["nodes"]
                 time.sleep(0.1)
-            log.warning("Ray is out of reach. %s", _last_words(self._folder, self._settings))
+            if (words := _last_words(self._folder, self._settings)) != self._logged:
+                log.warning("Ray is out of reach. %s", words)
+                self._logged = words
             self.close()
         raise UnavailableError(
             "cluster_unavailable", "The Ray cluster is out of reach. The operator has to check it, and RAY_ADDRESS."

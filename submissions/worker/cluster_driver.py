@@ -1,6 +1,6 @@
 """The process that talks to Ray: `watch FOLDER` keeps a list of the nodes there, and `job FOLDER` sees one job through.
 
-A job's actor belongs to this process, so Ray ends the job when this process is killed.
+A job's FOLDER lies inside the worker's folder for it. Its actor belongs to this process, and ends when this is killed.
 """
 
 import json
@@ -16,7 +16,7 @@ from typing import Any
 from submissions.worker.cluster import ORDER, OUTPUT, SECRETS
 from submissions.worker.cluster_node import CHECKPOINT, NodeJob
 from submissions.worker.executor import REPLAY_INPUT
-from submissions.worker.process import STATUS
+from submissions.worker.process import LOG, STATUS
 
 _POLL_SECONDS = 0.5
 
@@ -25,9 +25,14 @@ def _connect() -> Any:
     address = os.environ["RAY_ADDRESS"]
     # Ray would try for minutes where nothing listens.
     if found := re.fullmatch(r"(?:ray://)?\[?([^/]+?)\]?:([0-9]+)", address):
-        socket.create_connection((found[1], int(found[2])), timeout=20).close()
+        try:
+            socket.create_connection((found[1], int(found[2])), timeout=20).close()
+        except OSError as error:
+            sys.exit(f"Nothing answers at RAY_ADDRESS: {error}.")
     import ray
 
+    # Ray puts the driver's folder on each node's import path, which lets nodes that share a checkout find it.
+    os.chdir(Path(__file__).parents[2])
     ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
     return ray
 
@@ -57,7 +62,7 @@ def watch(folder: Path) -> None:
 def job(folder: Path) -> None:
     private = json.loads(os.environ.pop(SECRETS))
     order = json.loads((folder / ORDER).read_bytes())
-    files = {name: path.read_bytes() for name in (REPLAY_INPUT, CHECKPOINT) if (path := folder / name).exists()}
+    files = {name: path.read_bytes() for name in (REPLAY_INPUT, CHECKPOINT) if (path := folder.parent / name).exists()}
     ray = _connect()
     try:
         actor = ray.remote(NodeJob).options(**order["resources"]).remote()
@@ -79,9 +84,11 @@ def job(folder: Path) -> None:
 def _take(folder: Path, news: dict[str, Any]) -> bool:
     """Store what the node has sent, and say whether the job goes on."""
     if news.get("checkpoint"):
-        _write(folder / CHECKPOINT, news["checkpoint"])
+        _write(folder.parent / CHECKPOINT, news["checkpoint"])
     elif "checkpoint" in news:
-        (folder / CHECKPOINT).unlink(missing_ok=True)
+        (folder.parent / CHECKPOINT).unlink(missing_ok=True)
+    if "log" in news:
+        _write(folder.parent / LOG, news["log"].encode())
     if "output" in news:
         _write(folder / OUTPUT, news["output"])
         _tell(folder, finished=True)

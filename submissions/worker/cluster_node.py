@@ -16,6 +16,7 @@ from submissions.settings import Settings, variable
 from submissions.worker.executor import JobFailed
 from submissions.worker.local import RESULTS, LocalExecutor
 from submissions.worker.privacy import scrub
+from submissions.worker.process import log_tail
 from submissions.worker.weights import is_locked
 from tooluse1.errors import ToolUseError
 
@@ -29,7 +30,9 @@ _COPIED_BYTES_PER_SECOND = 2**19
 class NodeJob:
     def __init__(self) -> None:
         self._progress = Progress(stage="starting")
-        self._checkpoint: Path | None = None
+        self._settings = Settings()
+        self._folder: Path | None = None
+        self._log = ""
         self._copied_size = -1
         self._next_copy = 0.0
 
@@ -37,23 +40,25 @@ class NodeJob:
         self._ending = ThreadPoolExecutor(1).submit(self._run, order, private, files)
 
     def poll(self) -> dict[str, Any]:
-        """The "output", the "failure" or the "progress", and the "checkpoint" if it has changed: empty for none."""
+        """The "output", the "failure" or the "progress", and the "log" and the "checkpoint" if they have changed."""
         if self._ending.done():
             return self._ending.result()
         news: dict[str, Any] = {"progress": self._progress.model_dump()}
-        if self._checkpoint and time.monotonic() >= self._next_copy:
+        if self._folder and (log := log_tail(self._folder)) != self._log:
+            self._log, news["log"] = log, scrub(log, self._settings)
+        if self._folder and time.monotonic() >= self._next_copy:
             with suppress(OSError):
-                if self._checkpoint.stat().st_size != self._copied_size:
-                    news["checkpoint"] = self._checkpoint.read_bytes()
+                if (checkpoint := self._folder / CHECKPOINT).stat().st_size != self._copied_size:
+                    news["checkpoint"] = checkpoint.read_bytes()
                     self._copied_size = len(news["checkpoint"])
                     self._next_copy = time.monotonic() + self._copied_size / _COPIED_BYTES_PER_SECOND
         return news
 
     def _run(self, order: dict[str, Any], private: dict[str, str | None], files: dict[str, bytes]) -> dict[str, Any]:
-        settings, token = Settings(), private.pop("hub_token")
+        settings, token = self._settings, private.pop("hub_token")
         try:
             own = {name: value for name in _NODES_OWN if (value := os.environ.get(variable(name), "").strip())}
-            settings = Settings.model_validate(order["settings"] | own | private)
+            self._settings = settings = Settings.model_validate(order["settings"] | own | private)
             executor = LocalExecutor(settings, order["harness"], hub_token=token)
             return self._in_scratch(settings, executor, Request.model_validate(order["request"]), files)
         except ToolUseError as error:
@@ -75,11 +80,12 @@ class NodeJob:
             folder.mkdir()
             for name, data in files.items():
                 (folder / name).write_bytes(data)
-            self._checkpoint = checkpoint = folder / CHECKPOINT
+            self._folder, checkpoint = folder, folder / CHECKPOINT
             try:
                 ending: dict[str, Any] = {"output": executor.run(request, folder, self._report)}
             except JobFailed as failed:
                 ending = _failure(settings, failed.failure.code, failed.failure.reason, failed.failure.log_tail)
+            ending["log"] = scrub(log_tail(folder), settings)
             ending["checkpoint"] = checkpoint.read_bytes() if checkpoint.exists() else b""
         _remove(folder)
         return ending
@@ -88,9 +94,9 @@ class NodeJob:
         self._progress = progress
 
 
-def _failure(settings: Settings, code: str, reason: str, log_tail: str = "") -> dict[str, Any]:
+def _failure(settings: Settings, code: str, reason: str, tail: str = "") -> dict[str, Any]:
     """Scrubbed here, since the worker knows neither this node's folders nor its secrets."""
-    return {"failure": {"code": code, "reason": scrub(reason, settings), "log_tail": scrub(log_tail, settings)}}
+    return {"failure": {"code": code, "reason": scrub(reason, settings), "log_tail": scrub(tail, settings)}}
 
 
 def _remove(folder: Path) -> None:

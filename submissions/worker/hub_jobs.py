@@ -56,7 +56,7 @@ class HubJobs:
         with bounded(settings.hub_timeout_seconds):
             return self._api.run_job(
                 **self._program(),
-                env={variable(name): text for name, text in texts.items() if name not in _SECRETS},
+                env={variable(n): text for n, text in texts.items() if n not in _SECRETS} | {"TOOLUSE1_RENTED": "1"},
                 secrets={"HF_TOKEN": get_token()} | {variable(n): texts[n] for n in _SECRETS if texts.get(n)},
                 flavor=settings.jobs_flavor,
                 # The worker goes on to further requests, and the last of them should get its full time too.

@@ -46,7 +46,8 @@ class LocalExecutor:
             flags = ["--status-file", str(folder / STATUS), *self._memory_flags(request)]
             if request.kind == "replay":
                 (output := folder / "evidence.json").unlink(missing_ok=True)
-                command = [self._harness, "verify", str(_replay_input(request, folder))]
+                # An upload may spell its model another way, and the cache knows only the vetted id.
+                command = [self._harness, "verify", str(folder / REPLAY_INPUT), "--model", request.model]
                 command += ["--revision", request.revision, "--output", str(output), *flags]
                 job.step("replaying", command, environment, evidence=output)
             else:
@@ -96,15 +97,3 @@ class LocalExecutor:
         weights = (half_precision or room * GB) * (1 if request.dtype in ("bfloat16", "float16") else 2) / GB
         # Half of what the weights leave is the engine's own rule. If they may not fit, it is for the engine to say.
         return ["--memory-gb", f"{(weights + room) / 2 if weights < room else cap:.6g}"]
-
-
-def _replay_input(request: Request, folder: Path) -> Path:
-    """An upload may spell its model in another case, or by a former name, and the cache knows only the vetted id."""
-    path = folder / REPLAY_INPUT
-    with suppress(ValueError, LookupError, TypeError):  # `verify` says what is wrong with such a file.
-        results = json.loads(path.read_bytes())
-        if results["model"]["id"] != request.model:
-            results["model"]["id"] = request.model
-            text = json.dumps(results, ensure_ascii=False, separators=(",", ":"))
-            (path := folder / "renamed.json").write_text(text, encoding="utf-8", errors="backslashreplace")
-    return path

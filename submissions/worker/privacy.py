@@ -38,7 +38,8 @@ def download_environment(settings: Settings) -> dict[str, str]:
 def driver_environment(settings: Settings) -> dict[str, str]:
     """For the process that talks to a Ray cluster: of the secrets, only Ray's own."""
     kept = {name: value for name, value in os.environ.items() if name.startswith("RAY_") or not _SECRET.search(name)}
-    return {"RAY_USAGE_STATS_ENABLED": "0"} | kept | _common(settings)
+    # Under `uv run`, Ray would upload the driver's whole folder to the cluster.
+    return {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0"} | kept | _common(settings)
 
 
 def model_environment(settings: Settings, folder: Path) -> dict[str, str]:

@@ -17,7 +17,7 @@ from submissions.settings import GB, Settings
 from submissions.worker.executor import JobFailed, Report
 from submissions.worker.simulator import Relay
 
-STATUS, _LOG = "status.json", "job.log"
+STATUS, LOG = "status.json", "job.log"
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,7 +84,7 @@ def tethered(command: list[str], environment: dict[str, str], folder: Path) -> I
     (folder / "cwd").mkdir(exist_ok=True)
     (folder / STATUS).unlink(missing_ok=True)
     with (
-        (folder / _LOG).open("wb") as log,
+        (folder / LOG).open("wb") as log,
         subprocess.Popen(
             [sys.executable, "-m", "submissions.worker.tether", *command],
             cwd=folder / "cwd",
@@ -111,7 +111,7 @@ def read_status(folder: Path) -> dict[str, Any]:
 
 
 def log_tail(folder: Path) -> str:
-    with suppress(OSError), (folder / _LOG).open("rb") as log:
+    with suppress(OSError), (folder / LOG).open("rb") as log:
         log.seek(max(0, log.seek(0, 2) - 2**16))
         return log.read().decode(errors="replace")
     return ""
