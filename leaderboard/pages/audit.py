@@ -2,7 +2,7 @@
 
 from typing import Any, get_args
 
-from leaderboard import listing, views
+from leaderboard import boards, listing, views
 from leaderboard.pages import evidence
 from leaderboard.pages.browse import row_link
 from leaderboard.views import Visit, link, render
@@ -26,7 +26,12 @@ def show(visit: Visit) -> str:
         paged = visit.paged(newest(board, visit.get("q"), withdrawn=True))
         return render("audit_choose", visit=visit, page="audit", suite=suite, paged=paged)
     row = visit.service.submission(visit.get("id"))
-    graded = graded_of(visit, row)
+    try:
+        graded = graded_of(visit, row)
+    except InputError as error:
+        if error.code != "other_version":
+            raise
+        return render("audit_stored", visit=visit, page="audit", suite_query=row.suite, row=row, error=error)
     overview = Overview(graded)
     sliced = _slice(visit, overview)
     units = [unit for unit in sliced if visit.get("reason") in ("", *slices.outcomes(graded, unit))]
@@ -36,12 +41,13 @@ def show(visit: Visit) -> str:
     if visit.get("case"):
         return render("audit_case", **common, **place(graded.suite, unit_of(visit, graded), units))
     board = visit.service.board(row.suite)
-    division, line = listing.locate(board, row)
+    if any(other.id == row.id for other in board.other_digests):
+        board = visit.service.board(row.suite, row.digest)
     return render(
         "audit_submission",
         **common,
-        line=line,
-        row_link=row_link(row) if division else None,
+        line=boards.locate(visit.service, row),
+        row_link=row_link(row),
         known=None if _is_fresh(visit) else evidence.gather(visit, row, graded, board),
         commands=evidence.commands(visit, row, graded, fresh=_is_fresh(visit)),
         failures=slices.reason_counts(graded, sliced, passed=False),
