@@ -1,8 +1,10 @@
 """Which row stands for an entry, and its rank."""
 
+import threading
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from submissions import versions
 from submissions.records import Division, Row
@@ -10,6 +12,7 @@ from submissions.store.table import Table
 from tooluse1 import suites
 from tooluse1.errors import InputError, UnavailableError
 from tooluse1.results.text import quoted
+from tooluse1.suites.base import Suite
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,40 +61,55 @@ class Board:
         return _rank((p.row, p.attempts) for p in found if p.row.checked) if checked_only else found
 
 
+class _Built(NamedTuple):
+    table_rows: Mapping[str, Row]
+    suite_rows: list[Row]
+    board: Board
+
+
 class Boards:
-    """A store's boards. Each is the same object until a row changes."""
+    """A store's boards. Each is the same object until a row of its suite changes."""
 
     def __init__(self, table: Table) -> None:
         self._table = table
-        self._built: dict[tuple[str, str], tuple[object, Board]] = {}
+        self._built: dict[tuple[str, str], _Built] = {}
+        # After a change, one reader builds the board for all who are waiting.
+        self._building = threading.Lock()
 
     def get(self, name: str, digest: str | None = None) -> Board:
         """The board of the installed version, or of another digest that some row has."""
         rows, suite = self._table.latest().rows, suites.load(name)
-        digest = digest or suite.digest
-        built = self._built.get((name, digest))
-        if built is not None and built[0] is rows:
-            return built[1]
-        own = [row for row in rows.values() if row.suite == name]
-        digests = {row.digest for row in own}
-        if digest != suite.digest and digest not in digests:
-            raise InputError("not_found", f"No result for {name} has the digest {quoted(digest)}. Leave it out.")
-        try:
-            carried = [
-                one for one in digests if digest == suite.digest and versions.carries_over(self._table, one, suite)
-            ]
-        except UnavailableError:
-            return build_board(own, digest)  # Not kept, so that the next reader asks the store again.
-        self._built[name, digest] = built = rows, build_board(own, digest, carried)
-        return built[1]
+        key = name, digest or suite.digest
+        if (built := self._built.get(key)) and built.table_rows is rows:
+            return built.board
+        with self._building:
+            if (built := self._built.get(key)) and built.table_rows is rows:
+                return built.board
+            own = [row for row in rows.values() if row.suite == name]
+            try:
+                board = built.board if built and built.suite_rows == own else self._build(own, suite, key[1])
+            except UnavailableError:
+                return build_board(own, key[1])  # Not kept, so that the next reader asks the store again.
+            self._built[key] = _Built(rows, own, board)
+            return board
+
+    def _build(self, rows: list[Row], suite: Suite, digest: str) -> Board:
+        digests = {row.digest for row in rows}
+        if digest == suite.digest:
+            return build_board(rows, digest, {one for one in digests if versions.carries_over(self._table, one, suite)})
+        if digest not in digests:
+            raise InputError("not_found", f"No result for {suite.name} has the digest {quoted(digest)}. Leave it out.")
+        return build_board(rows, digest)
 
 
 def build_board(rows: Iterable[Row], digest: str, carried: Collection[str] = ()) -> Board:
     """Rows with a `carried` digest keep their places until they are re-graded, so a correction empties no board."""
     entries: dict[tuple[str | None, ...], list[Row]] = {}
-    unranked, disputed, withdrawn, other_digests = [], [], [], []
-    ordered = sorted(rows, key=lambda row: (-row.score, row.submitted_at, row.id))
-    for row in ordered:
+    rankable: dict[Division, list[tuple[Row, list[Row]]]] = {"standard": [], "open": []}
+    superseded, unranked, disputed, withdrawn, other_digests, awaiting = [], [], [], [], [], []
+    for row in sorted(rows, key=_best_first):
+        if row.withdrawn is None and row.digest in carried:
+            awaiting.append(row)
         if row.withdrawn is not None:
             withdrawn.append(row)
         elif row.digest != digest and row.digest not in carried:
@@ -101,20 +119,21 @@ def build_board(rows: Iterable[Row], digest: str, carried: Collection[str] = ())
         elif row.division is None:
             unranked.append(row)
         else:
-            entries.setdefault(row.entry, []).append(row)
-    attempts = {row.id: len(rivals) for rivals in entries.values() for row in _standing(rivals)}
-    beaten = {row.id for rivals in entries.values() for row in rivals} - attempts.keys()
-    standing = [
-        place
-        for division in ("standard", "open")
-        for place in _rank(
-            (row, attempts[row.id]) for row in ordered if row.id in attempts and row.division == division
-        )
-    ]
-    superseded = tuple(row for row in ordered if row.id in beaten)
-    lists = (superseded, tuple(unranked), tuple(disputed), tuple(withdrawn), tuple(other_digests))
-    awaiting = tuple(row for row in ordered if row.digest in carried and row.withdrawn is None) if carried else ()
-    return Board(tuple(standing), *lists, digest, awaiting, _versions(other_digests), entries)
+            (rivals := entries.setdefault(row.entry, [])).append(row)
+            rankable[row.division].append((row, rivals))
+    # Most entries have one file, and their rows need not be looked at again.
+    winners = {row.id for rivals in entries.values() if len(rivals) > 1 for row in _standing(rivals)}
+    standing: list[Ranked] = []
+    for found in rankable.values():
+        standing += _rank((row, len(rivals)) for row, rivals in found if len(rivals) == 1 or row.id in winners)
+        superseded += [row for row, rivals in found if len(rivals) > 1 and row.id not in winners]
+    superseded.sort(key=_best_first)
+    lists = (tuple(superseded), tuple(unranked), tuple(disputed), tuple(withdrawn), tuple(other_digests))
+    return Board(tuple(standing), *lists, digest, tuple(awaiting), _versions(other_digests), entries)
+
+
+def _best_first(row: Row) -> tuple[float, float, str]:
+    return -row.score, row.submitted_at, row.id
 
 
 def _versions(rows: list[Row]) -> tuple[Version, ...]:
@@ -130,8 +149,6 @@ def _by_age(rows: list[Row]) -> list[Row]:
 
 def _standing(rivals: list[Row]) -> list[Row]:
     """The earliest of the most trusted, so nobody can roll again; until one is checked, each submitter's latest."""
-    if len(rivals) == 1:
-        return rivals
     by_age = _by_age(rivals)
     if checked := [row for row in by_age if row.checked]:
         return [min(checked, key=lambda row: row.trust != "evaluated")]

@@ -215,8 +215,12 @@ def _applied(row: Row, grade: _Grade, renewed: dict[str, Any]) -> Row:
         details["fresh_from"] = row.fresh
     how = f"Re-graded with grader {new.grader_version}"
     if new.digest != row.digest:
-        how = f"Carried over to version {new.suite_version}, which corrects expectations and keeps every prompt"
+        how = f"Carried over to version {new.suite_version}, which has the same prompts"
     gained = sum(flip["passed"] for flip in flipped)
-    moved = f"{gained} now pass and {len(flipped) - gained} now fail" if flipped else "no verdict flipped"
-    note = f"{how}: the score went from {row.score:.1%} to {new.score:.1%}, and {moved}."
+    note = (
+        f"{how}: the score went from {row.score:.1%} to {new.score:.1%}, "
+        f"with {gained} more passed and {len(flipped) - gained} more failed."
+        if flipped
+        else f"{how}: no verdict flipped, and the score is {new.score:.1%}."
+    )
     return new.replace(history=[*row.history, Event(at=time.time(), kind="regraded", note=note, details=details)])

@@ -29,7 +29,7 @@ def _tokens(record: Record) -> float | None:
     lengths = [len(turn) if isinstance(turn, list) else None for turn in ids] if isinstance(ids, list) else None
     for turns in (counts, lengths):
         if isinstance(turns, list) and len(turns) == len(record.outputs):
-            written = [count for count, output in zip(turns, record.outputs, strict=True) if output is not None]
+            written: list[Any] = [n for n, output in zip(turns, record.outputs, strict=True) if output is not None]
             if all(map(_is_amount, written)):
                 return float(sum(written))
     return None

@@ -76,7 +76,9 @@ def carried(table: Table, results: Results, suite: Suite) -> Results:
     """The file under the digest of `suite`, if it was made for the same prompts. Otherwise it is unchanged."""
     if results.suite.name != suite.name or not carries_over(table, results.suite.digest, suite):
         return results
-    return results.model_copy(update={"suite": results.suite.model_copy(update={"digest": suite.digest})})
+    # The score that it claims was for other expectations, so a different one now says nothing against it.
+    renamed = results.suite.model_copy(update={"digest": suite.digest})
+    return results.model_copy(update={"suite": renamed, "summary": None})
 
 
 def keep_corpus(table: Table, edit: Edit, suite: Suite) -> None:

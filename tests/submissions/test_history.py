@@ -8,7 +8,7 @@ import pytest
 
 from submissions import intake, regrade, replays
 from submissions.audit import audit
-from submissions.records import Request
+from submissions.records import Request, Row
 from submissions.regrade import recheck, regrade_all
 from submissions.store import layout
 from submissions.usage import usage
@@ -24,6 +24,7 @@ from tooluse1.suites.tooluse1 import ToolUse1
 
 CASE = next(row["id"] for row in corpus_rows() if row["category"] == "get_weather")
 RELABEL = {"expect": {"tool": "get_weather", "arguments": {"city": "Atlantis"}}}
+FIXTURES = Path(__file__).parent / "fixtures"
 COMMIT = "c" * 40
 
 
@@ -141,11 +142,13 @@ def test_a_corrected_label_never_empties_the_board(service, upgrade, monkeypatch
         monkeypatch.setattr(releases, "RELEASES", {})
     checked = replayed(service, service.submit(results_bytes("org/checked")).row)
     plain, earlier = service.submit(results_bytes("org/plain", wrong=1.0)).row, results_bytes("org/late")
+    earlier = earlier[:-1] + b', "summary": {"score": 1.0}}'
     service = upgrade(suite := changed(**RELABEL))
     board = service.board()
     assert [place.row for place in board.ranked()] == list(board.awaiting_regrade) == [checked, plain]
     late = service.submit(earlier).row
     assert (late.digest, late.passed, service.raw(late.id)) == (suite.digest, 561, earlier)
+    assert late.claimed_score is None
     assert service.graded(checked.id).summary.overall.passed == 564
     with pytest.raises(InputError, match="once the operator has re-graded"):
         compare_rows(service.table, checked, late)
@@ -191,12 +194,28 @@ def test_other_prompts_get_a_board_of_their_own(service, upgrade, monkeypatch, c
         service.board("tooluse1", "../store.json")
 
 
-def test_the_released_store_regrades_and_gains_usage_without_an_event(root, open_service):
-    shutil.copytree(Path(__file__).parent / "fixtures" / "store-1", root)
+def test_the_released_store_regrades_and_gains_usage(root, open_service):
+    shutil.copytree(FIXTURES / "store-1", root)
     table = open_service().table
     assert regrade_all(table).problems == []
     assert all("usage" in row.extra for row in table.refresh().rows.values())
     assert audit(table).problems == []
+
+
+def test_a_regraded_row_is_still_stored_as_it_first_was(service, upgrade):
+    stored = Row.from_line((FIXTURES / "regraded-1.jsonl").read_bytes())
+    row = service.submit(results_bytes()).row
+    regrade_all(upgrade(changed(**RELABEL)).table)
+    row = service.submission(row.id)
+    then, now = stored.history[-1].details, row.history[-1].details
+    assert all(then[part].keys() <= now[part].keys() for part in ("from", "to"))
+    assert (then["flipped"][0].keys(), stored.extra["usage"].keys()) == (
+        now["flipped"][0].keys(),
+        row.extra["usage"].keys(),
+    )
+    assert (
+        regrade.flips(stored.replace(reasons=then["from"]["reasons"]), suites.load(), stored.reasons) == then["flipped"]
+    )
 
 
 def test_attempts_are_the_files_that_compete_for_an_entry(service):
