@@ -5,6 +5,7 @@ import time
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
 from math import log
 from statistics import median
 
@@ -90,6 +91,7 @@ class _Lengths:
 
     def __init__(self, snapshot: Snapshot) -> None:
         finished = (request for request in snapshot.requests.values() if request.state == "finished")
+        self._guess = cache(self._work_out)
         self._recent: dict[tuple[str, str], list[tuple[float, float]]] = defaultdict(list)
         for request in sorted(finished, key=lambda request: -(request.ended_at or 0)):
             if len(alike := self._recent[request.kind, request.suite]) < 30:
@@ -97,10 +99,13 @@ class _Lengths:
                 alike.append((_size(request), seconds))
 
     def of(self, request: Request) -> float:
-        alike = self._recent.get((request.kind, request.suite)) or self._recent.get(("evaluate", request.suite))
+        return self._guess(request.kind, request.suite, round(_size(request), 1))
+
+    def _work_out(self, kind: str, suite: str, wanted: float) -> float:
+        alike = self._recent.get((kind, suite)) or self._recent.get(("evaluate", suite))
         if not alike:
             return _UNKNOWN
-        distances = [(abs(size - _size(request)), seconds) for size, seconds in alike]
+        distances = [(abs(size - wanted), seconds) for size, seconds in alike]
         # Those nearest in size, give or take a half.
         nearest = min(distances)[0]
         return median([seconds for distance, seconds in distances if distance <= nearest + log(1.5)][:5])

@@ -209,8 +209,8 @@ class Service:
         return found
 
     def _survey(self, snapshot: Snapshot) -> Outlook:
-        """Everyone who is watching the queue shares one survey a second."""
-        key = snapshot.revision, int(time.time()), self._scheduler.last_tick
+        """Everyone who is watching the queue shares one survey, for five seconds or until something happens."""
+        key = snapshot.revision, time.time() // 5, self._scheduler.last_tick
         if (surveyed := self._surveyed) is None or surveyed[0] != key:
             surveyed = self._surveyed = key, self._scheduler.outlook(snapshot)
         return surveyed[1]

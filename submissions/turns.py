@@ -13,6 +13,8 @@ OVERDUE_SECONDS = 6 * 3600
 def order(requests: Iterable[Request]) -> list[Request]:
     """The pending ones among all of a store's requests, as they will run if no more arrive."""
     everything, now = list(requests), time.time()
+    if not any(request.state == "pending" for request in everything):
+        return []
     people = _rotate([request for request in everything if not request.follow_up], now)
     follow_ups = [request for request in everything if request.follow_up]
     later = _rotate(follow_ups, now)
@@ -27,9 +29,10 @@ def _rotate(requests: list[Request], now: float) -> list[Request]:
     served: dict[str, float] = defaultdict(float)
     lines: dict[str, list[Request]] = defaultdict(list)
     for request in requests:
-        served[request.submitter] = max(served[request.submitter], _served_at(request, now))
         if request.state == "pending":
             lines[request.submitter].append(request)
+        else:
+            served[request.submitter] = max(served[request.submitter], _served_at(request, now))
     placed = []
     for submitter, line in lines.items():
         line.sort(key=lambda request: (request.queued_at, request.id))

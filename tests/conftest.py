@@ -1,6 +1,7 @@
 import os
 import shutil
 import socket
+import sys
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,9 @@ from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+# Otherwise huggingface_hub asks the live Hub a question of its own, whatever endpoint it is given.
+os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
@@ -28,6 +32,19 @@ def offline_packs(tmp_path_factory):
         closed.bind(("127.0.0.1", 0))
         patch.setenv("TOOLUSE1_PACKS", os.environ.get("TOOLUSE1_PACKS") or str(packs))
         patch.setenv("TOOLUSE1_PACK_SOURCE", f"http://127.0.0.1:{closed.getsockname()[1]}")
+        yield
+
+
+@pytest.fixture(autouse=True)
+def offline_hub(request, offline_packs):
+    """A scheduler looks uploads up in the background. Where a test names no stand-in, that goes to the same port."""
+    constants = sys.modules.get("huggingface_hub.constants")
+    with pytest.MonkeyPatch.context() as patch:
+        if constants and not request.node.get_closest_marker("model"):
+            closed = os.environ["TOOLUSE1_PACK_SOURCE"]
+            patch.setattr(constants, "ENDPOINT", closed)
+            # A file's address honours `endpoint=` only if this template starts with the default endpoint.
+            patch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", closed + "/{repo_id}/resolve/{revision}/{filename}")
         yield
 
 
