@@ -20,6 +20,8 @@ class Limits:
     tiling: Tiling
     draft_tokens: int = 24
     """The longest draft. 0 turns speculation off."""
+    copy_bytes: int = 0
+    """What a faster copy of the linear weights may take."""
 
     def halved(self) -> "Limits":
         return replace(
@@ -31,8 +33,16 @@ class Limits:
         )
 
 
-def size_limits(device: torch.device, budget: int, slot_bytes: int, vocabulary: int, rows: int | None) -> Limits:
-    """Spend `budget` bytes, beyond the weights: three quarters on keys and values, the rest on a step's activations."""
+def size_limits(
+    device: torch.device, budget: int, slot_bytes: int, vocabulary: int, rows: int | None, copyable: int = 0
+) -> Limits:
+    """Spend `budget` bytes, beyond the weights.
+
+    Up to half may go on a faster copy of the `copyable` weights. Three quarters of the rest go on keys and values, and
+    a quarter on a step's activations.
+    """
+    copy_bytes = min(copyable, budget // 2)
+    budget -= copy_bytes
     max_slots = max(1, budget * 3 // 4 // slot_bytes)
     # Logits dominate a step's memory; as much again covers the layers' activations.
     affordable = max(1, budget // 4 // (vocabulary * 8))
@@ -46,6 +56,7 @@ def size_limits(device: torch.device, budget: int, slot_bytes: int, vocabulary: 
         best,
         rows=min(rows or best.rows, step_tokens),
         step_tokens=step_tokens,
+        copy_bytes=copy_bytes,
         slots=min(best.slots, max_slots),
         tiling=replace(best.tiling, keys=min(best.tiling.keys, max_slots // 4)),
     )

@@ -13,6 +13,7 @@ from tooluse1.backends.engine.cache import Node, PrefixCache, best_shared_length
 from tooluse1.backends.engine.draft import Drafter, Grams, prompt_grams
 from tooluse1.backends.engine.jobs import Finished, Job, is_out_of_memory
 from tooluse1.backends.engine.limits import Limits
+from tooluse1.backends.engine.linears import PackedLinears
 from tooluse1.backends.engine.plan import Span, make_plan
 
 _HEADROOM = 128  # slots kept for each running row's output; a row that needs more may push the newest one out
@@ -45,6 +46,7 @@ class PackedEngine:
         self._model = model
         self._stop_tokens = frozenset(stop_tokens)
         self._temperature = temperature
+        self._linears = PackedLinears(model, limits.copy_bytes)
         self._drafter = Drafter()
         self._arrived: list[_Row] = []
         self._waiting: deque[_Row] = deque()
@@ -87,6 +89,7 @@ class PackedEngine:
 
     def _recover(self) -> list[Finished]:
         self.counters["out_of_memory"] += 1
+        self._linears = PackedLinears(self._model, 0)
         if self.limits.step_tokens > 1:
             self._restart(self.limits.halved())
             return []
@@ -166,7 +169,8 @@ class PackedEngine:
 
     def _choose(self, spans: list[Span]) -> list[int]:
         """The model's token after each scored position: the step's one transfer from the device."""
-        logits = run_step(self._model, make_plan(spans, self.limits.tiling, self._model.device), self._pool)
+        with self._linears.installed():
+            logits = run_step(self._model, make_plan(spans, self.limits.tiling, self._model.device), self._pool)
         if self._temperature > 0:
             return torch.multinomial((logits.float() / self._temperature).softmax(-1), 1)[:, 0].tolist()
         return logits.argmax(-1).tolist()

@@ -12,9 +12,10 @@ from tooluse1.backends.base import Decoding, Failure, Reply
 from tooluse1.backends.engine.attention import UnsupportedModelError
 from tooluse1.backends.engine.jobs import Job
 from tooluse1.backends.engine.limits import size_limits
+from tooluse1.backends.engine.linears import copyable_bytes
 from tooluse1.backends.engine.scheduler import PackedEngine
 from tooluse1.backends.engine.support import examine
-from tooluse1.backends.local.device import device_name, spare_memory
+from tooluse1.backends.local.device import device_name, memory_budget
 from tooluse1.backends.local.loading import Checkpoint
 from tooluse1.backends.local.padded import PaddedEngine
 from tooluse1.backends.local.template import TEMPLATE_DATE, ChatTemplate
@@ -22,7 +23,6 @@ from tooluse1.episodes import ChatRequest
 from tooluse1.errors import InputError
 
 _PADDED_BATCH = 8
-_GB = 1 << 30
 
 
 class LocalBackend:
@@ -41,7 +41,6 @@ class LocalBackend:
         self._notify = notify
         self._template = ChatTemplate(checkpoint.tokenizer, decoding.thinking)
         model, stop_tokens = checkpoint.model, checkpoint.stop_tokens
-        self._context: int | None = getattr(model.config.get_text_config(), "max_position_embeddings", None)
         self._ready: list[tuple[int, Reply | Failure]] = []
         self._served: Counter[str] = Counter()
         padded = PaddedEngine(model, stop_tokens, batch_size or _PADDED_BATCH, decoding.temperature)
@@ -49,20 +48,7 @@ class LocalBackend:
         self._packed_length: int | None = None
         self._engine_settings: dict[str, Any] = {"engine": "padded", "batch_size": padded.batch_size}
         if engine == "auto":
-            self._add_packed_engine(batch_size, self._budget(memory_gb))
-
-    def _budget(self, memory_gb: float | None) -> int:
-        model = self._checkpoint.model
-        if memory_gb is None:
-            return spare_memory(model.device)
-        weights = model.get_memory_footprint()
-        if memory_gb * _GB <= weights:
-            raise InputError(
-                "out_of_memory",
-                f"The weights alone take {weights / _GB:.2f} GB, which leaves nothing of --memory-gb {memory_gb:g}. "
-                "Raise it, or use --dtype bfloat16.",
-            )
-        return int(memory_gb * _GB) - weights
+            self._add_packed_engine(batch_size, memory_budget(model, memory_gb))
 
     def _add_packed_engine(self, batch_size: int | None, budget: int) -> None:
         model = self._checkpoint.model
@@ -72,10 +58,12 @@ class LocalBackend:
             self._engine_settings["engine_note"] = f"the packed engine cannot serve {error}"
             self._notify(f"The fast engine cannot serve {error} exactly, so this run uses padded batches.")
             return
-        limits = size_limits(model.device, budget, support.slot_bytes, support.vocabulary, batch_size)
+        limits = size_limits(
+            model.device, budget, support.slot_bytes, support.vocabulary, batch_size, copyable_bytes(model)
+        )
         self._engines["packed"] = PackedEngine(model, self._checkpoint.stop_tokens, limits, self._decoding.temperature)
         self._engine_settings = {"engine": "packed", "batch_size": batch_size or "auto"}
-        if support.max_length is not None and support.max_length < (self._context or float("inf")):
+        if support.max_length is not None and support.max_length < (self._checkpoint.context or float("inf")):
             self._packed_length = support.max_length
             self._engine_settings["engine"] = f"packed up to {support.max_length} tokens, padded beyond"
 
@@ -87,7 +75,7 @@ class LocalBackend:
         except TemplateError as error:
             self._ready.append((ticket, Failure("chat_template", f"The chat template refused a conversation: {error}")))
             return
-        limit = min(request.max_new_tokens, self._context - len(prompt)) if self._context else request.max_new_tokens
+        limit = self._checkpoint.room(prompt, request.max_new_tokens)
         if limit <= 0:
             self._ready.append((ticket, Reply(None, "context", prompt_tokens=len(prompt))))
             return

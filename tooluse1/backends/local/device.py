@@ -6,9 +6,11 @@ from pathlib import Path
 
 import psutil
 import torch
+from transformers import PreTrainedModel
 
 from tooluse1.errors import InputError
 
+_GB = 1 << 30
 _DTYPES = {"float32": torch.float32, "bfloat16": torch.bfloat16, "float16": torch.float16}
 _SHORT_DTYPES = {"fp32": "float32", "bf16": "bfloat16", "fp16": "float16"}
 
@@ -57,3 +59,17 @@ def spare_memory(device: torch.device) -> int:
         limit = int(Path("/sys/fs/cgroup/memory.max").read_text(encoding="ascii"))
         free = min(free, limit - psutil.Process().memory_info().rss)
     return free // 2
+
+
+def memory_budget(model: PreTrainedModel, memory_gb: float | None) -> int:
+    """The bytes left for work beside the weights, of `--memory-gb` if it was given."""
+    if memory_gb is None:
+        return spare_memory(model.device)
+    weights = model.get_memory_footprint()
+    if memory_gb * _GB <= weights:
+        raise InputError(
+            "out_of_memory",
+            f"The weights alone take {weights / _GB:.2f} GB, which leaves nothing of --memory-gb {memory_gb:g}. "
+            "Raise it, or use --dtype bfloat16.",
+        )
+    return int(memory_gb * _GB) - weights

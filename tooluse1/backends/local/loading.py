@@ -25,6 +25,14 @@ class Checkpoint:
     tokenizer: PreTrainedTokenizerBase
     stop_tokens: list[int]
 
+    @property
+    def context(self) -> int | None:
+        return getattr(self.model.config.get_text_config(), "max_position_embeddings", None)
+
+    def room(self, prompt: list[int], max_new_tokens: int) -> int:
+        """How many tokens may follow `prompt`: zero or less if it fills the context."""
+        return min(max_new_tokens, self.context - len(prompt)) if self.context else max_new_tokens
+
 
 def load_checkpoint(name: str, revision: str | None, device: torch.device, dtype: torch.dtype) -> Checkpoint:
     # Otherwise transformers asks the Hub to convert a repo of pickles, and loads the pull request that results.
