@@ -18,6 +18,7 @@ from pathlib import Path
 from typing import Any, Self
 
 import uvicorn
+from huggingface_hub import constants
 
 from benchmarks.standin import Hub
 from benchmarks.store_data import small_file
@@ -42,6 +43,8 @@ def stage(kind: str, **changes: Any) -> Iterator[tuple[Settings, Hub]]:
 
     The commit budget is lifted, because a trial packs days of commits into minutes.
     """
+    # Otherwise the client asks the live Hub a question of its own, here and in each child.
+    os.environ["HF_HUB_DISABLE_TELEMETRY"], constants.HF_HUB_DISABLE_TELEMETRY = "1", True
     with tempfile.TemporaryDirectory() as name, Hub() as hub:
         folder = Path(name)
         values = {

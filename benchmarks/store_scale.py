@@ -45,7 +45,7 @@ def started(kind: str, rows: int) -> Iterator[App]:
         fill(open_table(settings), rows)
         environment = {name: value for name, value in os.environ.items() if not re.match("GRADIO_|SPACE_|HF_", name)}
         environment |= {variable(name): str(getattr(settings, name)) for name in settings.model_fields_set}
-        environment["HF_HOME"] = str(settings.hub_cache)
+        environment |= {"HF_HOME": str(settings.hub_cache), "HF_HUB_DISABLE_TELEMETRY": "1"}
         began = time.perf_counter()
         command = [sys.executable, str(Path(__file__).parents[1] / "app.py")]
         with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, encoding="utf-8") as process:

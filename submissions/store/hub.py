@@ -7,8 +7,9 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import NamedTuple
+from urllib.parse import quote
 
-from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, RepoFile, errors, hf_hub_url
+from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, RepoFile, errors
 from huggingface_hub.utils import build_hf_headers, get_session, hf_raise_for_status
 
 from submissions.store import layout, ledger
@@ -249,7 +250,8 @@ class HubStore:
 
     def _download(self, path: str, revision: str, size: int | None = None) -> bytes | None:
         """One GET. `hf_hub_download` makes two calls, needs a disk, and serves an old copy when the Hub is down."""
-        url = hf_hub_url(self.repo_id, path, repo_type="dataset", revision=revision, endpoint=self.api.endpoint)
+        # Not `hf_hub_url`, which ignores its `endpoint` once the library's default has been changed.
+        url = f"{self.api.endpoint}/datasets/{self.repo_id}/resolve/{revision}/{quote(path)}"
 
         def ask() -> bytes | None:
             response = get_session().get(url, headers=build_hf_headers(token=self.api.token))
