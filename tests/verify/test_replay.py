@@ -1,0 +1,157 @@
+"""Whole files, written by a tiny model that a stand-in for the Hub's cache knows by name and commit."""
+
+import copy
+import json
+from dataclasses import replace
+
+import pytest
+import torch
+
+from tests.harness.conftest import cli  # noqa: F401
+from tests.local.tiny import END, make_model, save
+from tooluse1.backends.local import loading
+from tooluse1.cli import main
+
+NAME, COMMIT = "org/tiny", "c0ffee" + "0" * 34
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    torch.set_num_threads(1)
+    # With so many stop tokens, some outputs end before their limit.
+    model = make_model(max_position_embeddings=16384, eos_token_id=[END, *range(200, 210)])
+    return save(tmp_path_factory.mktemp("models") / "tiny", model)
+
+
+@pytest.fixture(autouse=True)
+def on_the_hub(monkeypatch, folder):
+    locate = loading.locate
+    pinned = replace(locate(folder, None), name=NAME, commit=COMMIT)
+    monkeypatch.setattr(loading, "locate", lambda name, revision: pinned if name == NAME else locate(name, revision))
+
+
+@pytest.fixture(scope="module")
+def written(folder, tmp_path_factory):
+    path = tmp_path_factory.mktemp("runs") / "run.json"
+    with pytest.raises(SystemExit):
+        main(
+            ["run", "--model", folder, "--protocol", "json", "--limit", "8", "--max-new-tokens", "24", "-o", str(path)]
+        )
+    return json.loads(path.read_bytes())
+
+
+@pytest.fixture
+def honest(written):
+    return copy.deepcopy(written) | {"model": {"id": NAME, "revision": COMMIT}}
+
+
+@pytest.fixture
+def verify(cli, tmp_path):  # noqa: F811
+    def call(file, *flags):
+        (tmp_path / "file.json").write_text(json.dumps(file), encoding="utf-8")
+        return cli("verify", "file.json", *flags)
+
+    return call
+
+
+def forge(file, index=0):
+    file["records"][index]["outputs"] = ['{"name": "get_time"}']
+    return file
+
+
+def test_an_honest_partial_file_matches_with_its_ids_and_without(verify, honest):
+    assert {record["finish_reasons"][0] for record in honest["records"]} == {"stop", "length"}
+    assert any("\ufffd" in record["outputs"][0] for record in honest["records"])
+    bare = honest | {"records": [{k: r[k] for k in ("case", "protocol", "outputs")} for r in honest["records"]]}
+    for file in (honest, bare):
+        finished = verify(file, "--json")
+        assert (finished.status, finished.json["verdict"], finished.json["records"]) == (0, "match", 8)
+        assert finished.json["largest_gap"] < 0.01
+
+
+def test_one_edited_record_is_a_mismatch_and_is_named(verify, honest, tmp_path):
+    finished = verify(forge(honest, 3), "--output", "evidence.json", "--status-file", "status.json")
+    evidence = json.loads((tmp_path / "evidence.json").read_bytes())
+    assert (finished.status, evidence["verdict"], evidence["diverging"]) == (1, "mismatch", 1)
+    assert evidence["divergences"][0]["case"] == honest["records"][3]["case"]
+    assert evidence["largest_gap"] > 2 * evidence["tolerance"]
+    assert honest["records"][3]["case"] in finished.out
+    assert json.loads((tmp_path / "status.json").read_bytes()) == {"done": 8, "total": 8, "error": None}
+
+
+def test_no_claim_widens_the_tolerance_or_moves_the_stop(verify, honest):
+    record = next(r for r in honest["records"] if r["finish_reasons"] == ["length"])
+    record |= {"outputs": [""], "token_ids": [record["token_ids"][0][:1]]}
+    before = verify(honest, "--json").json
+    honest["settings"] |= {"dtype": "int4", "tolerance": 99, "stop_token_ids": record["token_ids"][0]}
+    after = verify(honest, "--json").json
+    assert before["divergences"][0]["cause"] == "stop"
+    assert (after["verdict"], after["divergences"]) == (before["verdict"], before["divergences"])
+
+
+@pytest.mark.parametrize(
+    ("part", "change", "why"),
+    [
+        ("settings", {"backend": "openai"}, "backend"),
+        ("settings", {"chat_template_hash": "sha256:00"}, "template"),
+        ("settings", {"chat_template_hash": None}, "template"),
+        ("model", {"revision": None}, "no commit"),
+        ("model", {"revision": "main"}, "no commit"),
+        ("model", {"revision": "1" * 40}, "another commit"),
+    ],
+)
+def test_a_divergence_with_an_honest_explanation_is_inconclusive(verify, honest, part, change, why):
+    honest[part] |= change
+    finished = verify(forge(honest), "--json")
+    assert (finished.status, finished.json["verdict"], finished.json["diverging"]) == (1, "inconclusive", 1)
+    assert why in finished.json["reason"]
+    assert finished.json["largest_gap"] > 1
+
+
+def test_a_null_output_needs_a_full_context(verify, honest):
+    honest["records"][0]["outputs"] = [None]
+    found = verify(honest, "--json").json
+    assert (found["verdict"], found["divergences"][0]["cause"]) == ("mismatch", "context")
+
+
+def test_a_run_with_a_higher_limit_cannot_claim_a_lower_one(verify, honest):
+    honest["settings"]["max_new_tokens"] = 12
+    finished = verify(honest)
+    assert finished.out.startswith("mismatch")
+    assert "The token limit ends it" in finished.out
+
+
+@pytest.mark.parametrize("change", [{"do_sample": True}, {"decoding_overrides": ["repetition_penalty"]}])
+def test_what_is_not_greedy_is_not_loaded(verify, honest, change):
+    honest["settings"] |= change
+    honest["model"]["id"] = "no such model"
+    assert verify(honest, "--json").json["verdict"] == "inconclusive"
+
+
+def test_a_file_never_names_a_folder(verify, written, folder, tmp_path):
+    (tmp_path / "org" / "here").mkdir(parents=True)
+    for name in (written["model"]["id"], folder, "../tiny", "org/here"):
+        finished = verify(written | {"model": {"id": name}}, "--json")
+        assert (finished.status, finished.json["error"]) == (2, "model_not_found")
+        assert "--model" in finished.json["message"]
+    assert verify(written, "--model", folder).status == 0
+
+
+def test_the_evidence_never_replaces_the_file(verify, honest):
+    assert verify(honest, "--output", "file.json").status == 2
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        ["--variant-seed", 3, "--limit", 2, "--protocol", "xml", "--engine", "padded"],
+        ["--limit", 4, "--protocol", "plain", "--dtype", "bfloat16"],
+        ["--suite", "tooltalk", "--subset", "easy", "--limit", 1],
+        ["--suite", "acebench-en", "--subset", "agent_multi_turn", "--limit", 1, "--max-dialog-turns", 3],
+    ],
+)
+def test_other_runs_match(cli, shared, flags):  # noqa: F811
+    simulator = ["--user-model", NAME] if "acebench-en" in flags else []
+    assert cli("run", "--model", NAME, "--max-new-tokens", 8, "-o", "run.json", *flags, *simulator).status == 0
+    found = cli("verify", "run.json", "--json").json
+    assert (found["verdict"], found["uploaded_user_turns"]) == ("match", bool(simulator))

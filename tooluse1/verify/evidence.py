@@ -1,0 +1,98 @@
+"""What a replay found, and the verdict that follows."""
+
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
+
+from tooluse1.suites.base import Unit
+from tooluse1.verify.following import Followed
+
+CLEAR = 2.0
+"""A gap of this many tolerances is needed for `mismatch`. Smaller ones deny `match`, but accuse nobody."""
+
+Verdict = Literal["match", "mismatch", "inconclusive"]
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    unit: Unit
+    turn: int
+    """The index into the record's `outputs`."""
+    followed: Followed
+
+    @property
+    def excess(self) -> float:
+        return self.followed.worst.excess
+
+    @property
+    def clear(self) -> bool:
+        return self.excess > CLEAR and self.followed.exhaustive
+
+    def to_json(self) -> dict[str, Any]:
+        facts = asdict(self.followed.worst)
+        return {"case": self.unit.case, "protocol": self.unit.protocol, "turn": self.turn, **_rounded(facts)}
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    verdict: Verdict
+    reason: str
+    model: str
+    revision: str | None = None
+    dtype: str | None = None
+    findings: tuple[Finding, ...] = ()
+    """The worst turn of each record, worst first."""
+    uploaded_user_turns: bool = False
+    seconds: float = 0.0
+
+    @property
+    def divergences(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.excess > 1]
+
+    def to_json(self) -> dict[str, Any]:
+        measured = (finding.followed.worst for finding in self.findings if finding.followed.worst.gap is not None)
+        largest = next(measured, None)
+        return _rounded(
+            {
+                "verdict": self.verdict,
+                "reason": self.reason,
+                "model": self.model,
+                "revision": self.revision,
+                "dtype": self.dtype,
+                "records": len(self.findings),
+                "diverging": len(self.divergences),
+                "largest_gap": largest and largest.gap,
+                "tolerance": largest and largest.tolerance,
+                "uploaded_user_turns": self.uploaded_user_turns,
+                "seconds": self.seconds,
+                "divergences": [finding.to_json() for finding in self.divergences],
+            }
+        )
+
+
+def worst_of_each(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    """A record is judged by its largest gap, since an average would hide one edited argument."""
+    worst: dict[Unit, Finding] = {}
+    for finding in sorted(findings, key=lambda f: (not f.clear, -f.excess, f.unit, f.turn)):
+        worst.setdefault(finding.unit, finding)
+    return tuple(worst.values())
+
+
+def conclude(findings: tuple[Finding, ...], doubt: str | None) -> tuple[Verdict, str]:
+    """`doubt` is an honest reason why the outputs could differ, if the file leaves one."""
+    total, diverging = len(findings), sum(finding.excess > 1 for finding in findings)
+    if not diverging:
+        return (
+            "match",
+            f"The weights produce the outputs of {'the one record' if total == 1 else f'all {total} records'}.",
+        )
+    found = f"The weights do not produce {diverging} of the file's {total} record{'s' * (total > 1)}."
+    if doubt:
+        return "inconclusive", f"{found} {doubt}"
+    if not any(finding.clear for finding in findings):
+        return "inconclusive", f"{found} No gap is clear enough to rule out rounding or another tokenisation."
+    return "mismatch", f"{found} It claims this harness, commit and chat template, which would have."
+
+
+def _rounded(facts: dict[str, Any]) -> dict[str, Any]:
+    return {name: round(value, 3) if isinstance(value, float) else value for name, value in facts.items()}

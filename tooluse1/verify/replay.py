@@ -1,0 +1,153 @@
+"""Loads the named weights and follows every recorded output through them."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Generator, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from huggingface_hub.utils import validate_repo_id
+from jinja2 import TemplateError
+
+from tooluse1.backends.local.device import choose_device, choose_dtype, device_name, memory_budget
+from tooluse1.backends.local.loading import Checkpoint, load_checkpoint
+from tooluse1.backends.local.template import ChatTemplate
+from tooluse1.episodes import Exchange
+from tooluse1.errors import InputError
+from tooluse1.results.grading import Graded
+from tooluse1.results.text import quoted, well_formed
+from tooluse1.suites.base import Unit
+from tooluse1.verify.claims import benefit_of_doubt
+from tooluse1.verify.evidence import Evidence, Finding, conclude, worst_of_each
+from tooluse1.verify.following import Ask, Choice, Followed, Follower, Gap
+from tooluse1.verify.scoring import Question, Scorer
+from tooluse1.verify.spelling import Speller
+
+
+@dataclass(frozen=True, slots=True)
+class _Turn:
+    unit: Unit
+    index: int
+    prompt: list[int]
+    following: Generator[Ask, list[Choice], Followed]
+
+
+def load_named(
+    graded: Graded,
+    *,
+    model: str | None = None,
+    revision: str | None = None,
+    device: str = "auto",
+    dtype: str = "auto",
+    notify: Callable[[str], None] = lambda message: None,
+) -> Checkpoint:
+    """The weights that the file names, unless `model` or `revision` says otherwise."""
+    named = graded.results.model
+    if model is None:
+        _require_hub_id(named.id)
+    if revision is None and not (model and Path(model).expanduser().is_dir()):
+        revision = named.revision
+    chosen = choose_device(device)
+    precision = choose_dtype(dtype, chosen)
+    notify(f"Loading {model or named.id} on {chosen} ({device_name(chosen)}) in {_name(precision)}.")
+    return load_checkpoint(model or named.id, revision, chosen, precision)
+
+
+def replay(
+    graded: Graded,
+    checkpoint: Checkpoint,
+    *,
+    memory_gb: float | None = None,
+    progress: Callable[[int], None] = lambda records: None,
+) -> Evidence:
+    """`progress` is told how many records are done."""
+    started, results, model = time.perf_counter(), graded.results, checkpoint.model
+    template = ChatTemplate(checkpoint.tokenizer, results.settings.thinking)
+    turns = list(_turns(graded, checkpoint, template))
+    left, found = Counter(turn.unit for turn in turns), []
+    done = len(graded.records) - len(left)
+    progress(done)
+    for finding in _follow(turns, Scorer(model, memory_budget(model, memory_gb))):
+        found.append(finding)
+        left[finding.unit] -= 1
+        done += not left[finding.unit]
+        progress(done)
+    findings, source = worst_of_each(found), checkpoint.source
+    verdict, reason = conclude(findings, benefit_of_doubt(results, source.commit, template.digest))
+    if not findings:
+        verdict, reason = "inconclusive", "The file holds no output of the model."
+    if user_turns := any(record.user_outputs for record in graded.records.values()):
+        reason += " The simulated user's turns are the file's own, and were not checked."
+    seconds = time.perf_counter() - started
+    return Evidence(verdict, reason, source.name, source.commit, _name(model.dtype), findings, user_turns, seconds)
+
+
+def _require_hub_id(name: str) -> None:
+    """A file is someone else's, so its model id never names a folder here."""
+    try:
+        validate_repo_id(name)
+    except ValueError:
+        problem = "is not a Hub id"
+    else:
+        if name.startswith("local/"):
+            problem = "was run from a folder"
+        elif Path(name).is_dir():
+            problem = "is also the name of a folder here, which would be loaded in its place"
+        else:
+            return
+    raise InputError("model_not_found", f"The file's model, {quoted(name)}, {problem}. Name its weights with --model.")
+
+
+def _turns(graded: Graded, checkpoint: Checkpoint, template: ChatTemplate) -> Iterator[_Turn]:
+    suite, settings = graded.suite, graded.results.settings
+    vocabulary = checkpoint.model.get_input_embeddings().num_embeddings
+    speller = Speller(checkpoint.tokenizer, checkpoint.stop_tokens, vocabulary)
+    # Another limit is no way round the check: it moves the file to the open division, where the limit is shown.
+    override = None if settings.max_new_tokens == suite.standard_max_new_tokens else settings.max_new_tokens
+    for unit, record in graded.records.items():
+        played = suite.replay(unit, record.outputs, record.user_outputs, settings.play_options)
+        claimed = getattr(record, "token_ids", None)
+        ids = dict(enumerate(claimed)) if isinstance(claimed, list) else {}
+        for index, exchange in enumerate(e for e in played.exchanges if e.request.speaker == "model"):
+            prompt = _prompt(template, exchange, checkpoint)
+            limit = checkpoint.room(prompt, override or exchange.request.max_new_tokens)
+            yield _Turn(unit, index, prompt, _following(speller, exchange.output, ids.get(index), limit))
+
+
+def _prompt(template: ChatTemplate, exchange: Exchange, checkpoint: Checkpoint) -> list[int]:
+    messages = [{**message, "content": well_formed(message["content"])} for message in exchange.request.messages]
+    try:
+        return template.encode(messages)
+    except TemplateError as error:
+        raise InputError(
+            "no_chat_template",
+            f"The chat template of {checkpoint.source.name} refuses one of the file's conversations ({error}), "
+            "so the file cannot be replayed. Check that it names the right model.",
+        ) from None
+
+
+def _following(speller: Speller, text: str | None, ids: object, limit: int) -> Generator[Ask, list[Choice], Followed]:
+    if text is not None and limit > 0:
+        return (yield from Follower(speller, well_formed(text), ids, limit).follow())
+    # An output is null exactly when its prompt fills the context.
+    return Followed(Gap("context", 0.0 if text is None and limit <= 0 else None), exhaustive=True)
+
+
+def _follow(turns: list[_Turn], scorer: Scorer) -> Iterator[Finding]:
+    def advance(ticket: int, choices: list[Choice] | None) -> Iterator[Finding]:
+        turn = turns[ticket]
+        try:
+            tokens, first = next(turn.following) if choices is None else turn.following.send(choices)
+        except StopIteration as stop:
+            yield Finding(turn.unit, turn.index, stop.value)
+        else:
+            scorer.add(Question(ticket, turn.prompt + tokens, len(turn.prompt) + first), urgent=choices is not None)
+
+    for ticket in range(len(turns)):
+        yield from advance(ticket, None)
+    for question in scorer.answers():
+        yield from advance(question.ticket, question.choices)
+
+
+def _name(dtype: object) -> str:
+    return str(dtype).removeprefix("torch.")
