@@ -66,6 +66,8 @@ class Graded:
 
     @property
     def claimed_score(self) -> float | None:
+        if self.results.suite.digest != self.suite.digest:
+            return None  # It was claimed before a label was corrected.
         summary = self.results.summary
         score = summary.get("score") if isinstance(summary, dict) else None
         if isinstance(score, bool) or not isinstance(score, int | float) or not abs(score) < 1e15:

@@ -10,6 +10,7 @@ from pydantic import ValidationError
 from tooluse1.errors import InputError
 from tooluse1.results import decoding
 from tooluse1.results.schema import FORMAT, Results
+from tooluse1.results.screening import screen
 from tooluse1.results.text import field_path, quoted, some
 
 _CHECKPOINT = re.compile(r'\s*\{\s*"format"\s*:\s*"tooluse1-checkpoint/')
@@ -49,6 +50,7 @@ class Loaded:
 def read_results(data: bytes, limits: Limits = DEFAULT_LIMITS) -> Loaded:
     """Check a file's form. Whether its records fit their suite is for `grade_results` to say."""
     raw = decoding.inflate(data, limits.max_bytes)
+    screen(raw, limits.max_depth, limits.max_output_bytes)
     text = decoding.decode(raw)
     if _CHECKPOINT.match(text):
         raise InputError(

@@ -9,7 +9,7 @@ import operator
 import re
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, TypeVar
 
 from tooluse1.twins.wording import FUNCTIONS, digits
@@ -94,24 +94,20 @@ class Scope:
         if isinstance(source, str):
             if source.startswith("="):
                 return self._evaluate(_parse(source[1:]))
-            if span := _RANGE.fullmatch(source):
-                low, high, step = map(Fraction, span.groups("1"))
-                return low + step * place((high - low) // step + 1)
+            if span := _span(source):
+                low, step, size = span
+                return low + step * place(size)
             if "\n" not in source:
                 source = self._pools[source]
         if isinstance(source, list):
-            return self._cell(source[place(len(source))])
+            return _value(self.fill(source[place(len(source))]))
         rows = _table(source)
-        return {column: self._cell(cell) for column, cell in rows[place(len(rows))].items()}
-
-    def _cell(self, template: str) -> str | Fraction:
-        text: str = self.fill(template)
-        return Fraction(text) if re.fullmatch(_NUMBER, text) else text
+        return {column: _value(self.fill(cell)) for column, cell in rows[place(len(rows))].items()}
 
     def _evaluate(self, node: ast.expr) -> Any:
         match node:
             case ast.Constant(value=value):
-                return value if isinstance(value, str) else Fraction(repr(value))
+                return value if isinstance(value, str) else _value(repr(value))
             case ast.Name(id=name):
                 return self._values[name]
             case ast.Attribute(value=row, attr=column):
@@ -121,6 +117,20 @@ class Scope:
             case ast.Call(func=ast.Name(id=name), args=arguments):
                 return FUNCTIONS[name](*map(self._evaluate, arguments))
         raise ValueError(f"a template cannot say {ast.unparse(node)}")
+
+
+@lru_cache(maxsize=4096)
+def _value(text: str) -> str | Fraction:
+    return Fraction(text) if re.fullmatch(_NUMBER, text) else text
+
+
+@cache
+def _span(source: str) -> tuple[Fraction, Fraction, int] | None:
+    """A range's first number, step and length."""
+    if not (span := _RANGE.fullmatch(source)):
+        return None
+    low, high, step = map(Fraction, span.groups("1"))
+    return low, step, (high - low) // step + 1
 
 
 @cache

@@ -19,6 +19,8 @@ _RUSSIAN = (
 
 def digits(number: Fraction, places: int = 0) -> str:
     """The exact decimal, with at least so many places."""
+    if number.denominator == 1 and not places:
+        return str(number.numerator)
     for shown in range(int(places), _MAX_PLACES + 1):
         if (scaled := abs(number) * 10**shown).denominator == 1:
             whole, part = divmod(scaled.numerator, 10**shown)
