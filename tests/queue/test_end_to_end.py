@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 from submissions.audit import audit
+from submissions.roster import signed_in
 from tests.submissions.helpers import wait_for
 from tests.submissions.hub import tiny_model_files
 
@@ -20,10 +21,15 @@ Worker(service.settings, service.table, LocalExecutor(service.settings, "tests.q
 """
 
 
-def test_a_killed_job_resumes_and_uploads_are_replayed(service, hub):
+def environment_of(service, hub):
     settings = service.settings
-    environment = os.environ | {"HF_ENDPOINT": hub.url, "HF_HUB_CACHE": str(settings.hub_cache), "OMP_NUM_THREADS": "1"}
-    environment |= {"TOOLUSE1_STORE": settings.store, "TOOLUSE1_WORK_DIR": str(settings.work_dir)}
+    hubs = {"HF_ENDPOINT": hub.url, "HF_HUB_CACHE": str(settings.hub_cache)}
+    own = {"TOOLUSE1_STORE": settings.store, "TOOLUSE1_WORK_DIR": str(settings.work_dir), "TOOLUSE1_EXECUTOR": "local"}
+    return os.environ | hubs | own | {"OMP_NUM_THREADS": "1", "CUDA_VISIBLE_DEVICES": ""}
+
+
+def test_a_killed_job_resumes_and_uploads_are_replayed(service, hub):
+    settings, environment = service.settings, environment_of(service, hub)
 
     def work(**variables):
         command = [sys.executable, "-m", "submissions", "worker", "--once"]
@@ -53,3 +59,17 @@ def test_a_killed_job_resumes_and_uploads_are_replayed(service, hub):
     assert (honest.trust, edited.trust) == ("replayed", "disputed"), (honest.replay, edited.replay)
     assert [found["case"] for found in edited.replay["divergences"]] == [file["records"][0]["case"]]
     assert audit(service.table).problems == []
+
+
+def test_a_standalone_worker_on_the_hub_is_seen_by_the_site_until_it_is_stopped(open_service, hub):
+    site = open_service(store="hf://datasets/org/board", poll_seconds=0.5)
+    command = [sys.executable, "-m", "submissions", "worker"]
+    with subprocess.Popen(command, env=environment_of(site, hub), cwd=ROOT) as worker:
+        try:
+            wait_for(lambda: worker.poll() is not None or site.health().workers_alive)
+            assert site.outlook().notice == "1 worker is alive."
+        finally:
+            worker.terminate()
+    assert worker.returncode == 0
+    assert [presence.slots for presence in signed_in(site.table.refresh()).values()] == [1]
+    assert site.health().workers_alive == 0

@@ -3,8 +3,10 @@
 import json
 
 import pytest
+from typer.testing import CliRunner
 
 from submissions import followups, intake, queue
+from submissions.__main__ import app
 from submissions.audit import audit
 from submissions.followups import FollowUps
 from submissions.worker import executor, scheduler
@@ -261,3 +263,12 @@ def test_a_job_on_another_suite_finishes_and_gets_no_fresh_cases(service, hub, s
     [done] = drain(service, Scripted(play))
     row = service.submission(done.submission)
     assert (row.suite, row.trust, row.total, derive(service)) == (name, "evaluated", len(suites.load(name).cases), 0)
+
+
+def test_retry_takes_a_submissions_id(service, sha, monkeypatch):
+    row = replayed(service, Scripted(verdict="inconclusive"))
+    monkeypatch.setenv("TOOLUSE1_STORE", service.settings.store)
+    assert CliRunner().invoke(app, ["retry", row.id]).output == f"Submission {row.id} will be vetted for a replay.\n"
+    derive(service)
+    drain(service)
+    assert service.submission(row.id).trust == "replayed"
