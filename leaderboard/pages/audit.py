@@ -1,5 +1,6 @@
 """Audit: choose a submission, see where it fails and what is known of it, and read any case."""
 
+from functools import lru_cache
 from typing import Any, get_args
 
 from leaderboard import boards, listing, views
@@ -9,6 +10,7 @@ from leaderboard.views import Visit, link, render
 from submissions import fresh
 from submissions.board import Board
 from submissions.records import Row
+from submissions.service import Service
 from tooluse1.errors import InputError
 from tooluse1.report import slices
 from tooluse1.report.overview import Overview
@@ -16,7 +18,7 @@ from tooluse1.report.slices import TAG
 from tooluse1.results.grading import Graded
 from tooluse1.suites.base import Suite, Unit
 
-__all__ = ["TAG", "graded_of", "newest", "place", "show", "unit_of"]
+__all__ = ["TAG", "newest", "overview_of", "place", "show", "unit_of"]
 
 
 def show(visit: Visit) -> str:
@@ -27,12 +29,12 @@ def show(visit: Visit) -> str:
         return render("audit_choose", visit=visit, page="audit", suite=suite, paged=paged)
     row = visit.service.submission(visit.get("id"))
     try:
-        graded = graded_of(visit, row)
+        overview = overview_of(visit, row)
     except InputError as error:
         if error.code != "other_version":
             raise
         return render("audit_stored", visit=visit, page="audit", suite_query=row.suite, row=row, error=error)
-    overview = Overview(graded)
+    graded = overview.graded
     sliced = _slice(visit, overview)
     units = [unit for unit in sliced if visit.get("reason") in ("", *slices.outcomes(graded, unit))]
     here = {"tab": "audit", "id": row.id, "set": "fresh" if _is_fresh(visit) else None}
@@ -56,9 +58,17 @@ def show(visit: Visit) -> str:
     )
 
 
-def graded_of(visit: Visit, row: Row) -> Graded:
+def overview_of(visit: Visit, row: Row) -> Overview:
     """The row's own file or, with `set=fresh`, its run on fresh cases."""
-    return fresh.graded(visit.service.table, row) if _is_fresh(visit) else visit.service.graded(row.id)
+    return _overview(visit.service, row.id, row.digest, row.fresh.get("raw", "") if _is_fresh(visit) else None)
+
+
+@lru_cache(maxsize=8)
+def _overview(service: Service, row_id: str, digest: str, fresh_raw: str | None) -> Overview:
+    """Kept, since each filter draws the page again. A row can move to another digest, or get other fresh cases."""
+    if fresh_raw is None:
+        return Overview(service.graded(row_id))
+    return Overview(fresh.graded(service.table, service.submission(row_id)))
 
 
 def newest(board: Board, search: str, *, withdrawn: bool = False) -> list[Row]:

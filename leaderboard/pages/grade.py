@@ -4,7 +4,7 @@ from itertools import count, takewhile
 
 from markupsafe import Markup, escape
 
-from leaderboard.pages.audit import graded_of, unit_of
+from leaderboard.pages.audit import overview_of, unit_of
 from leaderboard.views import Visit, link, render
 from tooluse1.episodes import Speaker
 from tooluse1.errors import InputError
@@ -23,7 +23,7 @@ def show(visit: Visit) -> str:
     texts: Texts = {speaker: _typed(visit, speaker) for speaker in _FIELDS}
     row = visit.service.submission(visit.get("id")) if visit.get("id") else None
     if row:
-        graded = graded_of(visit, row)
+        graded = overview_of(visit, row).graded
         suite, unit, options = graded.suite, unit_of(visit, graded), graded.results.settings.play_options
         if not any(texts.values()):
             texts = {speaker: getattr(graded.records[unit], field) for speaker, field in _FIELDS.items()}

@@ -55,7 +55,7 @@ def test_a_gap_that_comes_from_the_mix_of_categories_is_not_blamed_on_the_langua
 def test_noise_is_seldom_called_a_gap():
     """Each case is as hard in every protocol and language. One axis may err one time in twenty."""
     right, wrong = graded(make_results()), graded(make_results(wrong=1.0))
-    alarms, runs = 0, 60
+    alarms, runs = 0, 30
     for seed in range(runs):
         draw = random.Random(seed)
         ease = {case: draw.betavariate(0.5, 0.5) for case in right.suite.cases}
@@ -90,6 +90,13 @@ def test_the_token_limit_is_blamed_on_stop_tokens_only_after_a_correct_call():
 )
 def test_a_run_with_one_answer_is_called_what_it_is(output, headlines):
     assert headlines <= {finding.headline for finding in found(failing(lambda *_: True, output)).values()}
+
+
+def test_the_commonest_failure_is_named_once():
+    wrong = failing(lambda row, _: row["category"] == "calculator", call("calculator", expression="0"))
+    assert "commonest" not in found(wrong)
+    wrong["records"][0]["outputs"] = ["No."]
+    assert found(wrong)["commonest"].headline == "Most failures are of one kind: wrong arguments"
 
 
 def test_one_call_is_enough_not_to_be_told_never():

@@ -9,6 +9,8 @@ from tooluse1.suites.base import STANDARD_PLAY, Panel, PlayOptions, Suite, Unit
 
 Texts = Mapping[Speaker, Sequence[str | None]]
 
+_LONG = 2000
+
 
 @dataclass(frozen=True, slots=True)
 class Turn:
@@ -48,6 +50,8 @@ def trial(suite: Suite, unit: Unit, texts: Texts, options: PlayOptions, *, finis
             text = "" if waiting else given[len(earlier)]
             if not (waiting and finish):
                 told = _news(earlier[-1].messages if earlier else (), request.messages)
+                if request.speaker == "user":  # The simulator sees the agent in the user's role.
+                    told = [Panel("assistant", "Agent", p.text) if p.kind == "user" else p for p in told]
                 turns.append(Turn(request.speaker, len(earlier) + 1, told, text))
                 if waiting:
                     return Trial(turns, None)
@@ -69,7 +73,15 @@ def _news(before: Sequence[Message], now: Sequence[Message]) -> list[Panel]:
     fresh = list(now[same:])
     # From the speaker's own last words on; a turn that starts from the ground truth repeats the calls before them.
     own = [i for i, message in enumerate(fresh) if before and message["role"] in ("assistant", "system")]
-    return [_panel(message) for message in fresh[own[-1] + 1 if own else 0 :]]
+    return [shown for message in fresh[own[-1] + 1 if own else 0 :] for shown in _folded(_panel(message))]
+
+
+def _folded(panel: Panel) -> list[Panel]:
+    """A rollout's first prompt lists the APIs, and only its last paragraph is the conversation."""
+    if panel.kind != "user" or len(panel.text) <= _LONG:
+        return [panel]
+    ending = panel.text.strip().rpartition("\n\n")[2]
+    return [Panel("system", "The whole message", panel.text), Panel("user", "It ends with", ending[-_LONG:])]
 
 
 def _panel(message: Message) -> Panel:

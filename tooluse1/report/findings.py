@@ -35,7 +35,8 @@ def findings(graded: Graded) -> list[Finding]:
         return -failures * (3 if finding.mechanical else 1), -len(finding.units), finding.key
 
     rules = (_gaps, _token_limit, _calling, _favourite_tool, _same_output, _by_reason, _conversations)
-    return sorted((finding for rule in rules for finding in rule(graded) if finding.units), key=weight)
+    found = [finding for rule in rules for finding in rule(graded) if finding.units]
+    return sorted([*found, *_commonest(graded, found)], key=weight)
 
 
 def _where(graded: Graded, holds: Callable[[Verdict], object]) -> list[Unit]:
@@ -44,6 +45,17 @@ def _where(graded: Graded, holds: Callable[[Verdict], object]) -> list[Unit]:
 
 def _habit(units: list[Unit], chances: int) -> bool:
     return len(units) >= max(_FEW, _OFTEN * chances)
+
+
+def _commonest(graded: Graded, found: list[Finding]) -> Iterator[Finding]:
+    """The reason behind most failures, unless another finding is already about that reason alone."""
+    failed = _where(graded, lambda verdict: not verdict.passed)
+    for reason, count in Counter(graded.verdicts[unit].reason for unit in failed).most_common(1):
+        units = [unit for unit in failed if graded.verdicts[unit].reason == reason]
+        told = any(set(failed).intersection(finding.units) == set(units) for finding in found)
+        if count >= _FEW and count > len(failed) / 2 and not told:
+            headline = f"Most failures are of one kind: {graded.suite.reasons[reason].label.lower()}"
+            yield Finding("commonest", headline, f"That is {count} of the {len(failed)}.", units)
 
 
 def _gaps(graded: Graded) -> Iterator[Finding]:
