@@ -67,26 +67,26 @@ def uploads(limit: int) -> dict[str, tuple[str, Callable[[], Iterable[bytes] | b
     }
 
 
-def refusals(**changes: object) -> Iterator[Refusal]:
-    with stage("folder", uploads_per_day=1, requests_per_day=1, worker_memory_gb=16, **changes) as (settings, hub):
+def refusals(*, apart: bool = True, **changes: object) -> Iterator[Refusal]:
+    """`apart` starts an app for each, so that no refusal hides under the peak memory of an earlier one."""
+    limits = {"uploads_per_day": 1, "requests_per_day": 1, "worker_memory_gb": 16} | changes
+    with stage("folder", **limits) as (settings, hub), httpx.Client(timeout=120, trust_env=False) as client:
         table = open_table(settings)
-        for name, (expected, body) in uploads(settings.max_file_bytes).items():
-            yield _post(settings, name, expected, "submissions", body())
-        for name, expected in _add_models(hub).items():
-            yield _post(settings, f"a request for {name}", expected, "requests", json.dumps({"model": name}).encode())
+        posts = [("submissions", name, *case) for name, case in uploads(settings.max_file_bytes).items()]
+        for model, code in _add_models(hub).items():
+            posts.append(("requests", f"a request for {model}", code, json.dumps({"model": model}).encode))
+        for group in [[post] for post in posts] if apart else [posts]:
+            with Child(serve, settings) as app:
+                client.get(f"{(url := app.hear())}/api/v1/boards/tooluse1")
+                for route, name, expected, make in group:
+                    body, costs = make(), _meter(app.process.pid or 0)
+                    reply = client.post(f"{url}/api/v1/{route}", content=body)
+                    code = reply.json()["error"] if reply.is_client_error else f"HTTP {reply.status_code}"
+                    yield Refusal(name, expected, code, *costs())
         if (snapshot := table.refresh()).rows or snapshot.requests:
             raise RuntimeError("Something that was over a limit has been stored.")
         with Child(_over_quota, settings) as child:
             yield from child.hear()
-
-
-def _post(settings: Settings, name: str, expected: str, route: str, body: Iterable[bytes] | bytes) -> Refusal:
-    with Child(serve, settings) as app, httpx.Client(base_url=app.hear(), timeout=120, trust_env=False) as client:
-        client.get("/api/v1/boards/tooluse1")
-        costs = _meter(app.process.pid or 0)
-        reply = client.post(f"/api/v1/{route}", content=body)
-        code = reply.json()["error"] if reply.is_client_error else f"HTTP {reply.status_code}"
-        return Refusal(name, expected, code, *costs())
 
 
 def _meter(pid: int) -> Callable[[], tuple[float, float, float]]:

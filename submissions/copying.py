@@ -25,7 +25,7 @@ from tooluse1.errors import InputError
 
 log = logging.getLogger(__name__)
 
-_MOST_FILES, _MOST_BYTES = 200, 64 * 2**20
+_MOST_FILES, _MOST_BYTES = 100, 64 * 2**20
 _READ_AT_ONCE = 8
 _NAMED_BY_CONTENT = re.compile(r"raw/.*/([0-9a-f]{16})\.json|corpora/([0-9a-f]{64})\.jsonl")
 

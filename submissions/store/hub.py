@@ -121,7 +121,7 @@ class HubStore:
         # The Hub refuses to delete a file that is not there.
         files = {path: data for path, data in files.items() if data is not None or self._holds(path, parent)}
         files[ledger.PATH] = ledger.render(self._ledger(parent), entry)
-        if (revision := self._send(files, parent, message or "Update the store", entry)) is None:
+        if (revision := self._send(files, parent, message[:200] or "Update the store", entry)) is None:
             return None
         return self._advance(parent, revision, files)
 

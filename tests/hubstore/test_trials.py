@@ -45,7 +45,7 @@ def test_damaged_files(kind):
 def test_each_limit_is_refused_with_its_own_error():
     from benchmarks.store_limits import MEMORY_MB, refusals
 
-    found = list(refusals(max_file_mb=5))
+    found = list(refusals(apart=False, max_file_mb=5))
     assert {refusal.name: refusal.code for refusal in found} == {refusal.name: refusal.expected for refusal in found}
     assert max(refusal.memory_mb for refusal in found) < MEMORY_MB
 
