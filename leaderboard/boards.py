@@ -27,6 +27,8 @@ class Lists:
         self.suite, self.board = suite, board
         self.recomputable = suite.digest == board.digest
         """False when the cases behind this board are no longer at hand, so that only stored figures can be shown."""
+        self.memo = Memo(_RANKINGS_KEPT)
+        """For whatever is derived from this board, which never changes."""
         self._lists: dict[ListName, tuple[Pool, Memo]] = {}
         for name in get_args(ListName):
             lines = listing.lines(board, name)

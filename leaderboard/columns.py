@@ -69,7 +69,7 @@ SIZE = Column(
 )
 TOKENS = Column(
     "tokens",
-    "Tokens per case",
+    "Tokens per\u00a0case",
     "Generated tokens per evaluation, over the whole run, as its file records them.",
     partial(_usage, "tokens_per_case"),
     True,
@@ -77,7 +77,7 @@ TOKENS = Column(
 )
 SECONDS = Column(
     "seconds",
-    "Seconds per case",
+    "Seconds per\u00a0case",
     "The run's time per evaluation, as its file records it. Hardware and batching differ between rows.",
     partial(_usage, "seconds_per_case"),
     True,

@@ -135,7 +135,7 @@ def _plot(
         frontier=len(frontier),
         cloud=plotting.cloud(across.places(xs[rest]), 100 - up.places(ys[rest])),
         references=references,
-        labels=plotting.labels(wanted, [(dot.x, dot.y) for dot in named]),
+        labels=plotting.labels(wanted, [(dot.x, dot.y) for dot in dots]),
         drawn=len(places),
         missing=asked - len(places),
     )

@@ -1,4 +1,4 @@
-"""Where the marks of a scatter plot go. Places are percentages, so a plot fits any width and its text keeps its size."""
+"""Where a scatter plot's marks go. Places are percentages, so a plot fits any width and its text keeps its size."""
 
 import math
 from collections.abc import Callable, Iterable, Sequence
@@ -8,7 +8,9 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from tooluse1.stats.formulas import Floats
+
+_Box = tuple[float, float, float, float]
 
 HEIGHT = 300
 """Of the plotting area, in pixels."""
@@ -85,25 +87,26 @@ def cloud(x: Floats, y: Floats) -> str:
 
 
 def labels(wanted: Iterable[tuple[str, float, float]], dots: Sequence[tuple[float, float]]) -> list[Label]:
-    """Place each label in turn beside its point, and leave out those that would cover another, or one of `dots`."""
-    taken = {
+    """Place each label in turn beside its point, clear of `dots` if it can be. One with no room is left out."""
+    covered = {
         width: [(x * width / 100 - 4, y * HEIGHT / 100 - 4, x * width / 100 + 4, y * HEIGHT / 100 + 4) for x, y in dots]
         for width in (_WIDE, _NARROW)
     }
+    taken: dict[int, list[_Box]] = {_WIDE: [], _NARROW: []}
     placed = []
     for text, x, y in wanted:
-        for dx, dy in ((-_GAP, -7), (_GAP, -7), (-_GAP, 4), (_GAP, 4), (_GAP, 15), (-_GAP, 15)):
+        choices = []
+        for dx, dy in ((-_GAP, -7), (-_GAP, 4), (_GAP, -7), (_GAP, 15), (-_GAP, 15)):
             boxes = {width: _box(text, x * width / 100 + dx, y * HEIGHT / 100 + dy, dx) for width in taken}
-            fits = [width for width, box in boxes.items() if _is_free(box, width, taken[width])]
+            fits = [width for width, box in boxes.items() if _inside(box, width) and not _hits(box, taken[width])]
             if _WIDE in fits:
-                for width in fits:
-                    taken[width].append(boxes[width])
-                placed.append(Label(text, x, y, dx, dy, _NARROW in fits))
-                break
+                choices.append((_hits(boxes[_WIDE], covered[_WIDE]), -len(fits), len(choices), dx, dy, boxes, fits))
+        if choices:
+            *_, dx, dy, boxes, fits = min(choices)
+            for width in fits:
+                taken[width].append(boxes[width])
+            placed.append(Label(text, x, y, dx, dy, _NARROW in fits))
     return placed
-
-
-_Box = tuple[float, float, float, float]
 
 
 def _box(text: str, x: float, baseline: float, side: int) -> _Box:
@@ -112,7 +115,11 @@ def _box(text: str, x: float, baseline: float, side: int) -> _Box:
     return left, baseline - _LINE + 3, left + length, baseline + 3
 
 
-def _is_free(box: _Box, width: int, taken: list[_Box]) -> bool:
-    left, top, right, bottom = box
-    inside = left >= 0 and right <= width + _GAP and bottom <= HEIGHT
-    return inside and not any(left < r and le < right and top < b and t < bottom for le, t, r, b in taken)
+def _inside(box: _Box, width: int) -> bool:
+    return box[0] >= 0 and box[2] <= width + _GAP and box[3] <= HEIGHT
+
+
+def _hits(box: _Box, others: list[_Box]) -> int:
+    return sum(
+        box[0] < right and left < box[2] and box[1] < bottom and top < box[3] for left, top, right, bottom in others
+    )

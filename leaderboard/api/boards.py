@@ -1,8 +1,6 @@
 """The boards and the overview, as JSON or CSV. They take the pages' filters, so any view can be downloaded."""
 
-import json
-from collections.abc import Sequence
-from functools import partial
+from dataclasses import dataclass
 from typing import Annotated, Any, Literal, get_args
 
 from fastapi import APIRouter, Query, Request, Response
@@ -11,10 +9,10 @@ from leaderboard import boards
 from leaderboard.api import shapes
 from leaderboard.api.errors import Json, error_response
 from leaderboard.api.spreadsheet import download, to_csv
+from leaderboard.boards import Lists
 from leaderboard.filters import Filters
 from leaderboard.listing import Line, ListName
 from leaderboard.overview import Model, Overview
-from leaderboard.ranking import Ranking
 from submissions.service import Service
 from tooluse1 import suites
 from tooluse1.errors import InputError
@@ -41,6 +39,46 @@ _CASE_FILTERS = {
         for axis in ("lang", "category", "difficulty", "group", "subset")
     },
 }
+
+
+@dataclass(frozen=True, slots=True)
+class _Asked:
+    names: tuple[ListName, ...]
+    filters: Filters
+    search: str
+    sort: str
+    order: str | None
+    offset: int
+    limit: int | None
+    stale: str | None
+
+    def lines(self, lists: Lists) -> tuple[list[Line], int]:
+        """The slice that was asked for, and how many there are in all."""
+        lines: list[Line] = []
+        total = 0
+        for name in self.names:
+            ranking = lists.ranking(name, self.filters)
+            if (column := ranking.columns.get(self.sort)) is None:
+                choices = ", ".join(ranking.columns)
+                raise InputError("invalid_parameter", f"`sort` is {self.sort[:40]!r}. Choose from: {choices}.")
+            found = ranking.find(self.search, column.key, self.order == "asc" if self.order else column.ascending)
+            room = None if self.limit is None else self.limit - len(lines)
+            lines += ranking.lines(found.tolist()[max(0, self.offset - total) :][:room])
+            total += len(found)
+        return lines, total
+
+    def json(self, lists: Lists) -> bytes:
+        lines, total = self.lines(lists)
+        page = shapes.BoardPage(
+            suite=lists.suite.name,
+            digest=lists.board.digest,
+            rows=[shapes.BoardRow.of(line) for line in lines],
+            total=total,
+            cases=self.filters.cases.query,
+            versions=list(lists.board.versions),
+            stale=self.stale,
+        )
+        return bytes(Json(page.model_dump()).body)
 
 
 def router(service: Service) -> APIRouter:
@@ -73,28 +111,14 @@ def router(service: Service) -> APIRouter:
         filters = Filters.read(request.query_params, lists.suite, checked=checked)
         if limit is None and format == "json":
             limit = DEFAULT_LIMIT
-        total, parts = 0, []
-        for name in get_args(ListName) if division == "all" else [division]:
-            ranking = lists.ranking(name, filters)
-            found = ranking.memo.get((q, sort, order), partial(_find, ranking, q, sort, order))
-            end = None if limit is None else max(0, offset + limit - total)
-            parts.append((ranking, found[max(0, offset - total) : end]))
-            total += len(found)
+        names = get_args(ListName) if division == "all" else (division,)
+        asked = _Asked(names, filters, q, sort, order, offset, limit, service.table.stale)
         if format == "csv":
-            lines = [line for ranking, places in parts for line in ranking.lines(places)]
-            return Response(_board_csv(lists.suite, lines), media_type="text/csv", headers=download(f"{suite}.csv"))
-        page = shapes.BoardPage(
-            suite=suite,
-            digest=lists.board.digest,
-            rows=[],
-            total=total,
-            cases=filters.cases.query,
-            versions=list(lists.board.versions),
-            stale=service.table.stale,
-        )
-        # Writing the rows is most of the work, and most readers ask for the same ones.
-        rows = ",".join(filter(None, (_rows_json(ranking, places) for ranking, places in parts)))
-        body = Json(page.model_dump()).body.replace(b'"rows":[]', b'"rows":[%s]' % rows.encode(), 1)  # type: ignore[union-attr]
+            table = _board_csv(lists.suite, asked.lines(lists)[0])
+            return Response(table, media_type="text/csv", headers=download(f"{suite}.csv"))
+        # Most readers ask for the same first page, so short answers are kept.
+        short = limit is not None and limit <= DEFAULT_LIMIT
+        body = lists.memo.get(asked, lambda: asked.json(lists)) if short else asked.json(lists)
         return Response(body, media_type="application/json")
 
     @routes.get("/api/v1/overview", response_model=shapes.OverviewPage, openapi_extra=_described(_MODEL_FILTERS))
@@ -130,20 +154,6 @@ def _described(parameters: dict[str, str]) -> dict[str, Any]:
             for name, description in parameters.items()
         ]
     }
-
-
-def _find(ranking: Ranking, search: str, sort: str, order: str | None) -> list[int]:
-    if sort not in ranking.columns:
-        raise InputError("invalid_parameter", f"`sort` is {sort[:40]!r}. Choose from: {', '.join(ranking.columns)}.")
-    return ranking.find(search, sort, order == "asc" if order else ranking.columns[sort].ascending).tolist()
-
-
-def _rows_json(ranking: Ranking, places: Sequence[int]) -> str:
-    def write() -> str:
-        rows = [shapes.BoardRow.of(line).model_dump() for line in ranking.lines(places)]
-        return json.dumps(rows, allow_nan=False, separators=(",", ":"))[1:-1]
-
-    return ranking.memo.get(("json", *places), write) if len(places) <= DEFAULT_LIMIT else write()
 
 
 def _board_csv(suite: Suite, lines: list[Line]) -> str:

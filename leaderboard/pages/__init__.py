@@ -3,6 +3,7 @@
 from leaderboard.api.errors import explain
 from leaderboard.pages import about, audit, browse, cases, compare, grade, overview, request, upload
 from leaderboard.views import Visit, render
+from submissions.service import Service
 from tooluse1.errors import InputError
 
 PAGES = {
@@ -28,3 +29,8 @@ def show(visit: Visit) -> tuple[str, int]:
     except Exception as error:
         ours = not isinstance(error, InputError)
         return render("problem", visit=visit, page=page, error=explain(error), ours=ours), 503 if ours else 404
+
+
+def warm(service: Service, *, checked_by_default: bool = False) -> None:
+    """Draw the first view once, so that no visitor waits for its templates and its ranks."""
+    show(Visit(service, {}, None, checked_by_default))

@@ -63,7 +63,9 @@ def show(visit: Visit) -> str:
     paged = visit.paged(order, order.index(target) if target in order else None)
     lines = ranking.lines(paged.items)
     figures = figure_columns(suite, everything=visit.get("metrics") == "all")
+    measured = {column.key: column for column in columns.MEASURED if ranking.has(column.key)}
     if chosen.cases:
+        measured.pop("fresh", None)  # It covers every case, and would mislead beside the score of a few.
         figures = [c for c in figures if c.key in ranking.columns and lines and c.value(lines[0].row) is not None]
     rows = visit.service.table.latest().rows
     return render(
@@ -71,7 +73,7 @@ def show(visit: Visit) -> str:
         **common,
         ends=ENDS,
         figures=figures,
-        measured={column.key: column for column in columns.MEASURED if ranking.has(column.key)},
+        measured=measured,
         sort=column.key,
         ascending=ascending,
         paged=replace(paged, items=lines),  # type: ignore[arg-type]

@@ -77,7 +77,13 @@
     if (!samePage && view.body.dataset.form === "request") trigger("select");
     document.body.dataset.form = view.body.dataset.form;
     if (samePage && scrolled) document.querySelector("#results .scroller")?.scrollTo(scrolled, 0);
+    fit();
     if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
+  }
+
+  function fit() {
+    const table = document.querySelector("#ranking table");
+    table?.parentNode.classList.toggle("fits", table.offsetWidth <= table.parentNode.clientWidth);
   }
 
   async function follow(query, { scroll, stay }) {
@@ -89,9 +95,15 @@
     const target = stay === undefined && document.querySelector(scroll ?? "[data-target]");
     if (target?.matches?.("details")) target.open = true;
     if (target) target.scrollIntoView({ block: target.matches("tr") ? "center" : "start" });
-    else if (stay === undefined) window.scrollTo(0, 0);
+    else if (stay === undefined) toTop();
     if (document.activeElement !== document.body) return;
     (document.querySelector(".site [autofocus]") ?? document.getElementById("heading"))?.focus({ preventScroll: true });
+  }
+
+  function toTop() {
+    // The Hub stretches a Space's frame and scrolls its own page, which only `scrollIntoView` can move.
+    if (parent !== window) slot("top").scrollIntoView();
+    window.scrollTo(0, 0);
   }
 
   async function copy(button) {
@@ -145,6 +157,7 @@
     clearTimeout(typing);
     if (target.type !== "search") return show(queryOf(target.form), { history: "pushState" });
     // Only the results are redrawn, so that typing is never interrupted.
+    pending?.abort();
     typing = setTimeout(() => show(queryOf(target.form), { history: "replaceState", part: "results" }), 150);
   });
 
@@ -158,6 +171,8 @@
   });
 
   window.addEventListener("popstate", () => show(own(location.search)));
+  window.addEventListener("resize", fit);
+  document.fonts.addEventListener("loadingdone", fit);
   window.addEventListener("site:changed", update);
   window.addEventListener("site:reload", () => show(shown));
 
