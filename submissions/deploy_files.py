@@ -12,7 +12,8 @@ CHECKOUT = Path(__file__).resolve().parents[1]
 LANDMARK = "leaderboard/server.py"
 """Tells a Space of ours from someone's other app."""
 
-_FILES = ("app.py", "README.md", "requirements.txt", "LICENSE")
+# With pyproject.toml, visitors can install the very version that the board runs from the Space's own repo.
+_FILES = ("app.py", "README.md", "requirements.txt", "pyproject.toml", "LICENSE")
 _FOLDERS = ("leaderboard", "submissions", "tooluse1", "data", "docs")
 
 

@@ -1,5 +1,6 @@
 """The commands that the Upload and Request pages offer, as they fit this board."""
 
+import os
 from dataclasses import dataclass
 
 from leaderboard.views import Visit
@@ -10,6 +11,7 @@ from tooluse1 import suites
 @dataclass(frozen=True, slots=True)
 class Commands:
     suite: str
+    install: str | None
     local: str
     served: str
     every_board: str
@@ -27,8 +29,10 @@ def commands(visit: Visit) -> Commands:
     every_board = "python -m tooluse1 run --suite all --model ORG/NAME --output results/all"
     if target := dataset if closed else visit.origin.rstrip("/"):
         every_board += f"\npython -m tooluse1 submit results/all --to {target}"
+    space = os.environ.get("SPACE_ID")
     return Commands(
         suite=suite,
+        install=space and f"pip install git+https://huggingface.co/spaces/{space}",
         local=f"{run} --model ORG/NAME --output results.json",
         served=f"{run} --backend openai --base-url http://localhost:8000/v1 --model NAME --output results.json",
         every_board=every_board,

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from dataclasses import replace
 
 import gradio as gr
 
@@ -26,7 +27,7 @@ def show(visit: Visit) -> str:
     holding = next((index for index, job in enumerate(lists[shown]) if job.request.id == target), None)
     return render(
         "request",
-        visit=visit,
+        visit=replace(visit, query={**visit.query, "jobs": shown}),
         page="request",
         paged=visit.paged(lists[shown], holding),
         shown=shown,

@@ -33,7 +33,7 @@ def spaces(hub):
 @pytest.fixture
 def checkout(tmp_path, monkeypatch):
     files = {"README.md": CARD, "requirements.txt": "gradio==6.34.0\n"}
-    files |= dict.fromkeys(["app.py", "LICENSE", "leaderboard/server.py", "data/old.json"], "shipped")
+    files |= dict.fromkeys(["app.py", "LICENSE", "pyproject.toml", "leaderboard/server.py", "data/old.json"], "shipped")
     files |= dict.fromkeys(["tests/test.py", ".env", "data/.env", "leaderboard/__pycache__/server.pyc"], "private")
     for name, text in files.items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)

@@ -97,7 +97,7 @@ def test_the_scheduler_answers_pull_requests(board):
 
 
 def test_a_file_that_the_hub_keeps_in_lfs_is_read(board):
-    board.hub.lfs_bytes = 50_000
+    board.hub.lfs_bytes = 10_000
     board.monkeypatch.setattr(constants, "HF_HUB_DISABLE_XET", True)
     board.submit(results_file())
     assert [path for method, path in board.hub.calls if method == "PUT"]
