@@ -1,9 +1,10 @@
 """Which row stands for an entry, and its rank."""
 
 import threading
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from submissions import versions
@@ -85,6 +86,9 @@ class Boards:
         with self._building:
             if (built := self._built.get(key)) and built.table_rows is rows:
                 return built.board
+            if built and (added := _one_more(built.table_rows, rows)) and _competes(added, name, key[1]):
+                self._built[key] = _Built(rows, [*built.suite_rows, added], _with_row(built.board, added))
+                return self._built[key].board
             own = [row for row in rows.values() if row.suite == name]
             try:
                 board = built.board if built and built.suite_rows == own else self._build(own, suite, key[1])
@@ -132,6 +136,50 @@ def build_board(rows: Iterable[Row], digest: str, carried: Collection[str] = ())
     return Board(tuple(standing), *lists, digest, tuple(awaiting), _versions(other_digests), entries)
 
 
+def _one_more(before: Mapping[str, Row], after: Mapping[str, Row]) -> Row | None:
+    """The new row, if that is all that has changed."""
+    if len(after) != len(before) + 1:
+        return None
+    changed = [row for name, row in after.items() if before.get(name) is not row]
+    return changed[0] if len(changed) == 1 and changed[0].id not in before else None
+
+
+def _competes(row: Row, suite: str, digest: str) -> bool:
+    return (
+        (row.suite, row.digest, row.withdrawn) == (suite, digest, None)
+        and row.trust != "disputed"
+        and bool(row.division)
+    )
+
+
+def _with_row(board: Board, row: Row) -> Board:
+    """What `build_board` would give, without the cost of reading every row again after each upload."""
+    rivals = [*board._entries.get(row.entry, []), row]
+    winners, superseded = _standing(rivals), board.superseded
+    first_open = bisect_left(board.standing, True, key=lambda place: place.row.division == "open")
+    divisions = {"standard": list(board.standing[:first_open]), "open": list(board.standing[first_open:])}
+    places = divisions[row.division or "standard"]
+
+    def index(rival: Row) -> int:
+        return bisect_left(places, _best_first(rival), key=lambda place: _best_first(place.row))
+
+    for rival in rivals[:-1]:
+        if (at := index(rival)) < len(places) and places[at].row is rival:
+            del places[at]
+    # The places above the entry's, and above any that are tied with those, keep their ranks.
+    start = min(map(index, rivals))
+    start = places[start - 1].rank - 1 if start else 0
+    for winner in winners:
+        places.insert(index(winner), Ranked(0, winner, len(rivals)))
+    places[start:] = _rank(((place.row, place.attempts) for place in places[start:]), start + 1)
+    if len(rivals) > 1:
+        names = {rival.id for rival in rivals}
+        losers = [rival for rival in rivals if all(rival is not winner for winner in winners)]
+        superseded = tuple(sorted([*(old for old in superseded if old.id not in names), *losers], key=_best_first))
+    standing = (*divisions["standard"], *divisions["open"])
+    return replace(board, standing=standing, superseded=superseded, _entries={**board._entries, row.entry: rivals})
+
+
 def _best_first(row: Row) -> tuple[float, float, str]:
     return -row.score, row.submitted_at, row.id
 
@@ -155,9 +203,9 @@ def _standing(rivals: list[Row]) -> list[Row]:
     return list({row.submitter: row for row in by_age}.values())
 
 
-def _rank(best_first: Iterable[tuple[Row, int]]) -> list[Ranked]:
+def _rank(best_first: Iterable[tuple[Row, int]], first: int = 1) -> list[Ranked]:
     places: list[Ranked] = []
-    for position, (row, attempts) in enumerate(best_first, 1):
+    for position, (row, attempts) in enumerate(best_first, first):
         # A weighted mean can reach one value by two sums that round differently.
         tied = places and places[-1].row.score - row.score < 1e-12
         places.append(Ranked(places[-1].rank if tied else position, row, attempts))

@@ -14,6 +14,7 @@ from submissions.store import layout
 from submissions.usage import usage
 from submissions.versions import compare_rows
 from tests.support import corpus_rows, make_results, results_bytes
+from tests.twins.test_fresh_row import with_fresh
 from tooluse1 import corpus, suites
 from tooluse1.corpus import versions as releases
 from tooluse1.episodes import Verdict
@@ -21,6 +22,7 @@ from tooluse1.errors import InputError
 from tooluse1.results.grading import grade_results
 from tooluse1.results.reading import read_results
 from tooluse1.suites.tooluse1 import ToolUse1
+from tooluse1.twins.selftest import honest
 
 CASE = next(row["id"] for row in corpus_rows() if row["category"] == "get_weather")
 RELABEL = {"expect": {"tool": "get_weather", "arguments": {"city": "Atlantis"}}}
@@ -166,6 +168,20 @@ def test_a_corrected_label_never_empties_the_board(service, upgrade, monkeypatch
     # Once the prompts do change, the carried rows are read with the corpus that they were carried to.
     service = upgrade(changed("2.0.0", user="Something else"))
     assert [place.row.passed for place in service.board("tooluse1", suite.digest).ranked()] == [561, 561, 0]
+    assert audit(service.table).problems == []
+
+
+def test_a_fresh_result_on_the_hub_is_measured_against_the_corrected_grade(open_service, upgrade, hub):
+    service = open_service(store="hf://datasets/org/results")
+    before = with_fresh(service, honest)
+    upgrade(changed(**RELABEL))
+    commits = len(hub.repo("org/results").log)
+    assert regrade_all(service.table).problems == []
+    assert len(hub.repo("org/results").log) == commits + 1
+    row = service.submission(before.id)
+    assert row.fresh["public_score"] == pytest.approx(row.score)
+    assert row.score < before.score
+    assert (row.fresh["score"], row.history[-1].details["fresh_from"]) == (before.fresh["score"], before.fresh)
     assert audit(service.table).problems == []
 
 
