@@ -4,7 +4,7 @@
 
 A simulated model passes a unit when a normal variable falls below its threshold. The variable mixes the case's
 difficulty, which all models share, this model's luck with the case, and its luck with the protocol or step. Each trial
-draws new cases, and the truth follows from the thresholds. A last line resamples the cases of the two bundled runs,
+draws new cases, and the truth follows from the thresholds. A last line resamples the cases of two bundled runs,
 whose correlations are real. Exits 1 if a coverage is outside 93 to 97%.
 """
 
@@ -84,7 +84,7 @@ def simulate(suite: Suite, scenario: Scenario, trials: int, seed: int = 0) -> Co
 
 
 def resample(trials: int) -> Coverage:
-    files = sorted((data_dir() / "results").glob("*.tooluse1.json"))[:2]
+    files = [data_dir() / "results" / f"SmolLM2-{size}-Instruct.tooluse1.json" for size in ("135M", "360M")]
     runs = [grade_results(read_file(path).results) for path in files]
     suite = runs[0].suite
     a, b = (np.array([v.passed for v in run.verdicts.values()]).reshape(-1, len(suite.cases)) for run in runs)
