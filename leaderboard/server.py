@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import gc
 import logging
 import os
 import signal
@@ -57,6 +58,7 @@ def _serve(settings: SiteSettings) -> None:
                 f"The web server did not start: {error}\nCheck NO_PROXY and the GRADIO_* variables.",
             ) from error
         running.callback(site.close, verbose=False)
+        gc.freeze()  # A full collection over Gradio and every row would stall all readers.
         service.start()
         print(f"The leaderboard is at {site.local_url} (Ctrl-C stops it)", flush=True)
         refusal = Access(settings, service.table.read_only).refusal({"host": "localhost"})

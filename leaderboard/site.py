@@ -1,10 +1,11 @@
 """The Gradio application: two forms between two slots, which the site's script fills with the current view."""
 
+import threading
 from importlib.resources import files
 
 import gradio as gr
 
-from leaderboard import views
+from leaderboard import pages, views
 from leaderboard.access import Access
 from leaderboard.pages import request, upload
 from leaderboard.routes import app_arguments
@@ -14,7 +15,7 @@ from submissions.service import Service
 _TOP = """<div class="site">
 <p id="site-offline" class="notice warn" role="status" hidden>The board is not answering. Trying again…</p>
 <div id="site-top"></div></div>"""
-_MAIN = '<div class="site" id="site-main"><p class="soft">Loading…</p></div>'
+_MAIN = '<div class="site" id="site-main"><div class="skeleton" role="status">Loading the board…</div></div>'
 
 
 def launch(service: Service, settings: SiteSettings) -> gr.Blocks:
@@ -25,6 +26,10 @@ def launch(service: Service, settings: SiteSettings) -> gr.Blocks:
         upload.form(service, access)
         request.form(service, access, opened=top.select)
         gr.HTML(_MAIN, js_on_load=None, apply_default_css=False)
+    # So that the first visitor does not wait for the board to be ranked.
+    threading.Thread(
+        target=pages.warm, args=[service], kwargs={"checked_by_default": settings.on_space}, daemon=True
+    ).start()
     site.launch(
         server_name=f"[{settings.host}]" if ":" in settings.host else settings.host,
         server_port=settings.port,
