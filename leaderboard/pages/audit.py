@@ -105,7 +105,7 @@ def place(suite: Suite, unit: Unit, listed: list[Unit]) -> dict[str, Any]:
 def unit_of(visit: Visit, *runs: Graded) -> Unit:
     """The evaluation that the address names, which each of `runs` must hold."""
     shared = [protocol for protocol in runs[0].protocols if all(protocol in run.protocols for run in runs)]
-    unit = runs[0].suite.unit(visit.get("case"), visit.get("in", shared[0]))
+    unit = runs[0].suite.unit(visit.get("case", next(iter(runs[0].suite.cases))), visit.get("in", shared[0]))
     if unit.protocol not in shared:
         raise InputError("not_found", f"The submission was not run in the {unit.protocol} protocol.")
     return unit

@@ -80,6 +80,7 @@ def test_it_starts_from_a_submission_s_output(client, service):
     row = service.submit(encoded(failing(lambda _, protocol: protocol == "plain", "Its words."))).row
     page = view(client, tab="grade", id=row.id, case=CALL_CASE, **{"in": "plain"})
     assert boxes(page) == {"model-1": "Its words."} and "Failed: No call" in page
+    assert "Passed" in view(client, tab="grade", id=row.id)
 
 
 def test_a_conversation_is_played_a_turn_at_a_time(client, tooltalk):
@@ -96,6 +97,8 @@ def test_a_conversation_is_played_a_turn_at_a_time(client, tooltalk):
 def test_a_rollout_takes_the_user_s_turns_too(client, reference):  # noqa: F811
     record = scripted.records(reference, "en")["agent_multi_turn_0"]
     assert list(boxes(post(client, record["case"], "acebench-en"))) == ["user-1"]
+    begun = post(client, record["case"], "acebench-en", user_1="Hello there.", model_1="[turn_on_wifi()]")
+    assert re.search("It ends with .{0,80}Hello there.*Added to the prompt .*Wi-Fi has been turned on", words(begun))
     page = post(client, record["case"], "acebench-en", record=json.dumps(record))
     assert "Passed: Correct" in page and "argument by argument" in page.lower()
     assert len(boxes(page)) == len(record["outputs"]) + len(record["user_outputs"])
