@@ -8,13 +8,13 @@ from functools import cache
 import numpy as np
 
 from submissions import intake
-from submissions.records import Event, Row, Trust
+from submissions.records import Event, Row
 from submissions.store import layout
 from submissions.store.table import Edit, Table
 from tooluse1 import corpus, suites
 from tooluse1.paths import data_dir
 
-_TRUST: list[Trust] = ["evaluated"] * 5 + ["replayed"] * 4 + ["self-reported"] * 10 + ["disputed"]
+_TRUST = ["evaluated"] * 5 + ["replayed"] * 4 + ["self-reported"] * 10 + ["disputed"]
 _LICENSES = ["apache-2.0", "apache-2.0", "mit", "llama3.1", "gemma", "cc-by-nc-4.0", None]
 
 

@@ -80,13 +80,21 @@ def refusals(*, apart: bool = True, **changes: object) -> Iterator[Refusal]:
                 client.get(f"{(url := app.hear())}/api/v1/boards/tooluse1")
                 for route, name, expected, make in group:
                     body, costs = make(), _meter(app.process.pid or 0)
-                    reply = client.post(f"{url}/api/v1/{route}", content=body)
+                    reply = _post(client, f"{url}/api/v1/{route}", body)
                     code = reply.json()["error"] if reply.is_client_error else f"HTTP {reply.status_code}"
                     yield Refusal(name, expected, code, *costs())
         if (snapshot := table.refresh()).rows or snapshot.requests:
             raise RuntimeError("Something that was over a limit has been stored.")
         with Child(_over_quota, settings) as child:
             yield from child.hear()
+
+
+def _post(client: httpx.Client, url: str, body: Iterable[bytes] | bytes) -> httpx.Response:
+    if not isinstance(body, bytes):
+        return client.post(url, content=body)
+    # In pieces, because httpx copies the rest of a body after each write, and that would be timed as the app's.
+    pieces = (body[start : start + 2**16] for start in range(0, len(body), 2**16))
+    return client.post(url, content=pieces, headers={"Content-Length": str(len(body))})
 
 
 def _meter(pid: int) -> Callable[[], tuple[float, float, float]]:
@@ -138,8 +146,8 @@ def _add_models(hub: Hub) -> dict[str, str]:
     for name, files in models.items():
         total = 10**12 if name == "model_too_large" else 10**6
         info = {"id": f"org/{name}", "sha": "a" * 40, "safetensors": {"total": total, "parameters": {"BF16": total}}}
-        info["siblings"] = [{"rfilename": path, "size": len(data)} for path, data in files.items()]
-        replies = {f"/api/models/org/{name}": Reply(200, info)}
+        siblings = [{"rfilename": path, "size": len(data)} for path, data in files.items()]
+        replies = {f"/api/models/org/{name}": Reply(200, {**info, "siblings": siblings})}
         for path, data in files.items():
             denied = Reply(403, b"", {"X-Error-Code": "GatedRepo"})
             replies[f"/org/{name}/resolve/\\w+/{path}"] = denied if name == "gated" else Reply(200, data)

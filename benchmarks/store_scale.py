@@ -18,6 +18,7 @@ from pathlib import Path
 import httpx
 import psutil
 
+from benchmarks.standin import Reply, error
 from benchmarks.store_data import fill, real_file
 from benchmarks.store_rig import STORES, open_table, peak_mb, report, stage, unmet
 from submissions.settings import variable
@@ -41,7 +42,10 @@ class App:
 
 @contextmanager
 def started(kind: str, rows: int) -> Iterator[App]:
-    with stage(kind, replay_uploads=True, fresh_cases=True) as (settings, _):
+    with stage(kind, replay_uploads=True, fresh_cases=True) as (settings, hub):
+        # The app's scheduler runs as usual, and finds no pull request and none of the made-up models.
+        hub.route("GET", ".*/discussions", lambda call: Reply(200, {"discussions": [], "count": 0, "start": 0}))
+        hub.route("GET", "/api/models/.*", lambda call: error(404, "RepoNotFound"))
         fill(open_table(settings), rows)
         environment = {name: value for name, value in os.environ.items() if not re.match("GRADIO_|SPACE_|HF_", name)}
         environment |= {variable(name): str(getattr(settings, name)) for name in settings.model_fields_set}

@@ -4,6 +4,7 @@ import json
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field
+from pydantic_core import from_json
 
 from tooluse1.suites.base import Suite, Unit
 
@@ -120,8 +121,8 @@ class Row(Record):
 
     @classmethod
     def from_line(cls, line: bytes) -> Self:
-        flat = dict(json.loads(line))
-        return cls.model_validate({key: json.loads(flat[key]) if key in JSON_COLUMNS else flat[key] for key in flat})
+        flat = dict(_loads(line))
+        return cls.model_validate({key: _loads(flat[key]) if key in JSON_COLUMNS else flat[key] for key in flat})
 
 
 JSON_COLUMNS = frozenset({"settings", "caveats", "metrics", "protocol_scores", "replay", "fresh", "history", "extra"})
@@ -195,6 +196,14 @@ class Request(Record):
     @property
     def follow_up(self) -> bool:
         return self.kind != "evaluate"
+
+
+def _loads(text: str | bytes) -> Any:
+    """Pydantic's parser halves a large store's cold start, but refuses what `json` takes, such as a lone surrogate."""
+    try:
+        return from_json(text)
+    except (ValueError, TypeError):
+        return json.loads(text)
 
 
 def _dumps(value: Any) -> str:

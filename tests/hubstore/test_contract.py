@@ -152,3 +152,11 @@ def test_on_a_space_only_a_folder_is_read_only(place, monkeypatch):
     with pytest.raises(InputError, match="loses its disk") as caught:
         add(service.table, "org/b")
     assert caught.value.code == "read_only"
+
+
+def test_a_row_reads_back_exactly(place):
+    table = place.table()
+    odd = {"text": "\ud800 я 😀 \u2028\n", "numbers": [0.1 + 0.2, 1e-320, 2**70, 1.0]}
+    rows = [add(table, model).row.replace(extra=extra) for model, extra in (("org/a", odd), ("org/b", {"n": 1 / 3}))]
+    table.update("Edit", lambda edit: edit.records.extend(rows))
+    assert place.table().latest().rows == {row.id: row for row in rows}
