@@ -35,7 +35,7 @@ def propose_files(repo: str, files: Sequence[Checked], endpoint: str | None = No
     api = HfApi(endpoint=endpoint, token=token)
     with _explained(repo), _bounded():
         user = api.whoami()["name"]
-        api.repo_info(repo, repo_type="dataset", expand=["sha"])  # `file_exists` hides a missing repo.
+        api.dataset_info(repo, expand=["sha"])  # `file_exists` hides a missing repo.
         if not api.file_exists(repo, "store.json", repo_type="dataset"):
             raise InputError(
                 "not_a_board", f"The dataset {repo} is not a ToolUse.1 board's. The board's Upload page names the one."
