@@ -126,15 +126,17 @@
 
   async function post(form, path) {
     const body = JSON.stringify(Object.fromEntries(new FormData(form)));
+    document.body.classList.add("loading");
     const response = await fetch(path, { method: "POST", body }).catch(() => null);
-    const text = (await response?.text()) ?? "";
+    const text = (await response?.text().catch(() => "")) ?? "";
+    document.body.classList.remove("loading");
     const view = parse(text);
     if (view) {
       draw(view);
       return arrive(form.dataset);
     }
     if (response?.ok) return show(shown);
-    const json = response?.headers.get("content-type")?.includes("json");
+    const json = text && response.headers.get("content-type")?.includes("json");
     form.querySelector("output").textContent = json ? JSON.parse(text).message : "The board did not answer.";
   }
 
