@@ -4,6 +4,7 @@ python -m benchmarks.site [--rows 10000] [--readers 50] [--seconds 30] [--store 
 """
 
 import argparse
+import gc
 import http.client
 import itertools
 import json
@@ -56,6 +57,8 @@ class Browsing:
     """From an empty browser cache, and a server that has shown nothing yet, until the table is there."""
     filter_seconds: dict[str, float]
     plots_seconds: float
+    page_seconds: dict[str, float]
+    """The server's answer for the other pages that read every row."""
     largest_view_kb: float
 
 
@@ -96,6 +99,7 @@ def _serve(pipe: Connection, settings: Settings, job_seconds: float) -> None:
         port = probe.getsockname()[1]
     service = Service.open(settings)
     launch(service, SiteSettings(port=port))
+    gc.freeze()  # As `leaderboard.server` does.
     pipe.send(port)
     while not service.requests():
         time.sleep(0.5)
@@ -146,7 +150,11 @@ def browse(site: Site) -> Browsing:
         filters = {name: choose(f"[name='{name}']", value) for name, value in FILTERS}
         views = "performance.getEntriesByType('resource').filter(e => e.name.includes('_site/view'))"
         sizes = page.evaluate(f"{views}.map(e => e.decodedBodySize)")
-    return Browsing(round(first / 1000, 2), filters, plots, round(max(sizes) / 1024))
+    others = {}
+    for query in ("tab=overview", "tab=cases", f"tab=cases&case={next(iter(suites.load().cases))}"):
+        answer = httpx.get(f"http://127.0.0.1:{site.port}/_site/view?{query}", timeout=120, trust_env=False)
+        others[query] = round(answer.raise_for_status().elapsed.total_seconds(), 3)
+    return Browsing(round(first / 1000, 2), filters, plots, others, round(max(sizes) / 1024))
 
 
 def read(site: Site, settings: Settings, readers: int, seconds: float) -> Reading:

@@ -88,24 +88,21 @@ def cloud(x: Floats, y: Floats) -> str:
 
 def labels(wanted: Iterable[tuple[str, float, float]], dots: Sequence[tuple[float, float]]) -> list[Label]:
     """Place each label in turn beside its point, clear of `dots` if it can be. One with no room is left out."""
-    covered = {
-        width: [(x * width / 100 - 4, y * HEIGHT / 100 - 4, x * width / 100 + 4, y * HEIGHT / 100 + 4) for x, y in dots]
-        for width in (_WIDE, _NARROW)
-    }
+    covered = [(x * _WIDE / 100 - 4, y * HEIGHT / 100 - 4, x * _WIDE / 100 + 4, y * HEIGHT / 100 + 4) for x, y in dots]
     taken: dict[int, list[_Box]] = {_WIDE: [], _NARROW: []}
     placed = []
     for text, x, y in wanted:
-        choices = []
+        best: tuple[tuple[int, int], Label, dict[int, _Box]] | None = None
         for dx, dy in ((-_GAP, -7), (-_GAP, 4), (_GAP, -7), (_GAP, 15), (-_GAP, 15)):
             boxes = {width: _box(text, x * width / 100 + dx, y * HEIGHT / 100 + dy, dx) for width in taken}
-            fits = [width for width, box in boxes.items() if _inside(box, width) and not _hits(box, taken[width])]
-            if _WIDE in fits:
-                choices.append((_hits(boxes[_WIDE], covered[_WIDE]), -len(fits), len(choices), dx, dy, boxes, fits))
-        if choices:
-            *_, dx, dy, boxes, fits = min(choices)
-            for width in fits:
-                taken[width].append(boxes[width])
-            placed.append(Label(text, x, y, dx, dy, _NARROW in fits))
+            free = {w: box for w, box in boxes.items() if _inside(box, w) and not _hits(box, taken[w])}
+            cost = _hits(boxes[_WIDE], covered), -len(free)
+            if _WIDE in free and (best is None or cost < best[0]):
+                best = cost, Label(text, x, y, dx, dy, _NARROW in free), free
+        if best:
+            placed.append(best[1])
+            for width, box in best[2].items():
+                taken[width].append(box)
     return placed
 
 

@@ -189,7 +189,7 @@ class Ranking:
                 rank_range=ranges.get(place),
                 clustered=interval if self.filters.cases or whole else None,
             )
-            for place, line, interval, whole in zip(wanted, lines, clustered, chars.all(axis=1), strict=True)
+            for place, line, interval, whole in zip(wanted, lines, clustered, map(np.all, chars), strict=True)
         ]
 
     @property

@@ -76,7 +76,7 @@ def show(visit: Visit) -> str:
         measured=measured,
         sort=column.key,
         ascending=ascending,
-        paged=replace(paged, items=lines),  # type: ignore[arg-type]
+        paged=replace(paged, items=lines),
         picked=[rows[id] for id in dict.fromkeys((visit.get("a"), visit.get("b"))) if id in rows],
     )
 

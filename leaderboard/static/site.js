@@ -96,6 +96,9 @@
     if (target?.matches?.("details")) target.open = true;
     if (target) target.scrollIntoView({ block: target.matches("tr") ? "center" : "start" });
     else if (stay === undefined) toTop();
+    // The keyboard goes where the eye does.
+    const landing = target && (target.matches("[tabindex]") ? target : target.querySelector(":scope > summary, [autofocus]"));
+    if (landing) return landing.focus({ preventScroll: true });
     if (document.activeElement !== document.body) return;
     (document.querySelector(".site [autofocus]") ?? document.getElementById("heading"))?.focus({ preventScroll: true });
   }
