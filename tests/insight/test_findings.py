@@ -84,7 +84,7 @@ def test_the_token_limit_is_blamed_on_stop_tokens_only_after_a_correct_call():
     [
         ("No.", {"Never calls a tool"}),
         (call("get_time"), {"Always calls a tool", "Reaches for get_time when another tool is needed"}),
-        ("", {"564 outputs are empty"}),
+        ("", {"564 evaluations got an empty output"}),
         ('{"name": "calculator", "arguments": {', {"564 outputs could not be parsed as a call"}),
     ],
 )

@@ -77,7 +77,8 @@ def _gaps(graded: Graded) -> Iterator[Finding]:
 
 
 def _token_limit(graded: Graded) -> Iterator[Finding]:
-    after_call, others = [], []
+    after_call: list[Unit] = []
+    others: list[Unit] = []
     for unit, record in graded.records.items():
         if "length" in (record.finish_reasons or [])[: len(record.outputs)]:
             verdict = graded.verdicts[unit]
@@ -135,10 +136,10 @@ def _same_output(graded: Graded) -> Iterator[Finding]:
         for unit, record in graded.records.items()
         if record.outputs and record.outputs[0] is not None
     }
-    blank = [unit for unit, text in texts.items() if not text]
+    blank = [u for u, record in graded.records.items() if any(t is not None and not t.strip() for t in record.outputs)]
     if len(blank) >= _FEW:
         detail = "Check the chat template, and that the server returns the answer in `content`."
-        yield Finding("empty", f"{len(blank)} outputs are empty", detail, blank, mechanical=True)
+        yield Finding("empty", f"{len(blank)} evaluations got an empty output", detail, blank, mechanical=True)
     failed = {unit: text for unit, text in texts.items() if text and not graded.verdicts[unit].passed}
     for common, _ in Counter(failed.values()).most_common(1):
         units = [unit for unit, text in failed.items() if text == common]
