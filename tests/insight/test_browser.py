@@ -132,6 +132,7 @@ def test_a_tooltalk_conversation_reads_as_one(visitor, site, tooltalk):
     page.goto(f"{site[1]}?tab=audit&id={row.id}")
     page.get_by_role("link", name="Text matched only by similarity in 1 conversation").click()
     expect(page.locator("#results tbody tr")).to_have_count(1)
+    is_plain_and_fits_a_phone(page)
     page.locator("#results tbody a").click()
     asked = [turn.user for turn in tooltalk.data.conversations[case].turns]
     expect(page.locator(".panel.user pre")).to_have_text(asked)
