@@ -21,6 +21,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from pathlib import Path
+from typing import Any
 
 import httpx
 import numpy as np
@@ -128,7 +129,8 @@ def browse(site: Site) -> Browsing:
     path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
     if path is None:
         raise SystemExit("Chromium is not on PATH. Install it, or pass --no-browser.")
-    with sync_playwright() as playwright, closing(playwright.chromium.launch(executable_path=path)) as browser:
+    options: dict[str, Any] = {"executable_path": path, "args": ["--disable-gpu", "--disable-quic"]}
+    with sync_playwright() as playwright, closing(playwright.chromium.launch(**options)) as browser:
         page = browser.new_page()
         page.set_default_timeout(120_000)
         page.goto(f"http://127.0.0.1:{site.port}/", wait_until="commit")

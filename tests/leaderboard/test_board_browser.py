@@ -61,6 +61,10 @@ def test_the_best_open_model_under_3b_for_russian_that_rarely_calls_when_it_shou
     expect(models.first).to_be_in_viewport()
     page.locator("#sort-spurious_calls").hover()
     expect(page.locator("#about-spurious_calls")).to_be_visible()
+    page.set_viewport_size({"width": 1280, "height": 250})
+    page.locator("#ranking .baseline").last.evaluate("row => row.scrollIntoView(false)")
+    expect(page.locator("#sort-score")).to_be_in_viewport()
+    page.set_viewport_size({"width": 1280, "height": 720})
 
     for name, label in (("size", "under 3B"), ("license", "open source"), ("spurious", "up to 5%")):
         choose(page, name, label)
