@@ -47,6 +47,8 @@ def audit(table: Table) -> Audit:
 def _check_row(table: Table, snapshot: Snapshot, row: Row) -> Iterator[str]:
     if lacking := _lacking_evidence(snapshot, row):
         yield f'trust is "{row.trust}", but {lacking}.'
+    if not _fresh_was_played(snapshot, row):
+        yield "its fresh result is not that of a finished request with its seed."
     try:
         yield from recheck(table, row).differences
         yield from fresh.problems(table, row)
@@ -69,6 +71,14 @@ def _lacking_evidence(snapshot: Snapshot, row: Row) -> str | None:
     if (str(replay.get("model")).casefold(), replay.get("revision")) != (row.model.casefold(), job.revision):
         return "its replay is of other weights"
     return None
+
+
+def _fresh_was_played(snapshot: Snapshot, row: Row) -> bool:
+    """Whoever could choose the seed could prepare for it."""
+    if row.fresh.get("state") != "done" or "request" not in row.fresh:
+        return True
+    job = _job(snapshot, row, row.fresh["request"], "fresh")
+    return job is not None and job.seed == row.fresh.get("seed")
 
 
 def _job(snapshot: Snapshot, row: Row, request_id: object, kind: str) -> Request | None:

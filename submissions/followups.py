@@ -31,6 +31,7 @@ T = TypeVar("T")
 _ROWS, _LOOK_UPS, _FAULTS, _SECONDS = 500, 40, 3, 20
 _REMOTE_PAUSE_SECONDS = 300
 _SWITCHED_OFF = "This board does not replay uploads."
+_OTHER_VERSION = "It was run on another version of the suite than the one that the worker has."
 _BUNDLED = "Bundled results are replayed only when the operator asks, with `python -m submissions retry {id}`."
 
 
@@ -82,10 +83,15 @@ class FollowUps:
     def _lacks_replay(self, row: Row) -> bool:
         if row.trust != "self-reported":
             return False
-        return not row.replay or (self._settings.replay_uploads and row.replay.get("reason") == _SWITCHED_OFF)
+        reason = row.replay.get("reason")
+        if reason == _OTHER_VERSION:
+            return _is_current(row)
+        return not row.replay or (self._settings.replay_uploads and reason == _SWITCHED_OFF)
 
     def _lacks_fresh(self, row: Row) -> bool:
-        return row.checked and not row.fresh and row.suite == "tooluse1" and self._settings.fresh_cases
+        if not (row.checked and row.suite == "tooluse1" and self._settings.fresh_cases):
+            return False
+        return not row.fresh or (row.fresh.get("reason") == fresh.OTHER_VERSION and _is_current(row))
 
     def _plan_all(self, snapshot: Snapshot, due: list[Row]) -> Iterator[_Plan]:
         hub, planned, deadline = _Hub(self._pauses), 0, time.monotonic() + _SECONDS
@@ -119,13 +125,14 @@ class FollowUps:
         if not self._lacks_replay(row := plan.seen):
             return
         if (reason := self._never_replayed(row)) is None:
-            dtype, private = row.dtype if row.dtype in DTYPES else "auto", row.submitter == LOCAL
+            private = row.submitter == LOCAL
 
             def check() -> Vetted:
                 workers = roster.capacities(snapshot, self._settings)
-                return vet(self._settings, row.model, row.revision, dtype, allow_private=private, workers=workers)
+                # A replay loads the weights in the worker's own dtype, whichever the file claims.
+                return vet(self._settings, row.model, row.revision, "auto", allow_private=private, workers=workers)
 
-            vetted = hub.ask((row.model, private, row.revision, dtype), check)
+            vetted = hub.ask((row.model, private, row.revision), check)
             reason = _first_sentence(vetted.message) if isinstance(vetted, InputError) else self._unfit_file(row)
             if reason is None and isinstance(vetted, Vetted):
                 plan.jobs.append(job := _job("replay", row, asdict(vetted)))
@@ -146,7 +153,7 @@ class FollowUps:
         if row.settings.get("do_sample") or row.tool_mode == "native":
             return self._unfit_file(row)
         if not suites.load(row.suite).accepts(row.digest):
-            return "It was run on another version of the suite than the one that the worker has."
+            return _OTHER_VERSION
         return None
 
     def _unfit_file(self, row: Row) -> str | None:
@@ -180,7 +187,8 @@ def ask_again(table: Table, submission_id: str) -> str:
         if row.checked or row.replay.get("state") == "queued":
             stands = row.trust if row.checked else "waiting for its replay"
             raise InputError("not_failed", f"Submission {row.id} is {stands}. There is nothing to try again.")
-        event = Event(at=time.time(), kind="replay_requested", note="The operator asked for a replay.")
+        earlier = {"from": {"trust": row.trust, "replay": row.replay}} if row.replay.get("state") == "done" else {}
+        event = Event(at=time.time(), kind="replay_requested", note="The operator asked for a replay.", details=earlier)
         extra = {key: value for key, value in row.extra.items() if key != "hub"}
         edit.put(row.replace(trust="self-reported", replay={}, extra=extra, history=[*row.history, event]))
         return f"Submission {row.id} will be vetted for a replay."
@@ -222,6 +230,14 @@ def _job(kind: str, row: Row, weights: dict[str, Any]) -> Request:
         # With no submitter in its details, the event uses up nobody's quota.
         history=[Event(at=now, kind="requested", note=f"Queued by the board for submission {row.id}.")],
     )
+
+
+def _is_current(row: Row) -> bool:
+    """A row that was skipped for its version is due again once `regrade` has carried it over."""
+    try:
+        return row.digest == suites.load(row.suite).digest
+    except ToolUseError:
+        return False
 
 
 def _lacks_facts(row: Row) -> bool:

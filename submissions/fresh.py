@@ -21,6 +21,7 @@ from tooluse1.results.reading import DEFAULT_LIMITS, Limits, read_results
 from tooluse1.results.secrets import refuse_credentials
 from tooluse1.results.text import quoted
 
+OTHER_VERSION = "The row was graded with another version of the public cases than the installed one."
 _SEEDS = 2**48
 """Too many to prepare for, and few enough for every JSON reader to hold one exactly."""
 
@@ -37,7 +38,7 @@ def skip_reason(row: Row) -> str | None:
     if row.suite != suites.DEFAULT:
         return "Only ToolUse.1 has fresh cases."
     if row.digest != suites.load(row.suite).digest:
-        return "The row was graded with another version of the public cases than the installed one."
+        return OTHER_VERSION
     if row.tool_mode == "native":
         return "The row used a server's native tool calls, which the worker cannot repeat."
     return None

@@ -20,6 +20,7 @@ BUNDLED = "(bundled)"
 """The submitter of the results that a new store opens with."""
 
 KINDS = ("evaluate", "replay", "fresh")
+_REPLAYABLE_DTYPES = ("float32", "bfloat16", "float16")
 
 
 class Record(BaseModel):
@@ -107,7 +108,12 @@ class Row(Record):
     @property
     def entry(self) -> tuple[str | None, ...]:
         """Rows that share this compete for one place on the board. Hub ids ignore case."""
-        return self.model.casefold(), self.revision, self.dtype, self.division, self.tool_mode, self.user_model
+        revision, dtype, user_model = self.revision, self.dtype, self.user_model
+        if self.trust == "replayed" and self.replay.get("revision"):
+            # What the replay found, or each other way of naming the same weights would be a checked row of its own.
+            revision, user_model = self.replay["revision"], None
+            dtype = dtype if dtype in _REPLAYABLE_DTYPES else self.replay.get("dtype")
+        return self.model.casefold(), revision, dtype, self.division, self.tool_mode, user_model
 
     def reason_codes(self, suite: Suite) -> dict[Unit, str]:
         """Each record's key in `suite.reasons`, for a row with the suite's digest."""
