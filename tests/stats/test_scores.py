@@ -8,6 +8,7 @@ import pytest
 from tooluse1 import suites
 from tooluse1.episodes import Verdict
 from tooluse1.errors import InputError
+from tooluse1.stats.clustered import clustered_interval
 from tooluse1.stats.formulas import holm
 from tooluse1.stats.paired import compare, differences
 from tooluse1.stats.ranks import rank_ranges
@@ -102,3 +103,13 @@ def test_rank_ranges_of_one_row_of_equals_and_of_rows_far_apart():
     assert np.mean([found == (1, 1500) for found in rank_ranges(scale, equals, range(130))]) > 0.9
     apart = rng.random((3, 564)) < np.array([[0.9], [0.5], [0.1]])
     assert rank_ranges(scale, apart[[0, 1, 1, 2]], range(4)) == [(1, 1), (2, 3), (2, 3), (4, 4)]
+
+
+def test_one_runs_clustered_interval_is_the_boards(suite):
+    every, rng = suite.units(), random.Random(0)
+    for units in (every, *(rng.sample(every, size) for size in (1, 2, 9, 60))):
+        for rate in (0, 0.1, 0.6, 1):
+            passed = {unit: rng.random() < rate for unit in units}
+            found = Scale(suite, units).scores(np.array([[passed.get(unit, False) for unit in every]]))
+            expected = found.clustered_low[0], found.clustered_high[0]
+            assert clustered_interval(suite, passed) == pytest.approx(expected, abs=1e-6)

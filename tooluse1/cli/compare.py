@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from tooluse1.cli.output import JsonFlag, note, print_json, print_table, say
+from tooluse1.cli.output import JsonFlag, note, print_json, print_table, say, say_line
 from tooluse1.errors import InputError
 
 if TYPE_CHECKING:
@@ -79,7 +79,7 @@ def _print(first: Path, a: "Graded", path: Path, b: "Graded", found: "Comparison
 
     for label, file, run, score in (("A", first, a, found.score_a), ("B", path, b, found.score_b)):
         departures = f", with {', '.join(run.departures)}" if run.departures else ""
-        say(f"{label}  {score:6.1%}  {run.results.model.id} ({file}){departures}".replace("\n", "\\n"))
+        say_line(f"{label}  {score:6.1%}  {run.results.model.id} ({file}){departures}")
     if found.units < len(a.suite.units()):
         say(
             f"A partial comparison: the files share {found.units} of the {len(a.suite.units())} evaluations of "

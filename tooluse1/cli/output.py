@@ -13,7 +13,7 @@ from tooluse1.errors import InputError, ToolUseError
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON value on stdout and nothing else.")]
 
-_UNPRINTABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_UNPRINTABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def printable(text: str) -> str:
@@ -23,6 +23,11 @@ def printable(text: str) -> str:
 
 def say(text: str = "") -> None:
     print(printable(text))
+
+
+def say_line(text: str) -> None:
+    """For a line that quotes a file, which must not be able to start a line of its own."""
+    say(text.replace("\n", "\\n"))
 
 
 def note(text: str) -> None:

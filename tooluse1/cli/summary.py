@@ -4,7 +4,7 @@ import shutil
 import sys
 import textwrap
 
-from tooluse1.cli.output import print_table, say
+from tooluse1.cli.output import print_table, say, say_line
 from tooluse1.results.grading import Graded
 
 
@@ -15,10 +15,12 @@ def _percent(rate: float | None) -> str:
 def print_summary(graded: Graded) -> None:
     suite, overall = graded.suite, graded.summary.overall
     low, high = overall.interval
-    model = graded.results.model.id.replace("\n", "\\n")
     twins = graded.results.suite.twins
-    say(f"{model} on {suite.title} {suite.version}{f', the fresh cases of seed {twins.seed}' if twins else ''}")
+    fresh = f", the fresh cases of seed {twins.seed}" if twins else ""
+    say_line(f"{graded.results.model.id} on {suite.title} {suite.version}{fresh}")
     say(f"Score {overall.score:.1%} (95% interval {low:.1%} to {high:.1%}); {overall.passed} of {overall.total} passed")
+    low, high = graded.clustered_interval
+    say(f"Clustered by case, the 95% interval is {low:.1%} to {high:.1%}. Quote this one.")
     say()
     metrics = [[metric.label, _percent(overall.metrics.get(metric.key))] for metric in suite.metrics]
     if graded.truncated_rate is not None:
@@ -30,12 +32,12 @@ def print_summary(graded: Graded) -> None:
         _print_breakdowns(graded)
         say()
     for caveat in suite.caveats(graded.results.settings.play_options):
-        say(caveat)
+        say_line(caveat)
     if graded.unranked_reason:
         say(f"Not ranked. {graded.unranked_reason}")
     else:
         because = f", because of {', '.join(graded.departures)}" if graded.departures else ""
-        say(f"Complete. Ranks in the {graded.division} division{because}.")
+        say_line(f"Complete. Ranks in the {graded.division} division{because}.")
     claimed = graded.claimed_score
     if claimed is not None and abs(claimed - overall.score) > 5e-5:
         say(f"The file claims a score of {claimed:g}, but its outputs give {overall.score:.4f}.")

@@ -8,6 +8,7 @@ from tooluse1.episodes import Verdict
 from tooluse1.errors import InputError
 from tooluse1.results.schema import Record, Results, Settings
 from tooluse1.results.text import quoted, some
+from tooluse1.stats.clustered import clustered_interval
 from tooluse1.suites.base import Suite, Summary, Unit
 
 Division = Literal["standard", "open"]
@@ -65,6 +66,11 @@ class Graded:
         return reasons.count("length") / len(reasons) if reasons else None
 
     @property
+    def clustered_interval(self) -> tuple[float, float]:
+        """Unlike the summary's interval, it does not take a case's protocols for independent."""
+        return clustered_interval(self.suite, {unit: verdict.passed for unit, verdict in self.verdicts.items()})
+
+    @property
     def claimed_score(self) -> float | None:
         if self.results.suite.digest != self.suite.digest:
             return None  # It was claimed before a label was corrected.
@@ -86,6 +92,7 @@ class Graded:
             **({"twins": twins.model_dump(include={"seed", "version"})} if twins else {}),
             "model": self.results.model.id,
             **figures(self.summary.overall),
+            "clustered_interval": list(self.clustered_interval),
             "complete": self.complete,
             "missing": len(self.missing),
             "protocols": list(self.protocols),

@@ -1,11 +1,14 @@
 """Intervals, paired comparisons and ranges of ranks. docs/statistics.md gives the methods.
 
-Only the submodules import numpy, so that `grade` does not wait for it.
+This module and `clustered` do without numpy, so that `grade` does not wait for it.
 """
 
 import math
 
 Z_95 = 1.959963984540054
+PRIOR_CLUSTERS = 0.25
+MAX_GAIN = 5.0
+"""With `PRIOR_CLUSTERS`, what steadies an effective number of draws: see `formulas.effective_draws`."""
 
 
 def wilson(passed: float, total: float) -> tuple[float, float]:

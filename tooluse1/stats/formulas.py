@@ -4,16 +4,13 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import special
 
-from tooluse1.stats import Z_95
+from tooluse1.stats import MAX_GAIN, PRIOR_CLUSTERS, Z_95
 
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 
 ALPHA = 0.05
 Z_POWER_80 = 0.8416212335729143
-
-_PRIOR_CLUSTERS = 0.25
-_MAX_GAIN = 5.0
 
 
 def wilson_bounds(share: Floats, draws: Floats | float) -> tuple[Floats, Floats]:
@@ -29,8 +26,8 @@ def effective_draws(spread: Floats, variance: Floats, clusters: float) -> Floats
     A few failures say little about how failures cluster, and none say nothing. So the estimate leans towards one draw
     a cluster, and cannot run away when every cluster happens to score alike.
     """
-    prior = _PRIOR_CLUSTERS / clusters
-    return np.minimum((spread + prior) / (variance + prior / clusters), _MAX_GAIN * clusters)
+    prior = PRIOR_CLUSTERS / clusters
+    return np.minimum((spread + prior) / (variance + prior / clusters), MAX_GAIN * clusters)
 
 
 def mcnemar(difference: ArrayLike, discordance: ArrayLike, draws: ArrayLike, differing: ArrayLike) -> Floats:

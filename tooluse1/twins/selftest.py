@@ -12,7 +12,6 @@ from tooluse1.twins import generate
 from tooluse1.twins.drop import measure
 from tooluse1.twins.templates import Dice
 
-SEEDS = 100
 _SKILL = {"easy": 90, "medium": 70, "hard": 35}
 """How many cases in a hundred the honest runner solves."""
 
@@ -36,13 +35,13 @@ def passes(runner: Runner, cases: Sequence[Case], protocols: Sequence[str]) -> d
     }
 
 
-def run() -> list[Check]:
+def run(seeds: int) -> list[Check]:
     suite = ToolUse1()
     public = suite.corpus.cases
     known = {fold(case.user) for case in public}
     verdicts: list[bool] = []
     repeats = 0
-    for seed in range(SEEDS):
+    for seed in range(seeds):
         cases = generate(seed).cases
         # The protocols take turns, which keeps this quick.
         verdicts += passes(oracle, cases, [suite.protocols[seed % len(suite.protocols)]]).values()
@@ -53,7 +52,7 @@ def run() -> list[Check]:
         return float(measure(suite, on_public, on_fresh).marked)
 
     return [
-        Check(f"twins: oracle on {SEEDS} seeds", 1.0, sum(verdicts) / len(verdicts)),
+        Check(f"twins: oracle on {seeds} seed{'s' * (seeds > 1)}", 1.0, sum(verdicts) / len(verdicts)),
         Check("twins: public utterances repeated", 0.0, float(repeats)),
         Check("twins: a memoriser is marked", 1.0, marked(memoriser(public)), "1 is marked, 0 is not"),
         Check("twins: an honest runner is marked", 0.0, marked(honest)),
