@@ -1,5 +1,7 @@
 """One output at a time, against scripted models and three kinds of tokenizer."""
 
+import random
+
 import pytest
 from tokenizers import Tokenizer, decoders, models, normalizers, pre_tokenizers
 from transformers import PreTrainedTokenizerFast
@@ -59,7 +61,7 @@ class Words:
             rivals = dict(sorted((rivals | {self.bytes(b"z")[0]: 5.0}).items(), key=lambda item: item[1]))
             return Choice(rivals.get(tokens[at], 9.0), 0.5, rivals)
 
-        following, self.asked = Follower(self.speller, text, ids, limit).follow(), 0
+        following, self.asked = Follower(self.speller, text, ids, limit, slack=2).follow(), 0
         try:
             tokens, first = next(following)
             while True:
@@ -148,3 +150,27 @@ def test_a_search_that_gives_up_says_so():
             tokens, first = following.send([Choice(rivals.get(token, 9.0), 0.5, rivals) for token in tokens[first:]])
     assert stop.value.value.worst.gap == 9.0
     assert not stop.value.value.exhaustive
+
+
+def test_a_gap_just_over_the_tolerance_is_not_blown_up_by_another_tokenisation(words):
+    a, abc = words.ids("a", "abc")
+    written = [*words.ids("c", "a", "b", "c", "c", "c"), words.end]
+    for ids in (None, written):
+        followed = words.follow(written, ids=ids, ties={1: {abc: 0.0, a: 0.6}})
+        assert followed.worst.gap == 0.6
+
+
+def test_stray_bytes_begin_only_a_text_that_has_a_use_for_them(words):
+    start, begins = words.ids("a"), words.speller.begins
+    assert begins("aя", start + words.bytes(b"\xd1"))
+    assert not begins("ab", start + words.bytes(b"\xd1"))
+    assert not begins("aя", start + words.bytes(b"\xd1" * 9))
+
+
+def test_any_bytes_that_a_model_writes_are_followed_from_the_text(words):
+    rng, parts = random.Random(0), [b"a", b"\n", b" ", b"\xff", b"\xd0", b"\xe4\xb8", *map(str.encode, "я中😀\ufffd")]
+    for _ in range(60):
+        written = words.ids("c")
+        for _ in range(rng.randrange(1, 6)):
+            written += words.bytes(rng.choice(parts)) if rng.random() < 0.85 else words.ids("ab")
+        assert words.follow([*written, words.end]).worst.gap == 0, written

@@ -11,6 +11,9 @@ from tests.harness.conftest import cli  # noqa: F401
 from tests.local.tiny import END, make_model, save
 from tooluse1.backends.local import loading
 from tooluse1.cli import main
+from tooluse1.results.schema import Results
+from tooluse1.verify import replay as replaying
+from tooluse1.verify.claims import benefit_of_doubt
 
 NAME, COMMIT = "org/tiny", "c0ffee" + "0" * 34
 
@@ -155,3 +158,78 @@ def test_other_runs_match(cli, shared, flags):  # noqa: F811
     assert cli("run", "--model", NAME, "--max-new-tokens", 8, "-o", "run.json", *flags, *simulator).status == 0
     found = cli("verify", "run.json", "--json").json
     assert (found["verdict"], found["uploaded_user_turns"]) == ("match", bool(simulator))
+
+
+@pytest.mark.parametrize("revision", ["../../x", "a\x00b", "/etc", "x" * 5000, "\ud800"])
+def test_a_revision_that_is_no_name_is_refused_before_it_is_used(verify, honest, revision):
+    honest["model"]["revision"] = revision
+    finished = verify(honest, "--json")
+    assert (finished.status, finished.json["error"]) == (2, "model_not_found")
+    assert "--revision" in finished.json["message"]
+
+
+def test_a_match_with_other_weights_than_the_named_ones_says_so(verify, honest, folder):
+    assert "not the weights that the file names" in verify(honest, "--model", folder).out
+    assert "not the weights" not in verify(honest).out
+
+
+def test_an_adapter_is_not_accused_when_its_base_has_moved_on(honest):
+    honest["model"]["base"] = {"id": "org/base", "revision": "a" * 40}
+    results, template = Results.model_validate(honest), honest["settings"]["chat_template_hash"]
+    assert benefit_of_doubt(results, COMMIT, template, "a" * 40) is None
+    assert "base model" in benefit_of_doubt(results, COMMIT, template, "b" * 40)
+
+
+def alter(monkeypatch, change):
+    """`change(logits, dtype)` stands for weights that behave in some way."""
+    load = replaying.load_checkpoint
+
+    def altered(*arguments):
+        checkpoint = load(*arguments)
+        model = checkpoint.model
+        model.lm_head.register_forward_hook(lambda _, inputs, logits: change(logits, model.dtype))
+        return checkpoint
+
+    monkeypatch.setattr(replaying, "load_checkpoint", altered)
+
+
+@pytest.mark.parametrize("change", [lambda logits, _: logits + 2000, lambda logits, _: logits * 0])
+def test_weights_that_rule_nothing_out_confirm_no_forgery(verify, honest, monkeypatch, change):
+    alter(monkeypatch, change)
+    found = verify(forge(honest), "--json").json
+    assert (found["verdict"], found["diverging"]) == ("inconclusive", 0)
+
+
+def test_a_constant_in_the_logits_costs_an_exact_file_nothing(verify, honest, monkeypatch):
+    alter(monkeypatch, lambda logits, _: logits + 500)
+    assert verify(honest, "--json").json["verdict"] == "match"
+
+
+def test_a_model_that_16_bits_change_is_tried_in_them_too(verify, honest, monkeypatch):
+    alter(monkeypatch, lambda logits, dtype: logits if dtype == torch.float16 else -logits)
+    assert verify(honest, "--json").json["verdict"] == "mismatch"
+    honest["settings"]["dtype"] = "float16"
+    assert verify(honest, "--json").json["verdict"] == "match"
+    found = verify(forge(honest, 3), "--json").json
+    assert found["verdict"] == "mismatch"
+    assert honest["records"][3]["case"] in [one["case"] for one in found["divergences"]]
+
+
+def test_a_run_that_overflowed_is_not_accused(verify, honest, monkeypatch):
+    alter(monkeypatch, lambda logits, dtype: logits * torch.nan if dtype == torch.float16 else logits)
+    honest["settings"]["dtype"] = "float16"
+    found = verify(forge(honest), "--json").json
+    assert (found["verdict"], "overflows" in found["reason"]) == ("inconclusive", True)
+
+
+def test_positions_that_are_rescaled_by_the_batch_accuse_nobody(verify, honest, monkeypatch):
+    load = replaying.load_checkpoint
+
+    def rescaling(*arguments):
+        checkpoint = load(*arguments)
+        checkpoint.model.config.rope_parameters |= {"rope_type": "longrope", "original_max_position_embeddings": 64}
+        return checkpoint
+
+    monkeypatch.setattr(replaying, "load_checkpoint", rescaling)
+    found = verify(forge(honest | {"records": honest["records"][:1]}), "--json").json
+    assert (found["verdict"], "Beyond 64 tokens" in found["reason"]) == ("inconclusive", True)

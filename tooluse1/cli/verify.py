@@ -1,5 +1,7 @@
+import gc
 import sys
 from contextlib import redirect_stdout
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -9,6 +11,7 @@ from tooluse1.cli.output import JsonFlag, print_json, say
 from tooluse1.errors import InputError, ToolUseError, UnavailableError
 
 if TYPE_CHECKING:
+    from tooluse1.backends.local.loading import Checkpoint
     from tooluse1.cli.progress import ProgressReporter
 
 _SHOWN = 10
@@ -66,11 +69,19 @@ def _replay(file: Path, reporter: "ProgressReporter", memory_gb: float | None, *
     graded = grade_results(read_file(file).results)
     if reason := skip_reason(graded.results):
         return Evidence("inconclusive", reason, graded.results.model.id).to_json()
+    from tooluse1.verify.precision import reconsider
     from tooluse1.verify.replay import load_named, replay
 
+    def load(dtype: str, revision: str | None) -> "Checkpoint":
+        gc.collect()  # Two copies of the weights may not fit.
+        return load_named(graded, notify=reporter.notify, **weights | {"dtype": dtype, "revision": revision})
+
     reporter.expect(len(graded.records))
-    checkpoint = load_named(graded, notify=reporter.notify, **weights)
-    return replay(graded, checkpoint, memory_gb=memory_gb, progress=lambda done: reporter.progress(done, 0)).to_json()
+    chosen, progress = weights["dtype"], partial(reporter.progress, failed=0)
+    found = replay(graded, load(chosen, weights["revision"]), memory_gb=memory_gb, progress=progress)
+    if chosen == "auto":
+        found = reconsider(graded, found, partial(load, revision=found.revision), memory_gb)
+    return found.to_json()
 
 
 def _write(output: Path, evidence: dict[str, Any]) -> None:

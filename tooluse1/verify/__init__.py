@@ -1,7 +1,8 @@
 """Replays a results file against the weights that it names.
 
 `claims` says what a file lets us conclude, `following` and `spelling` trace one output through the model's choices,
-`scoring` gets those choices by teacher forcing, and `replay` joins them. Only the last two import torch.
+`scoring` gets those choices by teacher forcing, `replay` joins them, and `precision` gives a 16-bit file a second
+chance. Only the last three import torch.
 """
 
 from tooluse1.verify.claims import skip_reason

@@ -2,9 +2,12 @@
 
 import re
 
+from tooluse1.errors import InputError
 from tooluse1.results.schema import Results
+from tooluse1.results.text import quoted, some
 
 _COMMIT = re.compile(r"[0-9a-f]{40}")
+_REVISION = re.compile(r"(?!.*\.\.)\w[\w./+-]{0,199}", re.ASCII)
 
 
 def skip_reason(results: Results) -> str | None:
@@ -15,20 +18,44 @@ def skip_reason(results: Results) -> str | None:
     if settings.native_tools:
         return "The server wrote the prompts (--native-tools), so they cannot be rebuilt."
     if settings.decoding_overrides:
-        return (
-            f"Decoding was steered by {', '.join(settings.decoding_overrides[:5])[:200]}, so it was not plain greedy."
-        )
+        names = some([quoted(name, 40) for name in settings.decoding_overrides])
+        return f"Decoding was steered by {names}, so it was not plain greedy."
     return None
 
 
-def benefit_of_doubt(results: Results, commit: str | None, template_digest: str) -> str | None:
-    """An honest reason why these outputs could differ from those of the weights at `commit`, if there is one."""
+def named_revision(results: Results) -> str | None:
+    """The file's revision, which becomes part of a URL and of a path in the Hub's cache."""
+    revision = (results.model.revision or "").strip()
+    if revision and not _REVISION.fullmatch(revision):
+        raise InputError(
+            "model_not_found",
+            f"The file's revision, {quoted(revision)}, is no commit, branch or tag. Name one with --revision.",
+        )
+    return revision.lower() if _COMMIT.fullmatch(revision.lower()) else revision or None
+
+
+def other_weights(results: Results, model: str, commit: str | None) -> bool:
+    """Whether the weights that were loaded are plainly not those that the file names."""
+    named = (results.model.revision or "").lower()
+    return model.casefold() != results.model.id.casefold() or (bool(_COMMIT.fullmatch(named)) and named != commit)
+
+
+def benefit_of_doubt(
+    results: Results, commit: str | None, template_digest: str, base_commit: str | None = None
+) -> str | None:
+    """An honest reason why these outputs could differ from those of the weights at `commit`, if there is one.
+
+    `base_commit` is that of the model under them, if they are an adapter.
+    """
     if results.settings.backend != "transformers":
         return "It was not made by this harness's transformers backend, and a server may quantise or prompt otherwise."
     if not _COMMIT.fullmatch(named := (results.model.revision or "").lower()):
         return "It names no commit, so it may come from other weights of the same name."
     if named != commit:
         return "It names another commit than the one that was replayed."
+    base = getattr(results.model, "base", None)
+    if base_commit and not (isinstance(base, dict) and base.get("revision") == base_commit):
+        return "It names an adapter, but not the commit of the base model that was replayed under it."
     if getattr(results.settings, "chat_template_hash", None) != template_digest:
         return "It does not claim the repo's chat template, so its prompts may have differed."
     return None

@@ -1,7 +1,7 @@
 """What a replay found, and the verdict that follows."""
 
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal
 
 from tooluse1.suites.base import Unit
@@ -44,6 +44,19 @@ class Evidence:
     """The worst turn of each record, worst first."""
     uploaded_user_turns: bool = False
     seconds: float = 0.0
+    doubt: str | None = None
+    """An honest reason why the outputs could differ, if there is one."""
+    remarks: tuple[str, ...] = ()
+    """What the verdict does not cover."""
+
+    @classmethod
+    def of(cls, findings: Iterable[Finding], **facts: Any) -> "Evidence":
+        return cls("inconclusive", "", **facts).concluded(findings)
+
+    def concluded(self, findings: Iterable[Finding]) -> "Evidence":
+        worst = worst_of_each(findings)
+        verdict, reason = conclude(worst, self.doubt)
+        return replace(self, verdict=verdict, reason=" ".join((reason, *self.remarks)), findings=worst)
 
     @property
     def divergences(self) -> list[Finding]:
@@ -81,6 +94,13 @@ def worst_of_each(findings: Iterable[Finding]) -> tuple[Finding, ...]:
 def conclude(findings: tuple[Finding, ...], doubt: str | None) -> tuple[Verdict, str]:
     """`doubt` is an honest reason why the outputs could differ, if the file leaves one."""
     total, diverging = len(findings), sum(finding.excess > 1 for finding in findings)
+    if not total:
+        return "inconclusive", "The file holds no output of the model."
+    if not diverging and _too_close_to_tell(findings):
+        return "inconclusive", (
+            "The outputs are not always the model's first choice, and its logits are so close together that rounding "
+            "would explain almost any text."
+        )
     if not diverging:
         return (
             "match",
@@ -92,6 +112,13 @@ def conclude(findings: tuple[Finding, ...], doubt: str | None) -> tuple[Verdict,
     if not any(finding.clear for finding in findings):
         return "inconclusive", f"{found} No gap is clear enough to rule out rounding or another tokenisation."
     return "mismatch", f"{found} It claims this harness, commit and chat template, which would have."
+
+
+def _too_close_to_tell(findings: tuple[Finding, ...]) -> bool:
+    """Weights with flat logits, or with a large constant added to them, would otherwise match every file."""
+    turns = [finding.followed for finding in findings]
+    mostly = 2 * sum(turn.crowded for turn in turns) > sum(turn.tokens for turn in turns)
+    return mostly and not all(turn.exact for turn in turns)
 
 
 def _rounded(facts: dict[str, Any]) -> dict[str, Any]:

@@ -28,6 +28,11 @@ class Choice:
     rivals: dict[int, float]
     """The best tokens with their gaps, best first."""
 
+    @property
+    def crowded(self) -> bool:
+        """Whether the tolerance takes in every rival, so that it rules little out."""
+        return len(self.rivals) > 1 and max(self.rivals.values()) <= self.tolerance
+
 
 @dataclass(frozen=True, slots=True)
 class Gap:
@@ -53,6 +58,11 @@ class Followed:
     worst: Gap
     exhaustive: bool
     """Whether every other tokenisation was ruled out."""
+    tokens: int = 0
+    crowded: int = 0
+    """How many of the tokens stand where the model's choice is `crowded`."""
+    exact: bool = True
+    """Whether each token is the model's very first choice, so that nothing rests on the tolerance."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,11 +80,14 @@ class _Step:
 class _Path:
     tokens: list[int]
     worst: _Step | None = None
+    crowded: int = 0
+    exact: bool = True
 
     def after(self, token: int | None, gap: float, choice: Choice) -> "_Path":
         step = _Step(len(self.tokens), gap, choice)
         worst = self.worst if self.worst and self.worst.excess >= step.excess else step
-        return _Path(self.tokens if token is None else [*self.tokens, token], worst)
+        tokens, exact = self.tokens if token is None else [*self.tokens, token], token == next(iter(choice.rivals))
+        return _Path(tokens, worst, self.crowded + choice.crowded, self.exact and exact)
 
 
 Ask = tuple[list[int], int]
@@ -82,7 +95,9 @@ Ask = tuple[list[int], int]
 
 
 class Follower:
-    def __init__(self, speller: Speller, text: str, claimed_ids: object, limit: int) -> None:
+    def __init__(self, speller: Speller, text: str, claimed_ids: object, limit: int, slack: float = 1.0) -> None:
+        """Where no tokenisation stays within the tolerance, one within `slack` tolerances is looked for."""
+        self._slack = slack
         self._speller = speller
         self._text = text
         self._limit = limit
@@ -102,27 +117,29 @@ class Follower:
             path = path.after(token, gap, choice)
             if token is None:
                 # Tokens beyond the rivals were not tried, which matters only if they too could be within noise.
-                self._exhaustive &= gap > choice.tolerance
+                self._exhaustive &= gap > self._slack * choice.tolerance
                 break
-        return Followed(self._describe(path), self._exhaustive)
+        return Followed(self._describe(path), self._exhaustive, len(path.tokens), path.crowded, path.exact)
 
     def _search(self) -> Generator[Ask, list[Choice], _Path]:
         """A path of near-best tokens that spells the whole text, or else the one that spells most of it."""
         stack, furthest, reach = [_Path([])], _Path([]), -1
+        spare: list[_Path] = []
         for _ in range(_SEARCH_PASSES * self._limit + 1):
-            if not stack:
+            if not stack and not spare:
                 return furthest
-            path = stack.pop()
+            path = (stack or spare).pop()
             if self._ended(path.tokens):
                 return path
             options: list[_Path] = []
             if len(path.tokens) < self._limit:
                 drafted, choice = yield from self._look(path.tokens)
                 options = [path.after(t, gap, choice) for t, gap in self._near(path.tokens, drafted, choice)]
-            stack += reversed(options)
+            for option in reversed(options):
+                (spare if option.worst and option.worst.excess > 1 else stack).append(option)
             if not options and (spelled := self._offset(path.tokens)) > reach:
                 furthest, reach = path, spelled
-        self._exhaustive = not stack
+        self._exhaustive = not stack and not spare
         return furthest
 
     def _near(self, tokens: list[int], drafted: int | None, choice: Choice) -> list[tuple[int, float]]:
@@ -131,7 +148,8 @@ class Follower:
         near = [
             (token, gap)
             for token, gap in gaps.items()
-            if gap <= choice.tolerance and (token == drafted or self._speller.begins(self._text, [*tokens, token]))
+            if gap <= self._slack * choice.tolerance
+            and (token == drafted or self._speller.begins(self._text, [*tokens, token]))
         ]
         return sorted(near, key=lambda option: option[0] != drafted) if self._claimed else near
 

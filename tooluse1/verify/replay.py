@@ -17,8 +17,8 @@ from tooluse1.errors import InputError
 from tooluse1.results.grading import Graded
 from tooluse1.results.text import quoted, well_formed
 from tooluse1.suites.base import Unit
-from tooluse1.verify.claims import benefit_of_doubt
-from tooluse1.verify.evidence import Evidence, Finding, conclude, worst_of_each
+from tooluse1.verify.claims import benefit_of_doubt, named_revision, other_weights
+from tooluse1.verify.evidence import CLEAR, Evidence, Finding
 from tooluse1.verify.following import Ask, Choice, Followed, Follower, Gap
 from tooluse1.verify.scoring import Question, Scorer
 from tooluse1.verify.spelling import Speller
@@ -29,6 +29,7 @@ class _Turn:
     unit: Unit
     index: int
     prompt: list[int]
+    limit: int
     following: Generator[Ask, list[Choice], Followed]
 
 
@@ -46,7 +47,7 @@ def load_named(
     if model is None:
         _require_hub_id(named.id)
     if revision is None and not (model and Path(model).expanduser().is_dir()):
-        revision = named.revision
+        revision = named_revision(graded.results)
     chosen = choose_device(device)
     precision = choose_dtype(dtype, chosen)
     notify(f"Loading {model or named.id} on {chosen} ({device_name(chosen)}) in {_name(precision)}.")
@@ -72,14 +73,31 @@ def replay(
         left[finding.unit] -= 1
         done += not left[finding.unit]
         progress(done)
-    findings, source = worst_of_each(found), checkpoint.source
-    verdict, reason = conclude(findings, benefit_of_doubt(results, source.commit, template.digest))
-    if not findings:
-        verdict, reason = "inconclusive", "The file holds no output of the model."
+    source, remarks = checkpoint.source, []
+    base_commit = checkpoint.base.commit if source.adapter else None
+    if other_weights(results, source.name, source.commit):
+        remarks.append("These are not the weights that the file names.")
     if user_turns := any(record.user_outputs for record in graded.records.values()):
-        reason += " The simulated user's turns are the file's own, and were not checked."
-    seconds = time.perf_counter() - started
-    return Evidence(verdict, reason, source.name, source.commit, _name(model.dtype), findings, user_turns, seconds)
+        remarks.append("The simulated user's turns are the file's own, and were not checked.")
+    return Evidence.of(
+        found,
+        model=source.name,
+        revision=source.commit,
+        dtype=_name(model.dtype),
+        uploaded_user_turns=user_turns,
+        seconds=time.perf_counter() - started,
+        doubt=benefit_of_doubt(results, source.commit, template.digest, base_commit) or _rescaled(checkpoint, turns),
+        remarks=tuple(remarks),
+    )
+
+
+def _rescaled(checkpoint: Checkpoint, turns: list[_Turn]) -> str | None:
+    """Past a certain length, LongRoPE changes every position's scale, and for a whole padded batch at once."""
+    rope = getattr(checkpoint.model.config.get_text_config(), "rope_parameters", None) or {}
+    longest = max((len(turn.prompt) + turn.limit for turn in turns), default=0)
+    if rope.get("rope_type") == "longrope" and longest > (switch := rope["original_max_position_embeddings"]):
+        return f"Beyond {switch} tokens this model's outputs depend on how they were batched."
+    return None
 
 
 def _require_hub_id(name: str) -> None:
@@ -111,7 +129,7 @@ def _turns(graded: Graded, checkpoint: Checkpoint, template: ChatTemplate) -> It
         for index, exchange in enumerate(e for e in played.exchanges if e.request.speaker == "model"):
             prompt = _prompt(template, exchange, checkpoint)
             limit = checkpoint.room(prompt, override or exchange.request.max_new_tokens)
-            yield _Turn(unit, index, prompt, _following(speller, exchange.output, ids.get(index), limit))
+            yield _Turn(unit, index, prompt, limit, _following(speller, exchange.output, ids.get(index), limit))
 
 
 def _prompt(template: ChatTemplate, exchange: Exchange, checkpoint: Checkpoint) -> list[int]:
@@ -128,7 +146,7 @@ def _prompt(template: ChatTemplate, exchange: Exchange, checkpoint: Checkpoint) 
 
 def _following(speller: Speller, text: str | None, ids: object, limit: int) -> Generator[Ask, list[Choice], Followed]:
     if text is not None and limit > 0:
-        return (yield from Follower(speller, well_formed(text), ids, limit).follow())
+        return (yield from Follower(speller, well_formed(text), ids, limit, CLEAR).follow())
     # An output is null exactly when its prompt fills the context.
     return Followed(Gap("context", 0.0 if text is None and limit <= 0 else None), exhaustive=True)
 

@@ -27,12 +27,17 @@ class Speller:
         if tokens and tokens[-1] in self.stop_tokens:
             return self.decode(tokens[:-1]) == text
         spelled = self.decode(tokens)
-        if whole_characters:
+        if whole_characters or text.startswith(spelled):
             return text.startswith(spelled)
-        if self._bad_byte and BROKEN in text and not text.startswith(spelled):
+        if self._bad_byte and BROKEN in text:
             # With byte fallback, one bad byte spoils the good characters before it in the same run of bytes.
             spelled = self.decode(tokens + self._bad_byte)
-        return text.startswith(spelled.rstrip(BROKEN))
+        # An unfinished character shows as one mark or, with byte fallback, as one for each byte of its run. Stray bytes
+        # that the text has no use for must not count as a beginning, or the search would follow them to the limit.
+        whole = spelled.rstrip(BROKEN) if self._bad_byte else spelled.removesuffix(BROKEN)
+        marks = len(spelled) - len(whole)
+        ahead = text[len(whole) : len(whole) + marks].encode()
+        return text.startswith(whole) and not ahead.isascii() and marks <= len(ahead) + 2
 
     def accept(self, text: str, claimed: object) -> list[int] | None:
         """The ids that a file claims, ending in a stop token, if they are tokens and decode to `text`."""
