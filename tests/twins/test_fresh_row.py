@@ -60,7 +60,10 @@ def test_a_memoriser_is_marked_and_its_raw_file_is_published(service):
     assert fresh.raw(service.table, row) == play(runner, load(7))
     graded = fresh.graded(service.table, row)
     assert (graded.suite.seed, graded.summary.overall.score) == (7, pytest.approx(row.fresh["score"]))
-    assert audit(service.table).problems == []
+    # Its figures are sound, but no worker played it.
+    assert audit(service.table).problems == [
+        f"{row.id}: its fresh result is not that of a finished request with its seed."
+    ]
 
 
 def test_an_honest_runner_is_not_marked(service):

@@ -74,7 +74,8 @@ def _replay(file: Path, reporter: "ProgressReporter", memory_gb: float | None, *
 
     def load(dtype: str, revision: str | None) -> "Checkpoint":
         gc.collect()  # Two copies of the weights may not fit.
-        return load_named(graded, notify=reporter.notify, **weights | {"dtype": dtype, "revision": revision})
+        model, device = weights["model"], weights["device"]
+        return load_named(graded, model=model, revision=revision, device=device, dtype=dtype, notify=reporter.notify)
 
     reporter.expect(len(graded.records))
     chosen, progress = weights["dtype"], partial(reporter.progress, failed=0)

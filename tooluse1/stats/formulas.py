@@ -2,7 +2,6 @@
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy import special
 
 from tooluse1.stats import MAX_GAIN, PRIOR_CLUSTERS, Z_95
 
@@ -32,6 +31,8 @@ def effective_draws(spread: Floats, variance: Floats, clusters: float) -> Floats
 
 def mcnemar(difference: ArrayLike, discordance: ArrayLike, draws: ArrayLike, differing: ArrayLike) -> Floats:
     """McNemar's two-sided p-value, but never less than the chance that all `differing` clusters fall one way."""
+    from scipy import special  # Slow to import, and the site starts without it.
+
     z = np.abs(difference) * np.sqrt(np.divide(draws, np.maximum(discordance, 1e-12)))
     floor = np.exp2(np.subtract(1.0, differing))
     return np.asarray(np.minimum(1.0, np.maximum(special.erfc(z / np.sqrt(2)), floor)))
