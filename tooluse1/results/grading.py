@@ -147,6 +147,7 @@ def grade_results(results: Results, suite: Suite | None = None) -> Graded:
     if not records:
         raise InputError("no_records", 'The file\'s "records" is empty. Finish the run with --resume first.')
     options = results.settings.play_options
+    suite.prepare({unit: record.outputs for unit, record in records.items()})
     verdicts, misfits = {}, []
     for unit, record in records.items():
         try:

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -184,6 +185,9 @@ class Suite(ABC):
     def prefetch(self, hub_cache: Path, hub_endpoint: str | None) -> None:  # noqa: B027 (most suites need nothing)
         """Try to download what grading may need from the Hub, ahead of a run that will be offline."""
 
+    def prepare(self, outputs: Mapping[Unit, Sequence[str | None]]) -> None:  # noqa: B027
+        """Do at once whatever makes replaying all of these quicker. No verdict depends on it."""
+
     def subsets(self) -> dict[str, list[str]]:
         """Each name that `--subset` takes, with its case ids."""
         found: dict[str, list[str]] = {}
@@ -222,7 +226,11 @@ class Suite(ABC):
 
     def units(self) -> list[Unit]:
         """Every evaluation, protocol by protocol: the order of a stored row's reason characters."""
-        return [Unit(case, protocol) for protocol in self.protocols for case in self.cases]
+        return list(self._units)
+
+    @cached_property
+    def _units(self) -> tuple[Unit, ...]:
+        return tuple(Unit(case, protocol) for protocol in self.protocols for case in self.cases)
 
     def replay(
         self,

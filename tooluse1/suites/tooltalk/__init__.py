@@ -85,6 +85,9 @@ class ToolTalk(Suite):
             played = yield from converse(self.data, conversation, self._instructions[options.tool_docs] + facts)
         return self._scorer.verdict(conversation, played)
 
+    def prepare(self, outputs: Mapping[Unit, Sequence[str | None]]) -> None:
+        self._scorer.prepare((self.data.conversations[unit.case], texts) for unit, texts in outputs.items())
+
     def summarise(self, verdicts: Mapping[Unit, Verdict]) -> Summary:
         groups: dict[str, list[dict[str, Any]]] = {}
         for unit, verdict in verdicts.items():

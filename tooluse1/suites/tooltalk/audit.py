@@ -6,9 +6,14 @@ from tooluse1.episodes import Replay
 from tooluse1.matching.audit import diff_panel, pair_up
 from tooluse1.suites.base import Panel
 from tooluse1.suites.tooltalk.data import Conversation, Data, Step, Turn
-from tooluse1.suites.tooltalk.dialogue import MAX_CALLS, PlayedTurn, converse
+from tooluse1.suites.tooltalk.dialogue import MAX_CALLS, PlayedTurn, play_again
 from tooluse1.suites.tooltalk.prompts import call_text, result_text
-from tooluse1.suites.tooltalk.scoring import REASONS, metric_calls
+from tooluse1.suites.tooltalk.scoring import MAX_REJECTED_CHARACTERS, REASONS, metric_calls
+
+_UNCOMPARED = (
+    f"Similarity had already rejected {MAX_REJECTED_CHARACTERS:,} characters in this conversation, so only an equal "
+    "text could match. Upstream might count this call as a match; the conversation fails either way."
+)
 
 
 def panels(data: Data, conversation: Conversation, replay: Replay) -> list[Panel]:
@@ -17,7 +22,10 @@ def panels(data: Data, conversation: Conversation, replay: Replay) -> list[Panel
     if first.tools:
         names = ", ".join(tool["function"]["name"] for tool in first.tools)
         shown.append(Panel("system", "Tools, sent as schemas", names))
-    played = _play_again(data, conversation, replay)
+    # A verdict does not carry the tools' replies, which can be large.
+    played = play_again(data, conversation, (exchange.output for exchange in replay.exchanges))
+    if played is None:
+        raise ValueError("the replay is not a whole conversation")
     for number, parts in enumerate(zip(conversation.turns, played, details["turns"], strict=True), 1):
         shown += _turn(number, *parts)
     counts = (
@@ -26,18 +34,6 @@ def panels(data: Data, conversation: Conversation, replay: Replay) -> list[Panel
     ).format_map(details)
     strict = "yes" if details["strict_success"] else "no"
     return [*shown, Panel("note", "Whole conversation", f"{counts} Strict success: {strict}.")]
-
-
-def _play_again(data: Data, conversation: Conversation, replay: Replay) -> list[PlayedTurn]:
-    """A verdict does not carry the tools' replies, which can be large."""
-    dialogue = converse(data, conversation, "")
-    try:
-        next(dialogue)
-        for exchange in replay.exchanges:
-            dialogue.send(exchange.output)
-    except StopIteration as stop:
-        return stop.value
-    raise ValueError("the replay is not a whole conversation")
 
 
 def _turn(number: int, turn: Turn, played: PlayedTurn, details: dict[str, Any]) -> list[Panel]:
@@ -78,6 +74,8 @@ def _call(number: int, step: Step, details: dict[str, Any]) -> list[Panel]:
         Panel("call", f"Turn {number}: call ({outcome})", call_text(step)),
         Panel("tool", f"Turn {number}: result", result_text(step)),
     ]
+    if details["uncompared"]:
+        shown.append(Panel("note", f"Turn {number}: text not compared", _UNCOMPARED))
     pair = "{argument}, with cosine {cosine:.3f} (needs {threshold})\nmodel:    {predicted}\nexpected: {expected}"
     title = f"Turn {number}: matched only by similarity"
     return shown + [Panel("note", title, pair.format_map(texts)) for texts in details["similar"]]

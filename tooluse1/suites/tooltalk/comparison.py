@@ -15,6 +15,7 @@ _THRESHOLDS = {
     "SendMessage": {"message": 0.8},
     "AddReminder": {"task": 0.9},
 }
+TEXT_TOOLS = frozenset(_THRESHOLDS)
 _LISTED_RECORDS = {
     "FindAlarms": ("alarms", "alarm_id"),
     "QueryCalendar": ("events", "event_id"),

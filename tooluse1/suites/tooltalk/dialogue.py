@@ -1,6 +1,6 @@
 """Playing a conversation: every turn starts from the ground truth's history, whatever the model did before."""
 
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import Generator, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -55,3 +55,15 @@ def converse(
             history += prompts.step_messages(step, bool(tools), len(history))
         history.append({"role": "assistant", "content": turn.answer})
     return played
+
+
+def play_again(data: Data, conversation: Conversation, outputs: Iterable[str | None]) -> list[PlayedTurn] | None:
+    """What recorded outputs do, or None if they are too few for the conversation."""
+    dialogue = converse(data, conversation, "")
+    try:
+        next(dialogue)
+        for output in outputs:
+            dialogue.send(output)
+    except StopIteration as stop:
+        return stop.value
+    return None

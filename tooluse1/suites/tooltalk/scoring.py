@@ -9,10 +9,10 @@ from tooluse1.episodes import Verdict
 from tooluse1.matching.audit import f1_counts, pair_up
 from tooluse1.matching.calls import UNPARSED, Call
 from tooluse1.suites.base import Reason
-from tooluse1.suites.tooltalk.comparison import same_receiver, texts_to_compare
+from tooluse1.suites.tooltalk.comparison import TEXT_TOOLS, same_receiver, texts_to_compare
 from tooluse1.suites.tooltalk.data import Conversation, Data, Step
-from tooluse1.suites.tooltalk.dialogue import MAX_CALLS, PlayedTurn
-from tooluse1.suites.tooltalk.similarity import Similarity
+from tooluse1.suites.tooltalk.dialogue import MAX_CALLS, PlayedTurn, play_again
+from tooluse1.suites.tooltalk.similarity import DistilBert, Similarity
 
 ERROR_TYPES = ("premature_call", "faulty_planning", "incorrect_invocation")
 REASONS = {
@@ -38,6 +38,8 @@ class _Entry:
     step: Step
     partner: "_Entry | None" = None
     similar: list[dict[str, Any]] = field(default_factory=list)
+    uncompared: bool = False
+    """Whether `MAX_REJECTED_CHARACTERS` kept it from a comparison."""
 
 
 def _match(
@@ -55,7 +57,10 @@ def _match(
         embedded = []
         for gold in golds:
             texts = None if gold.partner else texts_to_compare(predicted.step, gold.step)
-            if texts is None or (texts and not may_embed) or not allowed(predicted, gold):
+            if texts is None or not allowed(predicted, gold):
+                continue
+            if texts and not may_embed:
+                predicted.uncompared = True
                 continue
             similar = []
             for text in texts:
@@ -70,6 +75,18 @@ def _match(
         else:
             rejected.update(embedded)
     return predictions, golds
+
+
+def _likely_texts(conversation: Conversation, played: list[PlayedTurn]) -> list[str]:
+    """What matching compares if every pair proves similar, as nearly all do: at most one pair per expected text."""
+    texts: list[str] = []
+
+    def note(predicted: str, expected: str) -> float:
+        texts.extend((predicted, expected))
+        return 1.0
+
+    _match([turn.steps for turn in played], conversation, note)
+    return texts
 
 
 def _error_type(extra: list[_Entry], missed: list[_Entry]) -> str | None:
@@ -106,6 +123,18 @@ class Scorer:
 
     def _succeeded(self, predictions: list[_Entry], golds: list[_Entry]) -> bool:
         return all(gold.partner for gold in golds) and not any(map(self._is_bad, predictions))
+
+    def prepare(self, recorded: Iterable[tuple[Conversation, Sequence[str | None]]]) -> None:
+        """Have the model read a whole file's texts together."""
+        if not isinstance(self._similarity, DistilBert):
+            return
+        texts = []
+        for conversation, outputs in recorded:
+            tools = {step.tool for turn in conversation.turns for step in turn.gold} & TEXT_TOOLS
+            named = any(tool in output for tool in tools for output in outputs if output)
+            if named and (played := play_again(self._data, conversation, outputs)):
+                texts += _likely_texts(conversation, played)
+        self._similarity.embed(texts)
 
     def verdict(self, conversation: Conversation, played: list[PlayedTurn]) -> Verdict:
         made = [turn.steps for turn in played]
@@ -169,6 +198,7 @@ class Scorer:
             "gold_turn": entry.partner.turn if entry.partner else None,
             "bad_action": self._is_bad(entry),
             "similar": entry.similar,
+            "uncompared": entry.uncompared and entry.partner is None,
         }
 
     def _leniency(self, predictions: list[_Entry]) -> str:

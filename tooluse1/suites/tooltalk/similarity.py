@@ -1,4 +1,4 @@
-"""The default text similarity. Its model runs in a subprocess, so that no process that grades imports torch."""
+"""The default text similarity. Its model runs in a subprocess, which holds its memory and no credential."""
 
 import atexit
 import contextlib
@@ -11,7 +11,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import IO, Any
@@ -28,10 +28,12 @@ LOAD_SECONDS = 600
 ANSWER_SECONDS = 120
 RETRY_AFTER_SECONDS = 30
 """How long a failed start is repeated, since each attempt takes seconds."""
+_CHARACTERS_AT_ONCE = 4000
+"""Between two such requests, other threads get their turn."""
 
 _INHERITED = re.compile(
     r"PATH|HOME|USER(NAME|PROFILE)?|LOGNAME|LANG|TEMP|TMP|TMPDIR|SYSTEMROOT|WINDIR|(LOCAL)?APPDATA|HOME(DRIVE|PATH)"
-    r"|(HF|HUGGINGFACE|TRANSFORMERS|XDG|SSL|OMP|MKL|LC|LD|DYLD)_\w+|PYTHON\w+|\w+_PROXY|\w+_CA_BUNDLE",
+    r"|(HF|HUGGINGFACE|TRANSFORMERS|XDG|SSL|OMP|MKL|OPENBLAS|LC|LD|DYLD)_\w+|PYTHON\w+|\w+_PROXY|\w+_CA_BUNDLE",
     re.IGNORECASE,
 )
 _SECRET = re.compile("TOKEN|SECRET|KEY|PASSWORD", re.IGNORECASE)
@@ -109,12 +111,26 @@ class DistilBert:
     def __call__(self, predicted: str, expected: str) -> float:
         return 1.0 if predicted == expected else self._cached(predicted, expected)
 
+    def embed(self, texts: Iterable[str]) -> None:
+        """Have these texts read together, ahead of the questions about them. Those report any failure."""
+        batches: list[list[str]] = []
+        for text in dict.fromkeys(texts):
+            if not batches or sum(map(len, batches[-1])) + len(text) > _CHARACTERS_AT_ONCE:
+                batches.append([])
+            batches[-1].append(text)
+        with contextlib.suppress(UnavailableError):
+            for batch in batches:
+                self._request({"embed": batch})
+
     def _cosine(self, predicted: str, expected: str) -> float:
+        return float(self._request([predicted, expected])["cosine"])
+
+    def _request(self, request: Any) -> dict[str, Any]:
         with self._lock:
             until, cause = self._failure
             if time.monotonic() >= until:
                 try:
-                    return self._ask(predicted, expected)
+                    return self._ask(request)
                 except (OSError, ValueError) as error:
                     cause = str(error) if isinstance(error, ChildProcessError) else type(error).__name__
                     self._failure = time.monotonic() + RETRY_AFTER_SECONDS, cause
@@ -125,7 +141,7 @@ class DistilBert:
             f"{' '.join(FILES)} --revision {REVISION}`.",
         )
 
-    def _ask(self, predicted: str, expected: str) -> float:
+    def _ask(self, request: Any) -> dict[str, Any]:
         if self._child and self._child.process.poll() is not None:
             self.close()
         try:
@@ -133,8 +149,8 @@ class DistilBert:
                 self._child = _Child(self._command)
                 atexit.register(self.close)
                 self._child.receive(LOAD_SECONDS)
-            self._child.send([predicted, expected])
-            return float(self._child.receive(ANSWER_SECONDS)["cosine"])
+            self._child.send(request)
+            return self._child.receive(ANSWER_SECONDS)
         except BaseException:
             # After an interruption too: a late answer would be taken for the next question's.
             self.close()
