@@ -157,7 +157,19 @@ def _download(pack: Pack, source: str) -> dict[str, bytes]:
             "invalid_setting", "TOOLUSE1_PACK_SOURCE must start with http:// or https://. Fix or unset it."
         )
     first, *rest = paths = [path for path in pack.hashes if path != "literals.json"]
-    with httpx.Client(timeout=httpx.Timeout(20, connect=5), follow_redirects=True) as client:
+    try:
+        client = httpx.Client(timeout=httpx.Timeout(20, connect=5), follow_redirects=True)
+    except (ImportError, ValueError, OSError, httpx.InvalidURL) as error:
+        # The error's own text may quote the proxy's URL, password included.
+        remedy = "check HTTPS_PROXY, ALL_PROXY and SSL_CERT_FILE"
+        if isinstance(error, ImportError):
+            remedy = "a SOCKS proxy needs `pip install socksio`"
+        raise UnavailableError(
+            "pack_unavailable",
+            f"The {pack.name} data cannot be downloaded with this machine's proxy or certificate settings: {remedy}. "
+            f"Then run `tooluse1 fetch {pack.name}`.",
+        ) from error
+    with client:
 
         def get(path: str, reachable: bool = True) -> bytes:
             return _get(client, f"{source}/{pack.repository}/{pack.commit}/{path}", pack, path, reachable)

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import shutil
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -180,3 +181,20 @@ def test_the_pins_describe_the_shared_pack(shared):
     assert pinned.listing(pinned.files) == (folder / "SHA256SUMS").read_bytes()
     assert pinned.listing(pinned.sources) == (folder / pinned.source_sums).read_bytes()
     assert pinned.digest == "sha256:57bde8434e87e01acef118cb7d208dfccf7c1b5a81290c4a3351857acc178ea7"
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "remedy"),
+    [
+        ("all_proxy", "socks5://me:hunter2@127.0.0.1:{port}", "pip install socksio"),
+        ("https_proxy", "bogus://me:hunter2@127.0.0.1:{port}", "check HTTPS_PROXY"),
+        ("https_proxy", "http://me:hunter2@127.0.0.1:port", "check HTTPS_PROXY"),
+        ("SSL_CERT_FILE", "absent.pem", "SSL_CERT_FILE"),
+    ],
+)
+def test_unusable_network_settings_are_named(pack, upstream, monkeypatch, name, value, remedy):
+    monkeypatch.setitem(sys.modules, "socksio", None)
+    monkeypatch.setenv(name, value.format(port=upstream.server_port))
+    with pytest.raises(UnavailableError, match=remedy) as raised:
+        packs.read(pack)
+    assert "hunter2" not in raised.value.message
