@@ -146,21 +146,31 @@ def check_quota(submitter: str, times: Iterable[float], limit: int, what: str) -
         raise InputError("quota", f"You have reached the limit of {limit} {what} in 24 hours. Try again later.")
 
 
-def seed(table: Table, settings: Settings) -> None:
-    """Fill a new store with the bundled results. A start that is cut short is finished by the next."""
+def seed(table: Table, settings: Settings, *, late: bool = False) -> bool:
+    """Fill a new store with the bundled results, and say whether none is left. The next call adds what is left.
+
+    Only a `late` call takes the other suites' files, since grading them may wait for a download or a model.
+    """
     if table.store.read(layout.SEEDING) is None:
-        return
+        return True
     finished = True
     for path in sorted((data_dir() / "results").glob("*.json")):
         try:
-            upload(table, settings, path.read_bytes(), BUNDLED)
+            data = path.read_bytes()
+            if layout.id_of(data) in table.latest().rows:
+                continue
+            if late or read_results(data, settings.limits).results.suite.name == suites.DEFAULT:
+                upload(table, settings, data, BUNDLED)
+            else:
+                finished = False
         except InputError as error:
             log.warning("The bundled %s is left out. %s", path.name, error)
         except (UnavailableError, OSError) as error:
-            log.warning("The bundled %s waits for the next start. %s", path.name, error)
+            log.warning("The bundled %s will be added later. %s", path.name, error)
             finished = False
     if finished:
         table.update("Finish seeding", lambda edit: edit.files.update({layout.SEEDING: None}))
+    return finished
 
 
 def withdraw(table: Table, submission_id: str, reason: str) -> Row:
