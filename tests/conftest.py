@@ -1,7 +1,9 @@
+import json
 import os
 import shutil
 import socket
 import sys
+from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
@@ -10,10 +12,31 @@ from hypothesis import settings
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
-# Otherwise huggingface_hub asks the live Hub a question of its own, whatever endpoint it is given.
-os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
-
 SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+# A loopback port that we hold and never listen on.
+_closed = socket.socket()
+_closed.bind(("127.0.0.1", 0))
+NOWHERE = f"http://127.0.0.1:{_closed.getsockname()[1]}"
+# Kept in the environment, because xdist's workers inherit the HF_ENDPOINT that is set below.
+LIVE_HUB = os.environ.setdefault("TESTS_LIVE_HUB", os.environ.get("HF_ENDPOINT", "https://huggingface.co").rstrip("/"))
+
+
+def aim_hub_at(endpoint):
+    """Where a call that names no stand-in goes: from subprocesses, from later imports and from what is loaded."""
+    os.environ["HF_ENDPOINT"] = endpoint
+    if constants := sys.modules.get("huggingface_hub.constants"):
+        constants.ENDPOINT = endpoint
+        # A file's address honours `endpoint=` only if this template starts with the default endpoint.
+        constants.HUGGINGFACE_CO_URL_TEMPLATE = endpoint + "/{repo_id}/resolve/{revision}/{filename}"
+    for module, name in (("huggingface_hub.hf_api", "api"), ("transformers.utils.hub", "_hf_api")):
+        if shared_client := getattr(sys.modules.get(module), name, None):
+            shared_client.endpoint = endpoint
+
+
+aim_hub_at(NOWHERE)
+# These libraries report their use to hosts of their own, whatever endpoint they are given.
+os.environ |= {"HF_HUB_DISABLE_TELEMETRY": "1", "HF_UPDATE_DOWNLOAD_COUNTS": "0", "GRADIO_ANALYTICS_ENABLED": "False"}
 
 
 @pytest.fixture(scope="session")
@@ -26,26 +49,62 @@ def shared():
 
 @pytest.fixture(scope="session", autouse=True)
 def offline_packs(tmp_path_factory):
-    """Packs come from beside the checkout, and a fetch goes to a loopback port that we hold and never listen on."""
+    """Packs come from beside the checkout, and a fetch goes nowhere."""
     packs = SHARED / "packs" if SHARED.is_dir() else tmp_path_factory.mktemp("packs")
-    with socket.socket() as closed, pytest.MonkeyPatch.context() as patch:
-        closed.bind(("127.0.0.1", 0))
-        patch.setenv("TOOLUSE1_PACKS", os.environ.get("TOOLUSE1_PACKS") or str(packs))
-        patch.setenv("TOOLUSE1_PACK_SOURCE", f"http://127.0.0.1:{closed.getsockname()[1]}")
-        yield
-
-
-@pytest.fixture(autouse=True)
-def offline_hub(request, offline_packs):
-    """A scheduler looks uploads up in the background. Where a test names no stand-in, that goes to the same port."""
-    constants = sys.modules.get("huggingface_hub.constants")
     with pytest.MonkeyPatch.context() as patch:
-        if constants and not request.node.get_closest_marker("model"):
-            closed = os.environ["TOOLUSE1_PACK_SOURCE"]
-            patch.setattr(constants, "ENDPOINT", closed)
-            # A file's address honours `endpoint=` only if this template starts with the default endpoint.
-            patch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", closed + "/{repo_id}/resolve/{revision}/{filename}")
+        patch.setenv("TOOLUSE1_PACKS", os.environ.get("TOOLUSE1_PACKS") or str(packs))
+        patch.setenv("TOOLUSE1_PACK_SOURCE", NOWHERE)
         yield
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_protocol(item):
+    """Only a test marked `model` gets the live Hub, and its fixtures of every scope with it."""
+    if item.get_closest_marker("model"):
+        aim_hub_at(LIVE_HUB)
+    try:
+        return (yield)
+    finally:
+        aim_hub_at(NOWHERE)
+
+
+def pytest_unconfigure():
+    _closed.close()
+
+
+@dataclass
+class Finished:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def server():
+    from tests.harness.server import StandIn
+
+    stand_in = StandIn()
+    yield stand_in
+    stand_in.close()
+
+
+@pytest.fixture
+def cli(capsys, monkeypatch, tmp_path):
+    """Run the command line in this process, in an empty folder."""
+    from tooluse1.cli import main
+
+    monkeypatch.chdir(tmp_path)
+
+    def call(*arguments):
+        with pytest.raises(SystemExit) as stop:
+            main([str(argument) for argument in arguments])
+        return Finished(stop.value.code, *capsys.readouterr())
+
+    return call
 
 
 @pytest.fixture

@@ -1,1 +1,1 @@
-from tests.harness.conftest import _no_real_account, cli, server  # noqa: F401
+from tests.harness.conftest import _no_real_account  # noqa: F401
