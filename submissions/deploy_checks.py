@@ -16,12 +16,14 @@ def require_writer(api: HfApi, hub: Patience, token: str, name: str, repos: list
         me = hub.call(lambda: api.whoami(token))
     except Refused:
         raise InputError("bad_token", f"The Hub does not accept {name}. Make a new one with write access.") from None
-    if me.get("auth", {}).get("accessToken", {}).get("role") == "read":
+    role = ((me.get("auth") or {}).get("accessToken") or {}).get("role")
+    if role == "read":
         raise InputError("bad_token", f"Only reading is allowed with {name}. Make one with write access.")
-    owners = {me["name"].lower(), *(org["name"].lower() for org in me.get("orgs", ()))}
-    fine_grained = me.get("auth", {}).get("accessToken", {}).get("role") == "fineGrained"
+    if role == "fineGrained" or me.get("orgs") is None:
+        return
+    owners = {me["name"].lower(), *(org["name"].lower() for org in me["orgs"])}
     for repo in repos:
-        if repo.split("/")[0].lower() not in owners and not fine_grained:
+        if repo.split("/")[0].lower() not in owners:
             raise InputError("bad_token", f"{me['name']}, who owns {name}, cannot write to {repo}. Check the name.")
 
 

@@ -10,11 +10,11 @@ from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, Re
 from submissions import deploy_files
 from submissions.settings import Settings
 from submissions.store import layout, open_store
-from submissions.store.client import Patience, Refused
+from submissions.store.client import Patience
 from submissions.store.hub import PREFIX
 from submissions.store.table import Table
 from tooluse1 import __version__
-from tooluse1.errors import InputError
+from tooluse1.errors import InputError, UnavailableError
 
 STORE = "TOOLUSE1_STORE"
 FREE_HARDWARE = "cpu-basic"
@@ -131,7 +131,7 @@ def price(found: Found, hardware: str | None) -> str:
 def _hourly_prices(api: HfApi, hub: Patience) -> dict[str, float]:
     try:
         offers = hub.call(api.list_spaces_hardware)
-    except Refused:
+    except UnavailableError:  # A price is worth showing, and not worth failing for.
         return {}
     per_hour = {"second": 3600, "minute": 60, "hour": 1}
     return {offer.name: offer.unit_cost_usd * per_hour.get(offer.unit_label, 0) for offer in offers}

@@ -14,6 +14,12 @@ from tooluse1.errors import InputError, ToolUseError, UnavailableError
 
 _MAX_FILE_BYTES = 16 * 2**20
 _MAX_COMMIT_PAGES = 40
+# A RuntimeError means that another thread's network fault has closed the library's shared client. The last four are
+# what a reply that is not the Hub's, such as a proxy's page, turns into.
+_UNUSABLE = (
+    *(httpx2.HTTPError, httpx2.InvalidURL, OSError, RuntimeError),
+    *(ValueError, LookupError, TypeError, AttributeError),
+)
 
 
 class ModelRepo:
@@ -91,12 +97,13 @@ def hub_errors(model: str, revision: str | None = None) -> Iterator[None]:
         raise InputError(
             "revision_not_found", f"{model} has no revision {revision!r}. Name a branch, tag or commit, or none."
         ) from None
-    # The last four are what a reply that is not the Hub's, such as a proxy's page, turns into.
-    except (httpx2.HTTPError, httpx2.InvalidURL, OSError, ValueError, LookupError, TypeError, AttributeError) as error:
+    except _UNUSABLE as error:
         response = getattr(error, "response", None)
         cause = type(error).__name__ if response is None else f"HTTP {response.status_code}"
+        refused = cause in ("HTTP 401", "HTTP 403")
+        remedy = "The operator has to check HF_TOKEN." if refused else "Try again in a few minutes."
         raise UnavailableError(
-            "hub_unreachable", f"The Hub gave no usable answer about {model} ({cause}). Try again in a few minutes."
+            "hub_unreachable", f"The Hub gave no usable answer about {model} ({cause}). {remedy}"
         ) from error
 
 

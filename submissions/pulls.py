@@ -120,6 +120,7 @@ class _Repo:
             found = self._api.get_repo_discussions(
                 self._id, author=author, discussion_type="pull_request", discussion_status="open", repo_type="dataset"
             )
+            found = (pull for pull in found if pull.is_pull_request)
             # A draft is still being written, unless `tooluse1 submit` made it.
             return [p for p in found if p.status == "open" or (p.status == "draft" and p.title.startswith(TITLE))]
 
@@ -160,8 +161,10 @@ class _Repo:
             try:
                 tree = self._api.list_repo_tree(self._id, INBOX, recursive=True, revision=revision, repo_type="dataset")
                 return [entry for entry in tree if isinstance(entry, RepoFile)]
-            except errors.EntryNotFoundError:
-                return []
+            except errors.HfHubHTTPError as error:
+                if status_of(error) == 404 and not isinstance(error, errors.RepositoryNotFoundError):
+                    return []
+                raise
 
 
 def _cause(error: Exception) -> str:

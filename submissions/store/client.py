@@ -85,7 +85,7 @@ class Patience:
     def __init__(self, timeout: float, longest_wait: float = 5) -> None:
         self._timeout = timeout
         self._longest_wait = longest_wait
-        self._not_before = 0.0
+        self._not_before, self._cause = 0.0, ""
 
     def call(self, action: Callable[[], T]) -> T:
         deadline, attempt = time.monotonic() + 2 * self._timeout, 0
@@ -95,7 +95,7 @@ class Patience:
             except Trouble as trouble:
                 attempt, wait = attempt + 1, trouble.wait or 0
                 if wait > self._longest_wait:
-                    self._not_before = time.monotonic() + wait
+                    self._not_before, self._cause = time.monotonic() + wait, str(trouble)
                     continue
                 if attempt >= _ATTEMPTS or time.monotonic() >= deadline:
                     raise RetryLater(
@@ -104,7 +104,7 @@ class Patience:
                 deadline += wait
                 time.sleep(wait + random.uniform(0.5, 1) * min(_FIRST_PAUSE * 2 ** (attempt - 1), _LONGEST_PAUSE))
         seconds = math.ceil(left)
-        message = f"The Hub is limiting this board's calls (HTTP 429). Try again in {seconds} seconds."
+        message = f"The Hub is limiting this board's calls ({self._cause}). Try again in {seconds} seconds."
         raise RetryLater("hub_rate_limit", message, seconds)
 
     def _once(self, action: Callable[[], T]) -> T:

@@ -6,10 +6,11 @@ import threading
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import NamedTuple, Self
 from urllib.parse import quote
 
-from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, RepoFile, errors
+import httpx2
+from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, RepoFile, errors, get_hf_file_metadata
 from huggingface_hub.utils import build_hf_headers, get_session, hf_raise_for_status
 
 from submissions.store import layout, ledger
@@ -25,6 +26,10 @@ _OWN = {".gitattributes", ledger.PATH}
 class _File(NamedTuple):
     blob: str
     size: int
+
+    @classmethod
+    def of(cls, data: bytes) -> Self:
+        return cls(hashlib.sha1(b"blob %d\0%b" % (len(data), data)).hexdigest(), len(data))
 
 
 class _Listing(NamedTuple):
@@ -95,7 +100,7 @@ class HubStore:
             return self._download(path, revision)
         if (file := self._list(revision).files.get(path)) is None:
             return None
-        return self._cached(path, file.blob, revision, file.size)
+        return self._cached(path, file.blob, revision, file)
 
     def is_empty(self) -> bool:
         """A repo made on the website may come with a card, which is then kept."""
@@ -183,7 +188,7 @@ class HubStore:
                 continue
             listing.files.pop(path, None)
             if data is not None:
-                listing.files[path] = _File(hashlib.sha1(b"blob %d\0%b" % (len(data), data)).hexdigest(), len(data))
+                listing.files[path] = _File.of(data)
                 blobs[path] = listing.files[path].blob, data
         self._blobs = blobs
         return _head_of(revision, self._remember(revision, listing))
@@ -213,8 +218,9 @@ class HubStore:
         entries = self._tree(revision, None, recursive=False)
         folders = {entry.path: entry.tree_id for entry in entries if not isinstance(entry, RepoFile)}
         for folder in _FOLDERS:
-            if folder in folders:
-                entries += self._tree(revision, folder, recursive=True)
+            # A shard that went unseen would be overwritten, so a listing without any folder is not taken on trust.
+            if folder in folders or not folders:
+                entries += self._tree(revision, folder, recursive=True, optional=not folders)
         files = {entry.path: _File(entry.blob_id, entry.size) for entry in entries if isinstance(entry, RepoFile)}
         return self._remember(revision, _Listing(files, folders))
 
@@ -223,7 +229,9 @@ class HubStore:
             self._listings = dict(list(self._listings.items())[-7:]) | {revision: listing}
         return listing
 
-    def _tree(self, revision: str, folder: str | None, *, recursive: bool) -> list:
+    def _tree(self, revision: str, folder: str | None, *, recursive: bool, optional: bool = False) -> list:
+        """An `optional` folder that is not there is empty."""
+
         def ask() -> list:
             with self._found():
                 return list(
@@ -232,7 +240,12 @@ class HubStore:
                     )
                 )
 
-        return self._listing.call(ask)
+        try:
+            return self._listing.call(ask)
+        except Refused as refused:
+            if optional and folder and refused.status == 404:
+                return []
+            raise
 
     def _holds(self, path: str, revision: str) -> bool:
         return path in self._list(revision).files or self.read_at(path, revision) is not None
@@ -240,32 +253,48 @@ class HubStore:
     def _ledger(self, revision: str) -> list[ledger.Entry]:
         return ledger.parse(self.read_at(ledger.PATH, revision))
 
-    def _cached(self, path: str, version: str, revision: str, size: int | None = None) -> bytes | None:
+    def _cached(self, path: str, version: str, revision: str, listed: _File | None = None) -> bytes | None:
         if (held := self._blobs.get(path)) and held[0] == version:
             return held[1]
-        data = self._download(path, revision, size)
+        data = self._download(path, revision, listed)
         if data is not None and not layout.is_shard(path):  # The table keeps those.
             self._blobs[path] = version, data
         return data
 
-    def _download(self, path: str, revision: str, size: int | None = None) -> bytes | None:
+    def _download(self, path: str, revision: str, listed: _File | None = None) -> bytes | None:
         """One GET. `hf_hub_download` makes two calls, needs a disk, and serves an old copy when the Hub is down."""
         # Not `hf_hub_url`, which ignores its `endpoint` once the library's default has been changed.
         url = f"{self.api.endpoint}/datasets/{self.repo_id}/resolve/{revision}/{quote(path)}"
 
         def ask() -> bytes | None:
             response = get_session().get(url, headers=build_hf_headers(token=self.api.token))
-            if response.headers.get("X-Error-Code") == "EntryNotFound" and size is None:
+            if listed is None and self._says_absent(response, path, revision):
                 return None
             with self._found():
                 hf_raise_for_status(response)
             # A page from a proxy must never be taken for a shard, and then be written back as one.
-            from_hub = any("X-Repo-Commit" in hop.headers for hop in (*response.history, response))
-            if response.status_code != 200 or not from_hub or size not in (None, len(response.content)):
+            if response.status_code != 200 or not self._is_the_file(response, url, listed):
                 raise Trouble("an unexpected reply")
             return response.content
 
         return self._reading.call(ask)
+
+    def _says_absent(self, response: httpx2.Response, path: str, revision: str) -> bool:
+        """A 404 that gives no code may be a proxy's, so then the listing decides."""
+        if (code := response.headers.get("X-Error-Code")) or response.status_code != 404:
+            return code == "EntryNotFound"
+        folder = path.rpartition("/")[0] or None
+        return all(entry.path != path for entry in self._tree(revision, folder, recursive=False, optional=True))
+
+    def _is_the_file(self, response: httpx2.Response, url: str, listed: _File | None) -> bool:
+        data = response.content
+        if any("X-Repo-Commit" in hop.headers for hop in (*response.history, response)):
+            return listed is None or listed.size == len(data)
+        if listed == _File.of(data):
+            return True
+        # The library itself looks for that header only in the answer to a HEAD, so a mirror may send it only there.
+        described = get_hf_file_metadata(url, token=self.api.token, endpoint=self.api.endpoint)
+        return described.commit_hash is not None and described.size == len(data)
 
     @contextmanager
     def _found(self) -> Iterator[None]:

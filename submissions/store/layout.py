@@ -13,6 +13,9 @@ CARD = "README.md"
 SEEDING = ".seeding"
 """Present from a store's creation until its bundled results are in."""
 
+_YEAR_9000 = 2.2e11
+_USAGE = ("tokens_per_case", "seconds_per_case")
+
 
 def id_of(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:16]
@@ -57,7 +60,7 @@ class Shard:
             if not line.strip():
                 continue
             try:
-                record = known.get(line) or kind.from_line(line)
+                record = known.get(line) or _checked(kind.from_line(line))
             except (ValueError, TypeError, RecursionError):
                 fault = "is not a valid record"
             else:
@@ -78,3 +81,13 @@ class Shard:
 
 
 NO_SHARD = Shard("", (), ())
+
+
+def _checked(record: Row | Request) -> Row | Request:
+    """What is shown in a list must not be able to break it for the other records."""
+    if not all(0 <= at < _YEAR_9000 for at in (record.submitted_at, *(event.at for event in record.history))):
+        raise ValueError("not a time")
+    usage = record.extra.get("usage", {}) if isinstance(record, Row) else {}
+    if not isinstance(usage, dict) or not all(isinstance(usage.get(key), int | float | None) for key in _USAGE):
+        raise ValueError("not a usage")
+    return record

@@ -2,13 +2,14 @@
 
 import os
 import sys
+from contextlib import suppress
 from typing import Any
 
 from huggingface_hub import HfApi, JobInfo, Volume, get_token
 from pydantic import SecretStr
 
 from submissions.settings import Settings, variable
-from submissions.store.client import Patience, bounded
+from submissions.store.client import Patience, Refused, bounded
 from submissions.store.layout import id_of
 
 ACTIVE = ("SCHEDULING", "RUNNING")
@@ -33,6 +34,7 @@ class HubJobs:
         self._settings = settings
         self._api = HfApi(endpoint=settings.hub_endpoint and settings.hub_endpoint.rstrip("/"))
         self._patience = Patience(settings.hub_timeout_seconds)
+        self._started: dict[str, JobInfo] = {}
         self._label = {_STORE_LABEL: id_of(settings.store.rstrip("/").casefold().encode(errors="replace"))}
 
     def obstacle(self) -> str | None:
@@ -54,7 +56,7 @@ class HubJobs:
         given |= {"store": settings.store, "executor": "local", "seed_results": False}
         texts = {name: _text(value) for name, value in given.items() if value is not None}
         with bounded(settings.hub_timeout_seconds):
-            return self._api.run_job(
+            job = self._api.run_job(
                 **self._program(),
                 env={variable(n): text for n, text in texts.items() if n not in _SECRETS} | {"TOOLUSE1_RENTED": "1"},
                 secrets={"HF_TOKEN": get_token()} | {variable(n): texts[n] for n in _SECRETS if texts.get(n)},
@@ -66,13 +68,21 @@ class HubJobs:
                 labels=self._label | {RENTAL_LABEL: rental},
                 namespace=settings.jobs_namespace,
             )
+        self._started = {rental: job}
+        return job
 
     def active(self) -> list[JobInfo]:
         """The Jobs that work on this store."""
         return [job for job in self._list(self._label, list(ACTIVE)) if job.status.stage in ACTIVE]
 
     def find(self, rental: str) -> JobInfo | None:
-        return next(iter(self._list({RENTAL_LABEL: rental})), None)
+        """A Job that this process started is asked for by its id, in case the listing lags behind."""
+        if listed := self._list({RENTAL_LABEL: rental}):
+            return listed[0]
+        if job := self._started.get(rental):
+            with suppress(Refused):
+                return self._patience.call(lambda: self._api.inspect_job(job_id=job.id, namespace=job.owner.name))
+        return None
 
     def cancel(self, job: JobInfo) -> None:
         self._patience.call(lambda: self._api.cancel_job(job_id=job.id, namespace=job.owner.name))

@@ -11,7 +11,7 @@ from submissions.settings import Settings
 from tooluse1.results.secrets import mask
 from tooluse1.results.text import well_formed
 
-_SECRET = re.compile(r"TOKEN(?!IZER)|SECRET|KEY|PASSW|CREDENTIAL|AUTH|COOKIE|USER_BASE_URL", re.IGNORECASE)
+_SECRET = re.compile(r"TOKEN(?!IZER)|SECRET|KEY|PASSW|CREDENTIAL|AUTH(?!OR_)|COOKIE|USER_BASE_URL", re.IGNORECASE)
 _HUBS = re.compile(r"HF_|HUGGING_?FACE_")
 # A list of what may pass, because a Space's secrets can have any name.
 _NEEDED = re.compile(

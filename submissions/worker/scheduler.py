@@ -88,6 +88,8 @@ class Scheduler:
         """Run what is ready and whatever follows from it, in this thread. Returns each request after its run."""
         ran: list[Request] = []
         worker = self._open_worker()
+        if not (rented_job() or self._table.read_only):  # The Space that rents a GPU does that for less.
+            self._pulls.tick()
         while worker:
             try:
                 batch = worker.drain()

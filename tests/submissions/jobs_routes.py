@@ -21,6 +21,7 @@ class Jobs:
         self._hub = hub
         hub.route("POST", r"/api/jobs/([^/]+)", self._start)
         hub.route("GET", r"/api/jobs/([^/]+)", self._list)
+        hub.route("GET", r"/api/jobs/([^/]+)/([^/]+)", self._inspect)
         hub.route("POST", r"/api/jobs/([^/]+)/([^/]+)/cancel", self._cancel)
 
     def move(self, job, stage, message=None):
@@ -48,6 +49,10 @@ class Jobs:
         if not (owner := self._owner(call)):
             return error(403)
         return Reply(200, [_public(job) for job in self.all if job["owner"]["name"] == owner and not self.hidden])
+
+    def _inspect(self, call):
+        found = [job for job in self.all if (job["owner"]["name"], job["id"]) == (self._owner(call), call.match[2])]
+        return Reply(200, _public(found[0])) if found else error(404)
 
     def _cancel(self, call):
         job = next(job for job in self.all if (job["owner"]["name"], job["id"]) == (self._owner(call), call.match[2]))

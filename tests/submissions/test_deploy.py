@@ -7,6 +7,7 @@ import typer
 from huggingface_hub import constants
 from typer.testing import CliRunner
 
+from benchmarks.standin import Reply
 from submissions import deploy_files
 from submissions.deploy import deploy
 from tests.submissions.hub_routes import serve_spaces
@@ -179,8 +180,15 @@ def test_the_uploaded_files_are_a_whole_app(token, spaces, hub, tmp_path):
     script = (
         "import app, pathlib; from leaderboard import pages, views; from submissions.service import Service;"
         "assert pathlib.Path(pages.__file__).is_relative_to(pathlib.Path.cwd());"
-        "print(*pages.show(views.Visit(Service.open(), {}, None)), len(views.head()))"
+        "print(*pages.show(views.Visit(Service.open(), {}, None, whole=True)))"
     )
     env |= spaces["org/board"].variables | {"SPACE_ID": "org/board", "PYTHONUTF8": "1"}
     shown = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, env=env, check=True, stdout=subprocess.PIPE)
     assert b"SmolLM2" in shown.stdout
+
+
+def test_optional_answers_are_not_needed(run, hub):
+    hub.route("GET", "/api/whoami-v2", lambda call: Reply(200, {"type": "user", "name": "operator", "auth": None}))
+    hub.route("GET", "/api/spaces/hardware", lambda call: Reply(429, {}, {"Retry-After": "600"}))
+    status, printed = run("org/board --dry-run")
+    assert status == 0 and "Would create the public Space org/board." in printed and "not read" not in printed

@@ -52,6 +52,25 @@ def test_the_model_runs_offline_with_no_secret_and_its_download_is_evicted(open_
     assert not (tmp_path / "hub-cache/models--org--tells").exists()
 
 
+def test_a_gated_model_is_downloaded_with_the_operators_token_and_run_without(service, hub, tmp_path, monkeypatch):
+    monkeypatch.delenv("HF_HUB_DISABLE_IMPLICIT_TOKEN")
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_DISABLE_IMPLICIT_TOKEN", False)
+    monkeypatch.setenv("HF_TOKEN", token := hub.add_user("operator"))
+    hub.add("org/tells", fake_model_files(), gated="manual")
+    (readers := hub.repos["org/tells"].readers).add("operator")
+    request = service.request("org/tells").request
+
+    readers.clear()
+    failed = run_next(service)
+    assert (failed.state, failed.attempts, failed.failure.code) == ("failed", 1, "gated")
+    assert "request access" in failed.failure.next_step and token not in failed.model_dump_json()
+
+    readers.add("operator")
+    seen = LocalExecutor(service.settings, SCRIPTED).run(request, tmp_path, lambda _: None)
+    assert Downloads(service.settings).missing(request) == []
+    assert json.loads(seen)["argv"][0] == "run" and token.encode() not in seen
+
+
 def test_a_download_gets_the_hubs_token_and_no_other_secret(service, monkeypatch):
     for name in ("HF_TOKEN", "HTTPS_PROXY", "TOOLUSE1_WRITE_TOKEN", "TOOLUSE1_USER_API_KEY", "TOOLUSE1_USER_BASE_URL"):
         monkeypatch.setenv(name, "made-up")

@@ -2,12 +2,13 @@
 
 import gzip
 import json
+from dataclasses import replace
 
 import pytest
 from huggingface_hub import constants
 from markdown_it import MarkdownIt
 
-from benchmarks.standin import Pull
+from benchmarks.standin import Pull, Reply
 from submissions import intake
 from submissions.pulls import Pulls
 from tests.submissions.helpers import results_file, wait_for
@@ -235,3 +236,24 @@ def test_a_files_text_stays_text_in_the_answer(board):
     assert not any(mark in child.content for child in inline if child.type == "text" for mark in "@$#<[")
     assert sum("@bob" in child.content for child in inline) == 3
     assert secret not in answer and "revoke" in answer
+
+
+def test_a_worker_that_runs_once_answers_what_waits(board):
+    board.submit(results_file("org/a"))
+    board.service.run_once()
+    assert (board.statuses, len(board.rows)) == (["closed"], 1)
+
+
+def test_a_hub_that_ignores_filters_and_gives_no_error_codes(board):
+    answer, file = board.hub.answer, results_file("org/a")
+
+    def terse(method, target, *rest):
+        reply = answer(method, target.replace("status=open", "").replace("author=", "_="), *rest)
+        return Reply(404) if "/tree/" in target and reply.status == 404 else reply
+
+    board.hub.answer = terse
+    board.submit(file, user="bob")
+    board.repo.pulls[2] = replace(board.repo.pulls[1], author="ann", status="closed")
+    assert board.submit(file)[1]["pull_request"].endswith("/3")
+    board.tick()
+    assert (board.statuses, len(board.rows)) == (["closed"] * 3, 1)

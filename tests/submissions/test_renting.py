@@ -144,6 +144,16 @@ def test_a_lost_reply_and_a_restart_do_not_rent_twice(space, jobs, hub, wait):
     assert (told(space()[1]), len(jobs.all)) == ("A rented GPU (l4x1) is starting.", 1)
 
 
+def test_a_job_that_the_listing_lacks_is_followed_by_its_id(space, jobs, hub, wait):
+    service, renter = space()
+    requested(service, hub, "a")
+    jobs.hidden = True
+    renter.tick()
+    wait(20)
+    jobs.move(jobs.all[0], "RUNNING")
+    assert (told(renter), len(jobs.all)) == ("A rented GPU (l4x1) is running.", 1)
+
+
 def test_a_job_that_never_appears_is_replaced_and_cancelled_if_it_comes_late(space, jobs, hub, wait):
     service, renter = space()
     requested(service, hub, "a")

@@ -58,7 +58,7 @@ def _pull_request(api: HfApi, repo: str, user: str, files: Sequence[Checked]) ->
     for pull in api.get_repo_discussions(
         repo, author=user, discussion_type="pull_request", discussion_status="open", repo_type="dataset"
     ):
-        if pull.title == title:
+        if (pull.title, pull.author) == (title, user) and pull.status in ("open", "draft"):
             return str(pull.url)
     operations = [CommitOperationAdd(f"{INBOX}/{file.id}.json", file.raw) for file in files]
     commit = api.create_commit(
