@@ -2,7 +2,8 @@
 
 import math
 from collections import defaultdict, deque
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
+from heapq import nlargest
 from typing import Any, NamedTuple
 
 from tooluse1.matching.calls import Call, as_calls
@@ -98,18 +99,24 @@ def _assign(rows: list[_Keys], columns: list[_Keys], weights: Mapping[str, float
     """The full pairing with the most weight in equal arguments."""
     if len(rows) > len(columns):
         return [(r, c) for c, r in _assign(columns, rows, weights)]
-    if len(rows) > 1 and len(columns) > _SMALL:
+    if len(rows) > _SMALL:
         return _solve(rows, columns, weights)
     gains = [[math.fsum(weights.get(name, 1) for name, _ in row & other) for other in columns] for row in rows]
     if len(rows) == 1:
         return [(0, gains[0].index(max(gains[0])))]
+    kept: Sequence[int] = range(len(columns))
+    if len(kept) > _SMALL:
+        # The other rows cannot take all of a row's best len(rows) columns, so a model's long loop shrinks to a few.
+        kept = sorted({column for row in gains for column in nlargest(len(rows), kept, key=row.__getitem__)})
+    if len(kept) > _SMALL:
+        return _solve(rows, columns, weights)
     # Row by row, keep the best way of using each set of columns (a bit mask).
     best: dict[int, tuple[float, tuple[int, ...]]] = {0: (0.0, ())}
     for row in gains:
         previous, best = best, {}
         for used, (total, chosen) in previous.items():
-            for column, gain in enumerate(row):
-                now = used | 1 << column
+            for column in kept:
+                now, gain = used | 1 << column, row[column]
                 if now != used and (now not in best or total + gain > best[now][0]):
                     best[now] = total + gain, (*chosen, column)
     return list(enumerate(max(best.values(), key=lambda entry: entry[0])[1]))
