@@ -49,7 +49,8 @@ def _print_breakdowns(graded: Graded) -> None:
         key for axis in breakdowns.values() for row in axis.values() for key, v in row.metrics.items() if v is not None
     }
     columns = max(shutil.get_terminal_size().columns - 46, 0) // 14 if sys.stdout.isatty() else 4
-    shown = [metric for metric in graded.suite.metrics if metric.headline and metric.key in counted][:columns]
+    wanted = graded.suite.breakdown_metrics or [metric.key for metric in graded.suite.metrics if metric.headline]
+    shown = [metric for metric in graded.suite.metrics if metric.key in wanted and metric.key in counted][:columns]
     print_table(
         ["Breakdown", "Score", "Passed", *(textwrap.fill(m.label, 12, break_long_words=False) for m in shown)],
         (

@@ -142,6 +142,8 @@ class Suite(ABC):
     """Whether a cluster scores as one, and only if all of its units pass. Otherwise each unit scores alone."""
     stratum_tag: str | None = None
     """The tag whose values `stratum_weights` weighs, where the score is not a plain mean."""
+    breakdown_metrics: tuple[str, ...] = ()
+    """The keys of the metrics that the command line prints for each breakdown, if not the headline ones."""
 
     @abstractmethod
     def play(self, case_id: str, protocol: str, options: PlayOptions = STANDARD_PLAY) -> Episode:

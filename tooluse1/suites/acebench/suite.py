@@ -47,6 +47,7 @@ class AceBench(Suite):
     about = ABOUT
     whole_clusters = True
     stratum_tag = "category"
+    breakdown_metrics = ("strict_accuracy", "process_acc", "format_error_rate", "wrong_call_rate")
 
     def __init__(self, lang: str) -> None:
         self.name = f"acebench-{lang}"
