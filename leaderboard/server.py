@@ -10,6 +10,7 @@ import socket
 import sys
 import time
 
+from leaderboard import loading, waiting
 from leaderboard.settings import TOKEN_VARIABLE, SiteSettings
 from tooluse1.errors import InputError, ToolUseError
 
@@ -41,14 +42,19 @@ def main() -> int:
 
 def _serve(settings: SiteSettings) -> None:
     _check_address(settings)
+    # Nearly all that a start creates stays, so looking for garbage at the usual pace would find none.
+    usual = gc.get_threshold()
+    gc.set_threshold(200_000)
     # Imported in this order so that a bad setting or store is reported before Gradio takes seconds to load.
-    from submissions.service import Service
-
     with contextlib.ExitStack() as running:
-        service = Service.open()
-        running.callback(service.close)
-        from leaderboard.access import Access
-        from leaderboard.site import launch
+        with waiting.notice(settings) as tell:
+            from submissions.service import Service
+
+            service = Service.open_when_reachable(waiting=tell)
+            running.callback(service.close)
+            loading.import_gradio()
+            from leaderboard.access import Access
+            from leaderboard.site import launch
 
         try:
             site = launch(service, settings)
@@ -59,6 +65,7 @@ def _serve(settings: SiteSettings) -> None:
             ) from error
         running.callback(site.close, verbose=False)
         gc.freeze()  # A full collection over Gradio and every row would stall all readers.
+        gc.set_threshold(*usual)
         service.start()
         print(f"The leaderboard is at {site.local_url} (Ctrl-C stops it)", flush=True)
         refusal = Access(settings, service.table.read_only).refusal({"host": "localhost"})

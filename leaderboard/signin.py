@@ -11,7 +11,6 @@ import re
 import time
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
-from authlib.integrations.starlette_client import OAuth, OAuthError
 from pydantic import BaseModel
 from starlette.middleware import Middleware
 from starlette.middleware.sessions import SessionMiddleware
@@ -43,6 +42,8 @@ class _FrameKey(BaseModel):
 
 class SignIn:
     def __init__(self, openid: OpenId) -> None:
+        from authlib.integrations.starlette_client import OAuth  # Slow to load, and needed only on a Space.
+
         self._openid = openid
         self._sessions = Sessions(openid.client_secret)
         self._frames: dict[str, tuple[str, float]] = {}
@@ -121,6 +122,8 @@ class SignIn:
 
 
 def _failed(request: Request, error: Exception) -> Response:
+    from authlib.integrations.starlette_client import OAuthError
+
     known = {"access_denied": "declined", "mismatching_state": "expired", "invalid_grant": "expired"}
     outcome = known.get(error.error, "failed") if isinstance(error, OAuthError) else "failed"
     if outcome == "failed":

@@ -37,7 +37,7 @@ def worker(once: Annotated[bool, typer.Option("--once", help="Run what is waitin
         raise InputError(
             "invalid_setting", "TOOLUSE1_EXECUTOR=hf-jobs runs no jobs here. Leave --once out, or unset the variable."
         )
-    service = Service.open(settings)
+    service = Service.open(settings) if once else Service.open_when_reachable(settings)
     if service.table.read_only:
         raise InputError("read_only", service.table.read_only)
     signal.signal(signal.SIGTERM, signal.default_int_handler)

@@ -4,9 +4,10 @@ Every method is safe to call from any thread. `InputError` is the caller's fault
 unknown id, "too_large" for a size limit, "quota" for a daily limit); `UnavailableError` is ours.
 """
 
+import logging
 import time
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Self
@@ -17,18 +18,24 @@ from submissions.board import Board, Boards
 from submissions.intake import Accepted
 from submissions.outlook import Outlook
 from submissions.records import LOCAL, Request, Row
+from submissions.seeding import LateSeeds
 from submissions.settings import Settings
 from submissions.store import open_store, read_only_reason
+from submissions.store.base import RetryLater
 from submissions.store.table import Snapshot, Table
 from submissions.vetting import DTYPES, vet
 from submissions.worker.scheduler import Scheduler
 from tooluse1.episodes import Verdict
-from tooluse1.errors import InputError, ToolUseError
+from tooluse1.errors import InputError, ToolUseError, UnavailableError
 from tooluse1.results.grading import Graded
 from tooluse1.suites import DEFAULT
 from tooluse1.suites.base import Panel, Unit
 
 __all__ = ["DTYPES", "Accepted", "CaseView", "Health", "Outlook", "Queued", "Service"]
+
+log = logging.getLogger(__name__)
+
+_RECENT_SECONDS = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,6 +82,7 @@ class Service:
         self.settings = settings
         self.table = table
         self._scheduler = Scheduler(settings, table)
+        self._late_seeds = LateSeeds(settings, table)
         self._boards = Boards(table)
         self._surveyed: tuple[object, Outlook] | None = None
         self._graded = lru_cache(maxsize=8)(self._grade)
@@ -85,9 +93,31 @@ class Service:
         settings = settings or Settings.from_env()
         table = Table.open(open_store(settings.store, settings), seed=settings.seed_results)
         if settings.seed_results:
-            intake.seed(table, settings)
+            try:
+                intake.seed(table, settings)
+            except UnavailableError as error:
+                # The table has been read, and a board that is up serves people better than one that is complete.
+                log.warning("Seeding is left for the next start. %s", error)
         table.read_only = read_only_reason(settings.store)
         return cls(settings, table)
+
+    @classmethod
+    def open_when_reachable(
+        cls, settings: Settings | None = None, waiting: Callable[[RetryLater], object] = lambda _: None
+    ) -> Self:
+        """As `open`, but it outlasts an outage or a rate limit of the Hub, and gives `waiting` each reason."""
+        settings, pause, logged = settings or Settings.from_env(), 1.0, None
+        while True:
+            try:
+                return cls.open(settings)
+            except RetryLater as later:
+                if later.code != logged:
+                    log.warning("The store cannot be opened yet, and will be tried until it can. %s", later)
+                logged = later.code
+                waiting(later)
+                # A rate limit says when it ends, and an outage does not.
+                pause = min(2 * pause, settings.poll_seconds)
+                time.sleep(pause if later.code == "hub_unreachable" else later.retry_after)
 
     def start(self, *, standalone: bool = False) -> None:
         """Start the scheduler, and with it the worker if the executor runs jobs here.
@@ -95,6 +125,7 @@ class Service:
         A `standalone` worker signs in to the store, so that a site in another process can tell that it is alive.
         """
         self._scheduler.start(standalone=standalone)
+        self._late_seeds.start()
 
     def run_once(self) -> list[Request]:
         """Without the scheduler: run what is ready and whatever follows from it. Returns each after its run."""
@@ -102,6 +133,7 @@ class Service:
 
     def close(self) -> None:
         """Stop the scheduler. A running job goes back to the queue and keeps its checkpoint."""
+        self._late_seeds.stop()
         self._scheduler.stop()
 
     def suites(self) -> dict[str, str | None]:
@@ -124,7 +156,10 @@ class Service:
         return intake.upload(self.table, self.settings, data, submitter)
 
     def submission(self, submission_id: str) -> Row:
-        return self.table.latest().row(submission_id)
+        snapshot = self.table.latest()
+        if submission_id not in snapshot.rows:  # Another replica may have just acknowledged it.
+            snapshot = self.table.latest(max_age=_RECENT_SECONDS)
+        return snapshot.row(submission_id)
 
     def raw(self, submission_id: str) -> bytes:
         """The bytes as received, after gunzip."""
@@ -162,6 +197,8 @@ class Service:
 
     def request_status(self, request_id: str) -> Queued:
         snapshot = self.table.latest()
+        if request_id not in snapshot.requests:
+            snapshot = self.table.latest(max_age=_RECENT_SECONDS)
         return self._queued(snapshot, [snapshot.request(request_id)])[0]
 
     def requests(self, *, follow_ups: bool = False) -> list[Queued]:
@@ -181,7 +218,7 @@ class Service:
         return self._survey(self.table.latest())
 
     def health(self) -> Health:
-        snapshot = self.table.latest(max_age=2)
+        snapshot = self.table.latest(max_age=_RECENT_SECONDS)
         faults, outlook = (stale,) if (stale := self.table.stale) else (), self._survey(snapshot)
         states = Counter((request.state, request.follow_up) for request in snapshot.requests.values())
         return Health(

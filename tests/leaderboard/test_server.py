@@ -3,12 +3,14 @@ import signal
 import socket
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import httpx
 import pytest
 
 from tests.leaderboard.clients import free_port
+from tests.submissions.helpers import wait_for
 from tests.submissions.hub import fake_model_files
 from tests.support import results_bytes
 
@@ -87,3 +89,45 @@ def test_the_app_serves_without_torch_and_stops_cleanly(environment, hub, tmp_pa
     imported = {line.rpartition("|")[2].strip() for line in stderr.splitlines()}
     assert "gradio" in imported and not imported & {"torch", "transformers"}
     assert "Traceback" not in stderr
+
+
+def test_an_app_that_starts_while_the_hub_is_down_says_why_and_comes_up_with_it(environment, hub):
+    environment |= {"TOOLUSE1_STORE": "hf://datasets/org/board", "TOOLUSE1_POLL_SECONDS": "1"}
+    hub.faults["/"] = 503
+    url = f"http://127.0.0.1:{environment['GRADIO_SERVER_PORT']}/"
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with (
+        subprocess.Popen([sys.executable, "app.py"], env=environment, cwd=ROOT, **pipes) as app,
+        httpx.Client(base_url=url, timeout=60, trust_env=False) as client,
+    ):
+
+        def health():
+            assert app.poll() is None
+            with suppress(httpx.ConnectError):
+                return client.get("/healthz")
+
+        try:
+            assert (found := wait_for(health)).status_code == 503 and found.json()["store_reachable"] is False
+            assert "HTTP 503" in client.get("/?tab=upload").text
+            refused = client.post("/api/v1/submissions", content=results_bytes())
+            assert (refused.status_code, refused.json()["error"]) == (503, "hub_unreachable")
+            assert refused.headers["Retry-After"].isdecimal()
+            hub.faults.clear()
+            assert url in app.stdout.readline()
+            assert client.post("/api/v1/submissions", content=results_bytes()).status_code == 201
+        finally:
+            app.kill()
+        assert "will be tried until it can" in app.stderr.read()
+
+
+def test_gradio_is_imported_without_its_stubs_being_rewritten():
+    script = """
+import sys
+from leaderboard.loading import import_gradio
+stubs = []
+sys.addaudithook(lambda event, args: event == "open" and str(args[0]).endswith(".pyi") and stubs.append(args[0]))
+import_gradio()
+assert callable(sys.modules["gradio"].Button.click)
+print([stub for stub in stubs if "gradio" in str(stub)])
+"""
+    assert subprocess.run([sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True).stdout == "[]\n"
