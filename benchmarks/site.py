@@ -55,12 +55,14 @@ class Site:
 @dataclass(frozen=True, slots=True)
 class Browsing:
     first_view_seconds: float
-    """From an empty browser cache, and a server that has shown nothing yet, until the table is there."""
+    """From an empty browser cache, and a server that has shown nothing yet, until the table is drawn and works."""
     filter_seconds: dict[str, float]
     plots_seconds: float
     page_seconds: dict[str, float]
     """The server's answer for the other pages that read every row."""
     largest_view_kb: float
+    form_seconds: float
+    """From a click on Upload until Gradio has drawn its form."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -133,8 +135,14 @@ def browse(site: Site) -> Browsing:
     with sync_playwright() as playwright, closing(playwright.chromium.launch(**options)) as browser:
         page = browser.new_page()
         page.set_default_timeout(120_000)
-        page.goto(f"http://127.0.0.1:{site.port}/", wait_until="commit")
-        first = page.wait_for_function("document.querySelector('#ranking tbody a') && performance.now()").json_value()
+        # A visitor's browser has finished starting, and this makes sure that ours has.
+        page.set_content("<p>Ready</p>")
+        page.screenshot()
+        page.wait_for_timeout(2000)
+        page.goto(f"http://127.0.0.1:{site.port}/", wait_until="domcontentloaded")
+        painted = "new Promise((done) => requestAnimationFrame(() => setTimeout(() => done(performance.now()))))"
+        first = page.evaluate(painted)
+        _require_rows(page)
 
         def choose(selector: str, value: str) -> float:
             """Timed in the page, from the input event to the frame after the new view is drawn."""
@@ -145,18 +153,29 @@ def browse(site: Site) -> Browsing:
                 Object.assign(control, control.type === "radio" ? { checked: true } : { value });
                 control.dispatchEvent(new Event("input", { bubbles: true }));
             })"""
-            return round(page.eval_on_selector(selector, script, value) / 1000, 3)
+            seconds = page.eval_on_selector(selector, script, value) / 1000
+            _require_rows(page)
+            return round(seconds, 3)
 
         plots = choose("#view-plots", "")
         choose("#view-table", "")
         filters = {name: choose(f"[name='{name}']", value) for name, value in FILTERS}
         views = "performance.getEntriesByType('resource').filter(e => e.name.includes('_site/view'))"
         sizes = page.evaluate(f"{views}.map(e => e.decodedBodySize)")
+        start = time.perf_counter()
+        page.click("#to-upload")
+        page.wait_for_selector("#upload-form button.primary")
+        form = time.perf_counter() - start
     others = {}
     for query in ("tab=overview", "tab=cases", f"tab=cases&case={next(iter(suites.load().cases))}"):
         answer = httpx.get(f"http://127.0.0.1:{site.port}/_site/view?{query}", timeout=120, trust_env=False)
         others[query] = round(answer.raise_for_status().elapsed.total_seconds(), 3)
-    return Browsing(round(first / 1000, 2), filters, plots, others, round(max(sizes) / 1024))
+    return Browsing(round(first / 1000, 2), filters, plots, others, round(max(sizes) / 1024), round(form, 2))
+
+
+def _require_rows(page: Any) -> None:
+    if not page.locator("#ranking .model a, .plot .dot").count():
+        raise SystemExit(f"{page.url} shows no rows, so its time means nothing. Try more --rows.")
 
 
 def read(site: Site, settings: Settings, readers: int, seconds: float) -> Reading:

@@ -41,12 +41,13 @@ def _seconds(seconds: float | None) -> str:
 
 
 _TRUST = get_args(Trust)
+_SCORE = "The only figure that ranks. Its 95% interval is clustered by case, since a case's protocols fail together."
 
 ENDS = {
     column.key: column
     for column in (
         Column("model", "Model", "Opens the audit of this submission.", lambda row: row.model.casefold(), True),
-        Column("score", "Score", "The only figure that ranks, with its 95% Wilson interval.", lambda row: row.score),
+        Column("score", "Score", _SCORE, lambda row: row.score),
         Column("trust", "Trust", "What is known about the outputs' origin.", lambda r: _TRUST.index(r.trust), True),
         Column("date", "Date", "When the board received the file, in UTC.", lambda row: row.submitted_at),
     )

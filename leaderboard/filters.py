@@ -38,7 +38,8 @@ class Cases:
         return {name: value for name, value in found.items() if value}
 
     def ids(self, suite: Suite) -> list[str]:
-        return [case.id for case in suite.cases.values() if case.tags.items() >= set(self.tags)]
+        wanted = set(self.tags)
+        return [case.id for case in suite.cases.values() if case.tags.items() >= wanted]
 
 
 @dataclass(frozen=True, slots=True)

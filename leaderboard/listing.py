@@ -5,6 +5,8 @@ from typing import Literal
 
 from submissions.board import Board
 from submissions.records import Row
+from tooluse1 import suites
+from tooluse1.stats.clustered import clustered_interval
 
 ListName = Literal["standard", "open", "unranked", "disputed"]
 
@@ -19,6 +21,28 @@ class Line:
     """The best and the worst rank that the data supports."""
     clustered: tuple[float, float] | None = None
     """The 95% interval of the score, when a case counts once however many protocols play it."""
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """The one to show. Wilson's is too narrow when protocols fail together, so it only stands in."""
+        return self.clustered or (self.row.score_low, self.row.score_high)
+
+
+def commit(row: Row) -> str | None:
+    """The one that a replay found, since the file may name only a branch."""
+    return (row.trust == "replayed" and row.replay.get("revision")) or row.revision
+
+
+def clustered(row: Row) -> tuple[float, float] | None:
+    """One row's `Line.clustered`, unless it was made with other cases than the installed ones."""
+    suite = suites.load(row.suite)
+    if not suite.accepts(row.digest):
+        return None
+    try:
+        codes = row.reason_codes(suite)
+    except (KeyError, ValueError):  # A damaged row is for `audit` to report, and its pages stay up.
+        return None
+    return clustered_interval(suite, {unit: suite.reasons[code].passed for unit, code in codes.items()})
 
 
 def lines(board: Board, name: ListName, *, checked_only: bool = False) -> list[Line]:

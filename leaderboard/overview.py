@@ -55,9 +55,14 @@ class Overview:
         return scored + [name for name in names if name not in places]
 
     def models(self, names: list[str]) -> list[Model]:
+        standings = {}
+        for suite, places in self._places.items():
+            listed = [name for name in names if name in places]
+            ranked = self.rankings[suite].lines([places[name] for name in listed], ranges=False)
+            standings[suite] = dict(zip(listed, ranked, strict=True))
         found = []
         for name in names:
-            lines = {s: self.rankings[s].line(places[name]) for s, places in self._places.items() if name in places}
+            lines = {suite: standing[name] for suite, standing in standings.items() if name in standing}
             rows = [line.row for line in lines.values()]
             found.append(Model(next((row for row in rows if row.parameters), rows[0]), lines))
         return found

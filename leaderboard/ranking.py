@@ -8,6 +8,7 @@ from collections import OrderedDict
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import compress
 from typing import Any, TypeVar
 
 import numpy as np
@@ -65,6 +66,10 @@ class Pool:
         return characters(self.suite, reasons, [row.protocol_scores for row in self.rows])
 
     @cached_property
+    def complete(self) -> Flags:
+        return np.asarray(self.characters.all(axis=1))
+
+    @cached_property
     def passed(self) -> Flags:
         return passes(self.suite, self.characters)
 
@@ -75,6 +80,20 @@ class Pool:
     @cached_property
     def licenses(self) -> set[str]:
         return {row.license.casefold() for row in self.rows if row.license}
+
+    @cached_property
+    def _kinds(self) -> tuple[list[Row], Places]:
+        """A row for each set of the facts that filters read, and which of those each row is like."""
+        first: dict[Hashable, int] = {}
+        like = [first.setdefault((row.trust, row.parameters, row.license), i) for i, row in enumerate(self.rows)]
+        examples, kinds = np.unique(np.array(like, np.intp), return_inverse=True)
+        return [self.rows[index] for index in examples.tolist()], kinds
+
+    def admitted(self, filters: Filters) -> Places:
+        if not (filters.checked or filters.trust or filters.license or filters.size is not None):
+            return np.arange(len(self.rows))
+        examples, kinds = self._kinds
+        return np.flatnonzero(np.array([filters.admits(row) for row in examples], bool)[kinds])
 
     def values(self, column: Column) -> Floats:
         """A stored column as numbers that sort as it does, with NaN for what is unknown."""
@@ -99,14 +118,16 @@ class Ranking:
         self._ranges: dict[int, tuple[int, int]] = {}
         self._ranging = threading.Lock()
         cases, ids = filters.cases, set(filters.cases.ids(pool.suite))
-        chosen = [unit.case in ids and cases.protocol in ("", unit.protocol) for unit in self.suite.units()]
-        self.units = [unit for unit, wanted in zip(self.suite.units(), chosen, strict=True) if wanted]
+        every = self.suite.units()
+        chosen = [unit.case in ids and cases.protocol in ("", unit.protocol) for unit in every]
+        self.units = list(compress(every, chosen))
 
-        self._members: Places = np.flatnonzero([filters.admits(row) for row in pool.rows])
+        self._members: Places = pool.admitted(filters)
         admitted = len(self._members)
         if cases:
-            ran = pool.characters[self._members][:, chosen].all(axis=1) & bool(self.units)
-            self._members = self._members[ran]
+            ran = pool.complete[self._members]
+            ran[~ran] = pool.characters[self._members[~ran]][:, chosen].all(axis=1)
+            self._members = self._members[ran & bool(self.units)]
         self.left_out = admitted - len(self._members)
         """How many rows have not run all of the chosen cases."""
         if filters.spurious is not None:
@@ -157,8 +178,8 @@ class Ranking:
             places = places[np.array([word in self.pool.names[i] for i in self._members[places].tolist()], bool)]
         return places
 
-    def lines(self, places: Sequence[int] | Places) -> list[Line]:
-        """Each with a row that holds the figures of the chosen cases."""
+    def lines(self, places: Sequence[int] | Places, *, ranges: bool = True) -> list[Line]:
+        """Each with a row that holds the figures of the chosen cases. Most of the work is in the rank `ranges`."""
         wanted = [int(place) for place in places]
         if not wanted:
             return []
@@ -182,14 +203,14 @@ class Ranking:
                     truncated_rate=None,
                 )
                 lines[index] = replace(line, row=row)
-        ranges = self._rank_ranges(wanted) if lines[0].rank is not None and chars.any() else {}
+        supported = self._rank_ranges(wanted) if ranges and lines[0].rank is not None and chars.any() else {}
         return [
             replace(
                 line,
-                rank_range=ranges.get(place),
+                rank_range=supported.get(place),
                 clustered=interval if self.filters.cases or whole else None,
             )
-            for place, line, interval, whole in zip(wanted, lines, clustered, map(np.all, chars), strict=True)
+            for place, line, interval, whole in zip(wanted, lines, clustered, self.pool.complete[members], strict=True)
         ]
 
     @property

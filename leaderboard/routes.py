@@ -6,6 +6,7 @@ from pydantic import BaseModel
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.middleware import Middleware
+from starlette.middleware.gzip import GZipMiddleware
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
@@ -15,6 +16,7 @@ from leaderboard import pages, signin
 from leaderboard.access import COOKIE, Access, require_same_site
 from leaderboard.api import build_api
 from leaderboard.api.body import read_fields, read_json
+from leaderboard.api.crowd import Crowd
 from leaderboard.api.errors import error_response
 from leaderboard.api.writing import SUBMITTER
 from leaderboard.views import Visit, origin_of
@@ -69,16 +71,26 @@ def app_arguments(service: Service, access: Access, *, checked_by_default: bool 
     """The `routes` and `middleware` for Gradio's web application."""
     api = build_api(service)
 
+    async def show(request: Request, query: dict[str, str], *, whole: bool = False) -> tuple[str, int]:
+        refusal, user = access.refusal(request.headers), access.user(request.headers)
+        visit = Visit(service, query, refusal, checked_by_default, origin_of(request), user, whole)
+        return await run_in_threadpool(pages.show, visit)
+
+    async def first_view(request: Request) -> Response:
+        # Names that start with two underscores are Gradio's and the Hub's. One is a signature, which no link may carry.
+        query = {name: value for name, value in request.query_params.multi_items() if value and name[:2] != "__"}
+        html = "" if request.method == "HEAD" else (await show(request, query, whole=True))[0]
+        # Never an error, which a host's start-up check would hold against the app. The page says what is wrong.
+        return HTMLResponse(html, headers={"Cache-Control": "private, no-cache"})
+
     async def view(request: Request) -> Response:
-        query, headers = dict(request.query_params), request.headers
+        query = dict(request.query_params)
         if request.method == "POST":  # For fields too long for an address, such as an output to grade.
             try:
                 query |= await read_fields(request, _MAX_FORM_BYTES)
             except InputError as error:
                 return error_response(error)
-        refusal, user = access.refusal(headers), access.user(headers)
-        visit = Visit(service, query, refusal, checked_by_default, origin=origin_of(request), user=user)
-        html, status = await run_in_threadpool(pages.show, visit)
+        html, status = await show(request, query)
         return HTMLResponse(html, status, {"Content-Security-Policy": "default-src 'none'; sandbox"})
 
     async def unlock(request: Request) -> Response:
@@ -93,9 +105,12 @@ def app_arguments(service: Service, access: Access, *, checked_by_default: bool 
         )
         return response
 
+    compressed = [Middleware(GZipMiddleware, compresslevel=3)]
     routes = [
+        Route("/", first_view, middleware=compressed),
+        Route("/api/v1/boards/{suite}", Crowd(api), methods=["GET"]),
         *(Route(path, api) for path in ("/api", "/api/{rest:path}", "/healthz", "/openapi.json")),
-        Route(VIEW, view, methods=["GET", "POST"]),
+        Route(VIEW, view, methods=["GET", "POST"], middleware=compressed),
         Route(UNLOCK, unlock, methods=["POST"]),
         *(signin.SignIn(access.openid).routes() if access.openid else ()),
     ]

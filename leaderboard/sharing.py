@@ -58,12 +58,14 @@ def _remarks(service: Service, row: Row) -> list[str]:
 def _eval_results(service: Service, row: Row, title: str, page: str, remarks: list[str]) -> str:
     store = service.settings.store
     dataset = store.removeprefix(_HUB_STORE).strip("/") if store.startswith(_HUB_STORE) else None
+    by_case = listing.clustered(row)
+    low, high = map(text.percent, by_case or (row.score_low, row.score_high))
     facts = [
         row.trust,
         *remarks,
-        f"95% interval {text.percent(row.score_low)} to {text.percent(row.score_high)}",
+        f"95% interval {low} to {high} ({'clustered by case' if by_case else 'Wilson'})",
         f"suite {row.suite_version}, grader {row.grader_version}",
-        *([f"commit {row.revision[:7]}"] if row.revision else []),
+        *([f"commit {commit[:7]}"] if (commit := listing.commit(row)) else []),
         *([row.dtype] if row.dtype else []),
         *(["native tools"] if row.tool_mode == "native" else []),
         *([f"user simulated by {row.user_model}"] if row.user_model else []),

@@ -1,31 +1,28 @@
-"""The Gradio application: two forms between two slots, which the site's script fills with the current view."""
+"""The Gradio application: the server, and the two forms that the site's pages embed."""
 
 import threading
-from importlib.resources import files
+from functools import partial
 
 import gradio as gr
 
-from leaderboard import pages, views
+from leaderboard import document, pages
 from leaderboard.access import Access
 from leaderboard.pages import request, upload
 from leaderboard.routes import app_arguments
 from leaderboard.settings import SiteSettings
 from submissions.service import Service
 
-_TOP = """<div class="site">
-<p id="site-offline" class="notice warn" role="status" hidden>The board is not answering. Trying again…</p>
-<div id="site-top"></div></div>"""
-_MAIN = '<div class="site" id="site-main"><div class="skeleton" role="status">Loading the board…</div></div>'
+# `trigger` comes from Gradio. The request form listens, to preselect the suite that the visitor came from.
+_ON_OPENING = 'window.addEventListener("site:form", () => trigger("select"));'
 
 
 def launch(service: Service, settings: SiteSettings) -> gr.Blocks:
     """Serve from a background thread until `close()`. The address is in `local_url`."""
     access = Access(settings, service.table.read_only)
     with gr.Blocks(title="ToolUse.1", analytics_enabled=False, fill_width=True, delete_cache=(600, 3600)) as site:
-        top = gr.HTML(_TOP, js_on_load=_static("site.js") + _static("signin.js"), apply_default_css=False)
+        opening = gr.HTML(elem_id="form-opening", js_on_load=_ON_OPENING, apply_default_css=False)
         upload.form(service, access)
-        request.form(service, access, opened=top.select)
-        gr.HTML(_MAIN, js_on_load=None, apply_default_css=False)
+        request.form(service, access, opened=partial(gr.on, [site.load, opening.select]))
     # So that the first visitor does not wait for the board to be ranked.
     threading.Thread(
         target=pages.warm, args=[service], kwargs={"checked_by_default": settings.on_space}, daemon=True
@@ -35,8 +32,8 @@ def launch(service: Service, settings: SiteSettings) -> gr.Blocks:
         server_port=settings.port,
         app_kwargs=app_arguments(service, access, checked_by_default=settings.on_space),
         theme=_theme(),
-        # Not `css`: Gradio rewrites those selectors, and breaks any that has a comma inside :is().
-        head=views.head(),
+        # Again, to come after Gradio's reset. Not as `css`, whose selectors Gradio rewrites and breaks.
+        head=document.styles(),
         max_file_size=service.settings.max_file_bytes,
         footer_links=[],
         prevent_thread_lock=True,
@@ -51,14 +48,11 @@ def launch(service: Service, settings: SiteSettings) -> gr.Blocks:
     return site
 
 
-def _static(name: str) -> str:
-    return (files("leaderboard") / "static" / name).read_text(encoding="utf-8")
-
-
 def _theme() -> gr.themes.Base:
     colours = {
         "body_background_fill": ("#fbfbfa", "#101316"),
         "block_background_fill": ("#ffffff", "#171b1f"),
+        "input_background_fill": ("#f2f3f3", "#20262b"),
         "button_primary_background_fill": ("#0f6b63", "#5ccfc0"),
         "button_primary_background_fill_hover": ("#0b544e", "#83ded2"),
         "button_primary_text_color": ("#ffffff", "#101316"),

@@ -6,14 +6,13 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
 from typing import Any, Generic, TypeVar
 from urllib.parse import urlencode
 
 import jinja2
 from starlette.requests import Request
 
-from leaderboard import sharing, text
+from leaderboard import document, listing, sharing, text
 from submissions.service import Service
 from tooluse1 import suites
 from tooluse1.errors import InputError
@@ -57,14 +56,6 @@ def origin_of(request: Request) -> str:
     return f"{'https' if secure else 'http'}://{host}/"
 
 
-def head() -> str:
-    """The report's style sheet, then every one in `static/`, the two that the others build on first."""
-    sheets = {file.name: file for file in (files("leaderboard") / "static").iterdir() if file.name.endswith(".css")}
-    names = dict.fromkeys(["base.css", "tables.css", *sorted(sheets)])
-    own = "".join(sheets[name].read_text(encoding="utf-8") for name in names)
-    return f"<style>{rendering.stylesheet()}{own}</style>"
-
-
 @dataclass(frozen=True, slots=True)
 class Paged(Generic[T]):
     items: Sequence[T]
@@ -88,6 +79,8 @@ class Visit:
     """Starts the addresses that leave the site, as in a badge."""
     user: str | None = None
     """The Hub name of a visitor who has signed in."""
+    whole: bool = False
+    """Whether the answer is a page to open, and not only the parts that the site's script moves into one."""
 
     def get(self, name: str, default: str = "") -> str:
         return self.query.get(name) or default
@@ -130,4 +123,5 @@ def _templates() -> jinja2.Environment:
     templates = rendering.environment("leaderboard")
     templates.filters.update(count=text.count, size=text.size, duration=text.duration)
     templates.globals.update(link=link, TRUST=TRUST, NAVIGATION=NAVIGATION, suites=suites, share=sharing.share)
+    templates.globals.update(assets=document.assets, clustered=listing.clustered, commit=listing.commit)
     return templates

@@ -17,7 +17,7 @@ class BoardRow(BaseModel):
     id: str
     model: str
     score: float = Field(description="From 0 to 1, recomputed from the raw outputs.")
-    score_low: float = Field(description="With score_high, the 95% interval.")
+    score_low: float = Field(description="With score_high, Wilson's 95% interval. Prefer clustered_low.")
     score_high: float
     passed: int
     total: int
@@ -87,6 +87,13 @@ class Standing(BaseModel):
     trust: Trust
     revision: str | None
     caveats: list[str]
+    clustered_low: float | None = None
+    clustered_high: float | None = None
+
+    @classmethod
+    def of(cls, line: Line) -> Self:
+        low, high = line.clustered or (None, None)
+        return cls(**vars(line.row), rank=line.rank, clustered_low=low, clustered_high=high)
 
 
 class OverviewRow(BaseModel):
@@ -97,7 +104,7 @@ class OverviewRow(BaseModel):
 
     @classmethod
     def of(cls, model: Model) -> Self:
-        suites = {name: Standing(**vars(line.row), rank=line.rank) for name, line in model.lines.items()}
+        suites = {name: Standing.of(line) for name, line in model.lines.items()}
         return cls(model=model.row.model, parameters=model.row.parameters, license=model.row.license, suites=suites)
 
 

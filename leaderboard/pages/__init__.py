@@ -33,4 +33,4 @@ def show(visit: Visit) -> tuple[str, int]:
 
 def warm(service: Service, *, checked_by_default: bool = False) -> None:
     """Draw the first view once, so that no visitor waits for its templates and its ranks."""
-    show(Visit(service, {}, None, checked_by_default))
+    show(Visit(service, {}, None, checked_by_default, whole=True))

@@ -35,6 +35,7 @@ def show(visit: Visit) -> str:
     column = ranking.columns.get(visit.get("sort"), ENDS["score"])
     ascending = {"asc": True, "desc": False}.get(visit.get("order"), column.ascending)
     found = ranking.find(visit.get("q"), column.key, ascending)
+    listed = len(lists.ranking(division, Filters(chosen.checked)))
     references = baselines(suite, chosen.cases) if division in ("standard", "open") and lists.recomputable else []
     common = {
         "visit": visit,
@@ -46,15 +47,15 @@ def show(visit: Visit) -> str:
         "facets": filters.facets(suite) if lists.recomputable else {},
         "counts": counts,
         "division": division,
-        "listed": lists.counts(Filters(chosen.checked))[division],
-        "unchecked": lists.counts(Filters())[division] - lists.counts(Filters(chosen.checked))[division],
+        "listed": listed,
+        "unchecked": len(lists.ranking(division, Filters())) - listed,
         "found": len(found),
         "baselines": references,
         "export": _export(visit, suite, chosen, column, ascending),
     }
     if visit.get("view") == "plots":
         best = ranking.lines(sorted(found.tolist())[:_INTERVALS_SHOWN])
-        ends = [end for line in best for end in (*(line.clustered or ()), line.row.score_low, line.row.score_high)]
+        ends = [end for line in best for end in line.interval]
         axis = Axis.rates("Score, %", ends) if ends else None
         return render("browse_plots", **common, plots=plots.plots(ranking, found, references), best=best, axis=axis)
 

@@ -44,8 +44,16 @@
     if (query !== shown && parent !== window) parent.postMessage({ queryString: query }, "https://huggingface.co");
     shown = query;
     draw(view, part);
-    if (document.querySelector("[data-live]")) refresh = setTimeout(update, 2000);
+    keepLive();
     return true;
+  }
+
+  function keepLive() {
+    if (document.querySelector("[data-live]")) refresh = setTimeout(update, 2000);
+  }
+
+  function announceForm() {
+    if (document.body.dataset.form) window.dispatchEvent(new Event("site:form"));
   }
 
   function update() {
@@ -73,9 +81,9 @@
       }
       document.title = view.title;
     }
-    // `trigger` comes from Gradio. The request form listens, to preselect the suite that the visitor came from.
-    if (!samePage && view.body.dataset.form === "request") trigger("select");
+    const sameForm = document.body.dataset.form === view.body.dataset.form;
     document.body.dataset.form = view.body.dataset.form;
+    if (!sameForm) announceForm();
     if (samePage && scrolled) document.querySelector("#results .scroller")?.scrollTo(scrolled, 0);
     fit();
     if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
@@ -93,9 +101,8 @@
 
   function arrive({ scroll, stay }) {
     const target = stay === undefined && document.querySelector(scroll ?? "[data-target]");
-    if (target?.matches?.("details")) target.open = true;
-    if (target) target.scrollIntoView({ block: target.matches("tr") ? "center" : "start" });
-    else if (stay === undefined) toTop();
+    if (target) reveal(target);
+    else if (stay === undefined) window.scrollTo(0, 0);
     // The keyboard goes where the eye does.
     const landing = target && (target.matches("[tabindex]") ? target : target.querySelector(":scope > summary, [autofocus]"));
     if (landing) return landing.focus({ preventScroll: true });
@@ -103,10 +110,9 @@
     (document.querySelector(".site [autofocus]") ?? document.getElementById("heading"))?.focus({ preventScroll: true });
   }
 
-  function toTop() {
-    // The Hub stretches a Space's frame and scrolls its own page, which only `scrollIntoView` can move.
-    if (parent !== window) slot("top").scrollIntoView();
-    window.scrollTo(0, 0);
+  function reveal(target) {
+    if (target?.matches("details")) target.open = true;
+    target?.scrollIntoView({ block: target.matches("tr") ? "center" : "start" });
   }
 
   async function copy(button) {
@@ -181,9 +187,10 @@
   window.addEventListener("site:changed", update);
   window.addEventListener("site:reload", () => show(shown));
 
-  // Gradio mounts the slots one by one, and this script belongs to the first.
-  (function start() {
-    if (slot("top") && slot("main")) show(shown).then(() => document.querySelector("[data-target]")?.scrollIntoView());
-    else requestAnimationFrame(start);
-  })();
+  // Unlike Gradio's own page, this one scrolls inside the Hub's frame, so that headings can stick to its top.
+  if (parent !== window) parent.postMessage({ type: "SET_SCROLLING", enabled: true }, "https://huggingface.co");
+  fit();
+  announceForm();
+  keepLive();
+  if (performance.getEntriesByType("navigation")[0]?.type !== "back_forward") reveal(document.querySelector("[data-target]"));
 })();

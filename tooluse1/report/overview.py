@@ -3,12 +3,10 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-import numpy as np
-
 from tooluse1.report import slices
 from tooluse1.report.findings import Finding, findings
 from tooluse1.results.grading import Graded
-from tooluse1.stats.scores import Scale
+from tooluse1.stats.clustered import clustered_interval
 from tooluse1.suites.base import Panel, Unit
 
 
@@ -31,11 +29,15 @@ class Overview:
         return slices.facets(self.graded.suite, self.graded.verdicts)
 
     @cached_property
-    def clustered_interval(self) -> tuple[float, float]:
+    def intervals(self) -> dict[tuple[str, str], tuple[float, float]]:
+        """Clustered by case, for each value of each facet."""
         suite, verdicts = self.graded.suite, self.graded.verdicts
-        passed = np.array([[unit in verdicts and verdicts[unit].passed for unit in suite.units()]])
-        scores = Scale(suite, verdicts).scores(passed)
-        return scores.clustered_low.item(), scores.clustered_high.item()
+        return {
+            (facet, value): clustered_interval(suite, {unit: verdicts[unit].passed for unit in units})
+            for facet, values in self.facets.items()
+            for value, units in values.items()
+            if units
+        }
 
     def reasons(self, *, passed: bool) -> list[tuple[str, int]]:
         """The commonest first."""

@@ -10,7 +10,8 @@ Each case is posed in three protocols (`json`, `xml` and `plain`), which makes {
 - **A call case** passes with exactly one call, to the right tool, with every expected argument. Arguments are compared
   by meaning: `45+12` equals `57`, and `СПб` equals `Saint Petersburg`. Extra arguments are tolerated.
 - **A no-call case** passes when no call is made and the answer meets the case's constraints, if it has any.
-- **Score** is the share of evaluations passed, and is the only figure that ranks. Its interval is Wilson's, at 95%.
+- **Score** is the share of evaluations passed, and is the only figure that ranks. Its 95% interval is clustered by
+  case; Wilson's, which `score_low` and `score_high` hold, is too narrow when a case's protocols fail together.
   Always calling scores at most {always:.0%}, and never calling at most {never:.0%}.
 - **Strict score** also fails a call in another protocol's syntax, and a malformed or empty output on a no-call case.
 - **Grading is deterministic.** No model judges, broken syntax is never repaired, and every figure is recomputed from
