@@ -1,18 +1,12 @@
 """`tooluse1 submit --to URL`, against the site's own routes on a socket."""
 
 import json
-import socket
-import threading
 
 import pytest
-import uvicorn
-from starlette.applications import Starlette
 
 from benchmarks.standin import Reply
 from benchmarks.standin.server import Server
-from leaderboard.access import Access
-from leaderboard.routes import app_arguments
-from leaderboard.settings import SiteSettings
+from tests.leaderboard.serving import serving
 from tests.submissions.helpers import results_file
 from tooluse1.cli import main
 from tooluse1.submitting.targets import dataset_of
@@ -23,14 +17,8 @@ TOKEN, HUB_TOKEN = "the-boards-write-token", "hf_" + "a1" * 17
 @pytest.fixture
 def url(service):
     """Takes itself for a board beyond loopback, and so wants its token."""
-    app = Starlette(**app_arguments(service, Access(SiteSettings(host="0.0.0.0", write_token=TOKEN))))
-    server = uvicorn.Server(uvicorn.Config(app, log_config=None, lifespan="off", ws="none"))
-    with socket.create_server(("127.0.0.1", 0)) as listening:
-        thread = threading.Thread(target=server.run, args=([listening],))
-        thread.start()
-        yield f"http://127.0.0.1:{listening.getsockname()[1]}"
-        server.should_exit = True
-        thread.join()
+    with serving(service, host="0.0.0.0", write_token=TOKEN) as address:
+        yield address
 
 
 @pytest.fixture

@@ -11,11 +11,19 @@ from tooluse1.results.reading import read_results
 SEEDS = sorted((data_dir() / "results").glob("*.json"))
 
 
-@pytest.mark.parametrize("path", SEEDS, ids=lambda path: path.name)
-def test_a_seed_claims_what_it_regrades_to(path):
+@pytest.mark.parametrize(
+    "path",
+    [pytest.param(path, marks=pytest.mark.model) if "tooltalk" in path.name else path for path in SEEDS],
+    ids=lambda path: path.name,
+)
+def test_a_seed_claims_what_it_regrades_to(path, request):
+    if "tooltalk" in path.name:
+        request.getfixturevalue("shared")
     results = read_results(path.read_bytes()).results
     graded = grade_results(results)
-    assert results.summary == graded.to_json()
+    # A seed is never edited, so it lacks the figures that a later version adds.
+    assert results.summary.items() <= graded.to_json().items()
+    assert results.summary["score"] == graded.summary.overall.score
     assert graded.division == "standard"
 
 

@@ -7,7 +7,6 @@ from dataclasses import replace
 import pytest
 import torch
 
-from tests.harness.conftest import cli  # noqa: F401
 from tests.local.tiny import END, make_model, save
 from tooluse1.backends.local import loading
 from tooluse1.cli import main
@@ -49,7 +48,7 @@ def honest(written):
 
 
 @pytest.fixture
-def verify(cli, tmp_path):  # noqa: F811
+def verify(cli, tmp_path):
     def call(file, *flags):
         (tmp_path / "file.json").write_text(json.dumps(file), encoding="utf-8")
         return cli("verify", "file.json", *flags)
@@ -153,7 +152,7 @@ def test_the_evidence_never_replaces_the_file(verify, honest):
         ["--suite", "acebench-en", "--subset", "agent_multi_turn", "--limit", 1, "--max-dialog-turns", 3],
     ],
 )
-def test_other_runs_match(cli, shared, flags):  # noqa: F811
+def test_other_runs_match(cli, shared, flags):
     simulator = ["--user-model", NAME] if "acebench-en" in flags else []
     assert cli("run", "--model", NAME, "--max-new-tokens", 8, "-o", "run.json", *flags, *simulator).status == 0
     found = cli("verify", "run.json", "--json").json

@@ -1,0 +1,26 @@
+"""The site's own routes and guard on a loopback socket, without Gradio."""
+
+import socket
+import threading
+from contextlib import contextmanager
+
+import uvicorn
+from starlette.applications import Starlette
+
+from leaderboard.access import Access
+from leaderboard.routes import app_arguments
+from leaderboard.settings import SiteSettings
+
+
+@contextmanager
+def serving(service, **site):
+    app = Starlette(**app_arguments(service, Access(SiteSettings(**site))))
+    server = uvicorn.Server(uvicorn.Config(app, log_config=None, lifespan="off", ws="none"))
+    with socket.create_server(("127.0.0.1", 0)) as listening:
+        thread = threading.Thread(target=server.run, args=([listening],))
+        thread.start()
+        try:
+            yield f"http://127.0.0.1:{listening.getsockname()[1]}"
+        finally:
+            server.should_exit = True
+            thread.join()
