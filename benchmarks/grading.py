@@ -145,7 +145,8 @@ def time_tooltalk() -> list[bool]:
         model = DistilBert()
         grade = partial(grade_results, read_results(raw).results, ToolTalk(model))
         try:
-            load, first, again = map(family_seconds, (partial(model, "a", "b"), grade, grade))
+            load = family_seconds(partial(model, "a", "b"))
+            first, again = family_seconds(grade), family_seconds(grade)
         finally:
             model.close()
         figure = f"{first * 1000:6.0f} ms, then {again * 1000:.0f} ms again, after {load:.1f} s to load"
