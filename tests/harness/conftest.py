@@ -1,7 +1,5 @@
 import pytest
 
-from tests.conftest import cli  # noqa: F401
-
 
 @pytest.fixture(autouse=True)
 def _no_real_account(monkeypatch):
