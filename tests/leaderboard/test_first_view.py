@@ -73,6 +73,10 @@ def test_gradio_waits_for_a_form_and_calls_no_other_host_on_a_space(page, servic
         expect(page.get_by_role("button", name="Grade and publish")).to_be_visible()
         expect(page.get_by_text("Loading the form")).to_be_hidden()
         expect(page).to_have_title(re.compile("^Upload"))
+        page.locator("#command-tooltalk").click()
+        expect(page.locator("#command-tooltalk")).to_have_attribute("aria-current", "true")
+        page.locator("#to-request").click()
+        expect(page.get_by_label("Suite", exact=True)).to_have_value("tooltalk")
         assert [address for address in requested if not address.startswith((url, "data:", "blob:"))] == []
     finally:
         site.close(verbose=False)
