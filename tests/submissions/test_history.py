@@ -182,7 +182,10 @@ def test_a_fresh_result_on_the_hub_is_measured_against_the_corrected_grade(open_
     assert row.fresh["public_score"] == pytest.approx(row.score)
     assert row.score < before.score
     assert (row.fresh["score"], row.history[-1].details["fresh_from"]) == (before.fresh["score"], before.fresh)
-    assert audit(service.table).problems == []
+    # The figures are sound. Only the job is missing, since the test attached the result itself.
+    assert audit(service.table).problems == [
+        f"{row.id}: its fresh result is not that of a finished request with its seed."
+    ]
 
 
 def test_a_file_for_a_released_version_grades_without_a_store_only_if_the_prompts_stand():
