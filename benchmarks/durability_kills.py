@@ -78,7 +78,7 @@ class _Trial:
             fuse = choose.choice([0, choose.randint(1, 2 * _LONGEST_FUSE)])
             with Child(work, self._on(f"{name}{disk}"), fuse) as child:
                 child.hear()
-                child.process.join(choose.uniform(0, _LONGEST_LIFE) + (2 if fuse else 0))
+                child.wait(choose.uniform(0, _LONGEST_LIFE) + (2 if fuse else 0))
             self._deaths.append(("worker", child.process.exitcode))
 
     def finish(self) -> None:

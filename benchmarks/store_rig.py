@@ -10,10 +10,11 @@ import signal
 import socket
 import sys
 import tempfile
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from multiprocessing.connection import Connection
+from multiprocessing.connection import Connection, wait
 from pathlib import Path
 from typing import Any, Self
 
@@ -65,12 +66,16 @@ def open_table(settings: Settings) -> Table:
 class Child:
     """Runs `target(pipe, *arguments)`."""
 
+    # Starting a process polls all the others, and of two threads that read one exit status, the second records 255.
+    _polling = threading.Lock()
+
     def __init__(self, target: Callable[..., None], *arguments: Any) -> None:
         context = multiprocessing.get_context("forkserver")
         context.set_forkserver_preload([__name__, "submissions.store.hub", "httpcore2", "uvicorn.protocols.http.auto"])
         self._pipe, theirs = context.Pipe(duplex=False)
         self.process = context.Process(target=target, args=(theirs, *arguments), daemon=True)
-        self.process.start()
+        with self._polling:
+            self.process.start()
         theirs.close()
 
     def __enter__(self) -> Self:
@@ -85,9 +90,14 @@ class Child:
             return self._pipe.recv()
         return None
 
+    def wait(self, seconds: float | None = None) -> None:
+        if wait([self.process.sentinel], seconds):
+            with self._polling:
+                self.process.join()
+
     def kill(self) -> None:
         self.process.kill()
-        self.process.join()
+        self.wait()
 
 
 def serve(pipe: Connection, settings: Settings, fuse: int = 0, max_file_bytes: int | None = None) -> None:
