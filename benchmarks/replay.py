@@ -25,7 +25,7 @@ MODELS = ("HuggingFaceTB/SmolLM2-135M-Instruct", "HuggingFaceTB/SmolLM2-360M-Ins
 # Each honest run's flags, and whether it is one of the slow paths.
 RUNS = {
     "bfloat16": (["--dtype", "bfloat16"], False),
-    "batch-5": (["--dtype", "float32", "--batch-size", "5"], True),
+    "batch-3": (["--dtype", "float32", "--batch-size", "3"], True),
     "padded": (["--dtype", "float32", "--engine", "padded"], True),
     "padded-bfloat16": (["--dtype", "bfloat16", "--engine", "padded", "--batch-size", "3"], True),
     "served": ([], True),
