@@ -1,6 +1,5 @@
 """The Gradio application: the server, and the two forms that the site's pages embed."""
 
-import threading
 from functools import partial
 
 import gradio as gr
@@ -23,10 +22,8 @@ def launch(service: Service, settings: SiteSettings) -> gr.Blocks:
         opening = gr.HTML(elem_id="form-opening", js_on_load=_ON_OPENING, apply_default_css=False)
         upload.form(service, access)
         request.form(service, access, opened=partial(gr.on, [site.load, opening.select]))
-    # So that the first visitor does not wait for the board to be ranked.
-    threading.Thread(
-        target=pages.warm, args=[service], kwargs={"checked_by_default": settings.on_space}, daemon=True
-    ).start()
+    # Before listening: a visitor who came during it would rank the board a second time, and slow both.
+    pages.warm(service, checked_by_default=settings.on_space)
     site.launch(
         server_name=f"[{settings.host}]" if ":" in settings.host else settings.host,
         server_port=settings.port,
