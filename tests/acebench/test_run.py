@@ -5,8 +5,7 @@ import json
 import pytest
 
 from tests.acebench import scripted
-from tests.harness.server import StandIn, error
-from tooluse1.cli import main
+from tests.harness.server import error
 from tooluse1.suites.base import PlayOptions
 
 
@@ -26,24 +25,18 @@ def script(english, reference):
 
 
 @pytest.fixture
-def server(script, monkeypatch):
+def server(server, script, monkeypatch):
     for name in ("OPENAI_API_KEY", "TOOLUSE1_USER_API_KEY"):
         monkeypatch.delenv(name, raising=False)
-    stand_in = StandIn()
-    stand_in.answer = lambda body, number: script[key(body["messages"])]
-    yield stand_in
-    stand_in.close()
+    server.answer = lambda body, number: script[key(body["messages"])]
+    return server
 
 
 @pytest.fixture
-def cli(capsys, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
+def cli(cli):
     def call(*arguments):
-        with pytest.raises(SystemExit) as stop:
-            main([*arguments, "--json"])
-        out, err = capsys.readouterr()
-        return stop.value.code, json.loads(out), err
+        finished = cli(*arguments, "--json")
+        return finished.status, finished.json, finished.err
 
     return call
 

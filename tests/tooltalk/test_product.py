@@ -5,35 +5,25 @@ import json
 import pytest
 
 from submissions.service import Service
-from tests.harness.server import StandIn, completion, error
+from tests.harness.server import completion, error
 from tests.leaderboard.clients import client_for
 from tests.submissions.helpers import settings_in
 from tests.tooltalk.helpers import call, gold_turns, script
 from tooluse1 import suites
-from tooluse1.cli import main
 from tooluse1.results.schema import FORMAT
 from tooluse1.suites.base import PlayOptions
 from tooluse1.suites.tooltalk.similarity import DistilBert
 
 
 @pytest.fixture
-def cli(capsys, monkeypatch, tmp_path):
-    monkeypatch.chdir(tmp_path)
+def cli(cli, monkeypatch):
     monkeypatch.delenv("OPENAI_API_KEY", raising=False)
 
     def run(*arguments):
-        with pytest.raises(SystemExit) as stop:
-            main(arguments)
-        return stop.value.code, capsys.readouterr().out
+        finished = cli(*arguments)
+        return finished.status, finished.out
 
     return run
-
-
-@pytest.fixture
-def server():
-    stand_in = StandIn()
-    yield stand_in
-    stand_in.close()
 
 
 @pytest.fixture
