@@ -11,7 +11,8 @@ from pathlib import Path
 
 flags = dict(zip(sys.argv, sys.argv[1:], strict=False))
 Path(flags["--output"]).with_name("seen.json").write_text(json.dumps([sys.argv, dict(os.environ)]), encoding="utf-8")
-for name in ("--revision", "--dtype"):
+# Whether a job gets --memory-gb depends on the machine's free memory.
+for name in flags.keys() & {"--revision", "--dtype", "--memory-gb"}:
     del sys.argv[sys.argv.index(name) : sys.argv.index(name) + 2]
 sys.argv += ["--base-url", f"http://127.0.0.1:{flags['--model'].rpartition('-')[2]}/v1"]
 sys.argv += ["--subset", "agent_multi_turn", "--limit", "1", "--max-dialog-turns", "4"]
