@@ -5,7 +5,6 @@ Run `python -m benchmarks.engine` with nothing else running. Exits 1 if a target
 
 import argparse
 import json
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -21,6 +20,7 @@ from benchmarks import engine_peers as peers
 from tooluse1 import suites
 from tooluse1.backends.engine.jobs import Job
 from tooluse1.backends.engine.limits import size_limits
+from tooluse1.backends.engine.linears import copyable_bytes
 from tooluse1.backends.engine.scheduler import PackedEngine
 from tooluse1.backends.engine.support import examine
 from tooluse1.backends.local.device import choose_device, choose_dtype, device_name, spare_memory
@@ -29,6 +29,7 @@ from tooluse1.backends.local.padded import PaddedEngine
 from tooluse1.backends.local.template import ChatTemplate
 
 BATCH = 8
+LOADED_SECONDS = 60
 NEAR_TIE = {torch.float32: 1e-3, torch.float16: 0.05, torch.bfloat16: 0.25}
 
 
@@ -46,17 +47,24 @@ def parse_arguments() -> argparse.Namespace:
     return parser.parse_args()
 
 
-def run_process(arguments: list[str]) -> tuple[float, int]:
-    """The wall time and peak resident memory of one `tooluse1 run`."""
-    start, peak = time.perf_counter(), 0
+def run_process(arguments: list[str], pace: peers.Pace) -> tuple[float, int]:
+    """The wall time and peak resident memory of one `tooluse1 run`, which is held still while the pace is measured."""
+    start, peak = time.perf_counter() - pace.paused, 0
     process = psutil.Popen([sys.executable, "-m", "tooluse1", "run", *arguments], stdout=subprocess.DEVNULL)
     while process.poll() is None:
         with suppress(psutil.Error):
             peak = max(peak, process.memory_info().rss)
+            # Not while it loads: the pauses are taken off the time that the results file records.
+            if pace.due and time.perf_counter() - pace.paused - start > LOADED_SECONDS:
+                process.suspend()
+                try:
+                    pace.measure()
+                finally:
+                    process.resume()
         time.sleep(0.1)
     if process.returncode:
         raise SystemExit("The run failed.")
-    return time.perf_counter() - start, peak
+    return time.perf_counter() - pace.paused - start, peak
 
 
 def sample(jobs: list[Job], count: int) -> list[Job]:
@@ -82,21 +90,25 @@ def compare_outputs(checkpoint: Checkpoint, jobs: list[Job], ours: peers.Outputs
     return report("outputs identical to generate", f"{len(jobs) - len(gaps)} of {len(jobs)}{where}", ok)
 
 
-def time_continuous(checkpoint: Checkpoint, jobs: list[Job], tune: bool) -> float:
+def time_continuous(checkpoint: Checkpoint, jobs: list[Job], tune: bool, pace: peers.Pace) -> float:
     options = peers.CPU_BATCHING if checkpoint.model.device.type == "cpu" else {}
     if tune:
         short = [replace(job, max_new_tokens=32) for job in jobs[:32]]
         options = min(peers.BATCHING_TRIALS, key=lambda trial: peers.time_generate_batch(checkpoint, short, trial)[0])
     report("generate_batch settings", str(options))
-    return peers.time_generate_batch(checkpoint, jobs, options)[0]
+    pace.measure()
+    seconds = peers.time_generate_batch(checkpoint, jobs, options)[0]
+    pace.measure()
+    return seconds
 
 
 def compare_speculation(checkpoint: Checkpoint, jobs: list[Job]) -> bool:
     model = checkpoint.model
     support = examine(model)
-    limits = size_limits(model.device, spare_memory(model.device), support.slot_bytes, support.vocabulary, None)
+    budget, pace = spare_memory(model.device), peers.Pace(model.device, model.dtype)
+    limits = size_limits(model.device, budget, support.slot_bytes, support.vocabulary, None, copyable_bytes(model))
     plain, drafting = (
-        peers.time_engine(PackedEngine(model, checkpoint.stop_tokens, chosen), jobs)[0]
+        peers.time_engine(PackedEngine(model, checkpoint.stop_tokens, chosen), jobs, pace)[0]
         for chosen in (replace(limits, draft_tokens=0), limits)
     )
     figure = f"{plain / drafting:.2f}x ({drafting:.0f} s against {plain:.0f} s on {len(jobs)} records)"
@@ -108,17 +120,18 @@ def main() -> int:
     device = choose_device(arguments.device)
     dtype = choose_dtype(arguments.dtype, device)
     report(arguments.model, f"{device_name(device)}, {dtype}, {torch.get_num_threads()} threads")
-    rates = peers.multiply_rates(device, dtype)
+    pace = peers.Pace(device, dtype)
 
     with tempfile.TemporaryDirectory() as folder:
         output = arguments.output or Path(folder) / "results.json"
         run = ["--model", arguments.model, "--device", arguments.device, "--dtype", arguments.dtype, "-o", str(output)]
         # One protocol as a whole process, then the other two on top of it: every evaluation is timed once.
-        one_protocol, first_peak = run_process([*run, "--protocol", "json"])
-        start_up = one_protocol - json.loads(output.read_bytes())["timings"]["seconds"]
-        peak = first_peak if arguments.one_protocol else max(first_peak, run_process([*run, "--resume"])[1])
+        one_protocol, first_peak = run_process([*run, "--protocol", "json"], pace)
+        start_up = one_protocol - json.loads(output.read_bytes())["timings"]["seconds"] + pace.paused
+        peak = first_peak if arguments.one_protocol else max(first_peak, run_process([*run, "--resume"], pace)[1])
         results = json.loads(output.read_bytes())
-    auto = results["timings"]["seconds"]
+    auto = results["timings"]["seconds"] - pace.paused
+    pace.measure()
 
     checkpoint = load_checkpoint(arguments.model, None, device, dtype)
     suite, template = suites.load(), ChatTemplate(checkpoint.tokenizer, thinking=False)
@@ -126,7 +139,6 @@ def main() -> int:
     jobs = [Job(i, template.encode(request.messages), request.max_new_tokens) for i, request in enumerate(requests)]
     ours = {i: record["token_ids"][0] for i, record in enumerate(results["records"])}
 
-    rates += peers.multiply_rates(device, dtype)
     flops = peers.unavoidable_flops(checkpoint, jobs, ours)
     report(f"auto, {len(jobs)} evaluations", f"{auto:.0f} s for {sum(map(len, ours.values()))} new tokens")
     report("auto, one protocol as a process", f"{one_protocol:.0f} s, of which {start_up:.0f} s start-up")
@@ -137,25 +149,26 @@ def main() -> int:
         figure = f"{auto / floor:.2f}x ({floor:.0f} s at {rate / 1e9:.0f} GFLOPS)"
         return report(label, figure, auto < 2 * floor if judged else None)
 
-    met = [against_floor("against the floor", max(rates), judged=True)]
-    # On a shared host the best rate can be far above the usual one.
-    against_floor("  at the median rate", statistics.median(rates), judged=False)
+    met = [against_floor("against the floor", pace.rate, judged=True)]
+    against_floor(f"  at the best of {len(pace.rates)} rates", max(pace.rates), judged=False)
 
-    def against(name: str, seconds: float, count: int, target: float) -> bool:
+    def against(name: str, seconds: float, count: int, target: float, rate: float) -> bool:
         whole = seconds * len(jobs) / count
-        figure = f"{whole / auto:.1f}x ({seconds:.0f} s for {count} records, so {whole:.0f} s for all)"
+        figure = f"{whole / auto:.1f}x ({seconds:.0f} s for {count} records, so {whole:.0f} s; {rate / 1e9:.0f} GFLOPS)"
         return report(f"against {name}", figure, whole >= target * auto)
 
     if chosen := sample(jobs, arguments.padded):
-        seconds, theirs = peers.time_engine(PaddedEngine(checkpoint.model, checkpoint.stop_tokens, BATCH), chosen)
-        met.append(against("padded generate", seconds, len(chosen), 10))
+        padded, during = PaddedEngine(checkpoint.model, checkpoint.stop_tokens, BATCH), peers.Pace(device, dtype)
+        seconds, theirs = peers.time_engine(padded, chosen, during)
+        met.append(against("padded generate", seconds, len(chosen), 10, during.rate))
         ratio = (start_up + seconds * len(suite.cases) / len(chosen)) / one_protocol
         met.append(report("  for one protocol as a process", f"{ratio:.1f}x", ratio >= 10))
         met.append(compare_outputs(checkpoint, chosen, ours, theirs))
     if chosen := sample(jobs, arguments.speculation):
         met.append(compare_speculation(checkpoint, chosen))
     if chosen := sample(jobs, arguments.continuous):
-        met.append(against("generate_batch", time_continuous(checkpoint, chosen, arguments.tune), len(chosen), 5))
+        seconds = time_continuous(checkpoint, chosen, arguments.tune, during := peers.Pace(device, dtype))
+        met.append(against("generate_batch", seconds, len(chosen), 5, during.rate))
     return 0 if all(met) else 1
 
 

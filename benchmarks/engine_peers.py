@@ -1,7 +1,9 @@
 """What `benchmarks.engine` measures against: transformers' two ways of generating, and the arithmetic floor."""
 
+import statistics
 import time
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 import torch
@@ -17,19 +19,52 @@ Outputs = dict[int, list[int]]
 # On a CPU every query meets the keys of its whole batch under a mask, so small batches do best.
 CPU_BATCHING = {"page_size": 32, "max_batch_tokens": 256, "max_requests_per_batch": 8, "max_memory_percent": 0.2}
 BATCHING_TRIALS = [{}, *(CPU_BATCHING | {"max_requests_per_batch": rows} for rows in (4, 8, 16))]
+_PACE_SECONDS = 30
 
 
-def time_engine(engine: PaddedEngine | PackedEngine, jobs: Sequence[Job]) -> tuple[float, Outputs]:
-    start = time.perf_counter()
+class Pace:
+    """The machine's matrix-multiply rate in the course of one timing, since a shared host's changes by the minute."""
+
+    def __init__(self, device: torch.device, dtype: torch.dtype) -> None:
+        size = 1536 if device.type == "cpu" else 8192
+        self._matrix = torch.randn(size, size, device=device, dtype=dtype)
+        self._last = -float("inf")
+        self.rates: list[float] = []
+        self.paused = 0.0
+        """The seconds that measuring took, which do not belong to the timing."""
+
+    @property
+    def due(self) -> bool:
+        return time.perf_counter() - self._last > _PACE_SECONDS
+
+    @property
+    def rate(self) -> float:
+        return statistics.mean(self.rates)
+
+    def measure(self) -> None:
+        """The faster of two large square products: the first may have to wake the threads."""
+        marks = [time.perf_counter()]
+        for _ in range(2):
+            (self._matrix @ self._matrix)[0, 0].item()
+            marks.append(time.perf_counter())
+        self.rates.append(2 * len(self._matrix) ** 3 / min(end - start for start, end in pairwise(marks)))
+        self._last = marks[-1]
+        self.paused += marks[-1] - marks[0]
+
+
+def time_engine(engine: PaddedEngine | PackedEngine, jobs: Sequence[Job], pace: Pace) -> tuple[float, Outputs]:
+    start = time.perf_counter() - pace.paused
     outputs = {}
     for job in jobs:
         engine.add(job)
     while engine.busy:
+        if pace.due:
+            pace.measure()
         for job, tokens in engine.step():
             if tokens is None:
                 raise SystemExit("An engine ran out of memory, so its time would mean nothing.")
             outputs[job.ticket] = tokens
-    return time.perf_counter() - start, outputs
+    return time.perf_counter() - pace.paused - start, outputs
 
 
 def time_generate_batch(checkpoint: Checkpoint, jobs: Sequence[Job], options: dict[str, Any]) -> tuple[float, Outputs]:
@@ -46,18 +81,6 @@ def time_generate_batch(checkpoint: Checkpoint, jobs: Sequence[Job], options: di
     if len(results) != len(jobs) or any(result.error for result in results.values()):
         raise SystemExit("generate_batch lost requests, so its time would mean nothing.")
     return seconds, {job.ticket: result.generated_tokens for job, result in zip(jobs, results.values(), strict=True)}
-
-
-def multiply_rates(device: torch.device, dtype: torch.dtype) -> list[float]:
-    """FLOPs a second in each of several large square products."""
-    size = 1536 if device.type == "cpu" else 8192
-    matrix = torch.randn(size, size, device=device, dtype=dtype)
-    rates = []
-    for _ in range(20):
-        start = time.perf_counter()
-        (matrix @ matrix)[0, 0].item()
-        rates.append(2 * size**3 / (time.perf_counter() - start))
-    return rates
 
 
 def unavoidable_flops(checkpoint: Checkpoint, jobs: Sequence[Job], outputs: Outputs) -> int:
