@@ -33,6 +33,7 @@ class Reader:
         self.folder, self.cli = folder, cli
         self.row = service.submit(results_bytes("example/first")).row.id
         self.environment = os.environ | {"PYTHONPATH": str(ROOT), "TOOLUSE1_STORE": service.settings.store}
+        self.environment["TOOLUSE1_WORK_DIR"] = str(folder / "worker")
         self.stand_ins = {
             "http://127.0.0.1:7860": url,
             "$BOARD": url,
