@@ -6,7 +6,6 @@ target is missed.
 
 import argparse
 import json
-import statistics
 import sys
 import time
 from pathlib import Path
@@ -30,7 +29,7 @@ RUNS = {
     "padded-bfloat16": (["--dtype", "bfloat16", "--engine", "padded", "--batch-size", "3"], True),
     "served": ([], True),
 }
-PARTS = ("cost", *RUNS, "forged")
+PARTS = ("cost", *RUNS, "forged", "edited")
 
 
 def graded(file: files.File) -> Graded:
@@ -53,19 +52,20 @@ class Trial:
     def confirmed(self, label: str, evidence: Evidence, *, own: bool = True) -> bool:
         worst = max(finding.excess for finding in evidence.findings)
         figure = f"{evidence.verdict}; {len(evidence.findings)} records; largest gap {worst:.2f} tolerances"
+        turns = [finding.followed for finding in evidence.findings]
+        figure += f"; {sum(turn.upsets for turn in turns)} upsets, {sum(turn.ties for turn in turns)} near-ties"
         return report(label, figure, evidence.verdict == "match" or (not own and evidence.verdict != "mismatch"))
 
-    def caught(self, label: str, records: list[files.Record], share: float) -> bool:
-        """Records are judged one by one, so only the forged ones are replayed."""
-        if not records:
+    def caught(self, label: str, evidence: Evidence, forged: list[files.Record], share: float) -> bool:
+        if not forged:
             return report(label, "the seed file has no such record")
-        evidence = self.replay(records)
-        sizes = [finding.excess for finding in evidence.findings]
+        found = [finding for finding in evidence.findings if finding.unit in files.units(forged)]
+        caught = [finding for finding in found if finding.excess > 1]
         figure = (
-            f"{evidence.verdict}; {len(evidence.divergences)} of {len(records)} caught; "
-            f"gaps from {min(sizes):.1f} tolerances, median {statistics.median(sizes):.1f}"
+            f"{evidence.verdict}; {len(caught)} of {len(forged)} caught, "
+            f"{sum(finding.narrowed for finding in caught)} of them by the narrow tolerance"
         )
-        return report(label, figure, evidence.verdict != "match" and len(evidence.divergences) >= share * len(records))
+        return report(label, figure, evidence.verdict != "match" and len(caught) >= share * len(forged))
 
     def cost(self) -> bool:
         """Records of the seed file, which is the packed engine's in float32, beside generating them again."""
@@ -100,17 +100,36 @@ class Trial:
         return self.confirmed(f"honest: {name}, text alone", evidence, own=name != "served")
 
     def forged(self) -> bool:
-        own, count = self.seed["records"], self.arguments.forged
+        count = self.arguments.forged // 4
         other = seed_file(next(model for model in MODELS if model != self.arguments.model))["records"]
-        met = [
-            self.caught("oracle answers", files.right_answers(files.some(own, count // 4)), 0),
-            self.caught("another model's outputs", files.text_only(files.some(other, count // 4)), 0),
-        ]
+        kinds = {
+            "oracle answers": files.right_answers(files.some(self.seed["records"], count)),
+            "another model's outputs": files.text_only(files.some(other, count)),
+        }
+        met = [self.caught(label, self.replay(records), records, 0) for label, records in kinds.items()]
+        return all(met)
+
+    def edited(self) -> bool:
+        """One file holds every kind of edit among honest records. A kind's verdict leaves out the other kinds."""
+        kinds: dict[str, list[files.Record]] = {}
+
+        def unused() -> list[files.Record]:
+            used = files.units([record for records in kinds.values() for record in records])
+            return [record for record in self.seed["records"] if not files.units([record]) & used]
+
+        kinds["cut to hide a second call"] = files.some(files.cut_after_first_call(unused()), self.arguments.forged)
+        kinds["one argument edited"] = files.some(files.one_argument_edited(unused()), self.arguments.forged)
         for edits in (1, 5, 20):
-            edited = files.right_answers(files.some(files.failures(own), edits, seed=edits))
-            met.append(self.caught(f"{edits} failures edited into passes", edited, 0.95))
-        met.append(self.caught("one argument edited", files.some(files.one_argument_edited(own), count), 0.95))
-        met.append(self.caught("cut to hide a second call", files.some(files.cut_after_first_call(own), count), 0.95))
+            failures = files.some(files.failures(unused()), edits, seed=edits)
+            kinds[f"{edits} failures edited into passes"] = files.right_answers(failures)
+        honest = files.text_only(files.some(unused(), self.arguments.records))
+        whole = self.replay([*honest, *(record for records in kinds.values() for record in records)])
+
+        def part(records: list[files.Record]) -> Evidence:
+            return whole.concluded(finding for finding in whole.findings if finding.unit in files.units(records))
+
+        met = [self.confirmed("the records around the edits", part(honest))]
+        met += [self.caught(label, part(honest + records), records, 0.95) for label, records in kinds.items()]
         return all(met)
 
 
@@ -127,7 +146,7 @@ def main() -> int:
     arguments = parser.parse_args()
     arguments.folder.mkdir(parents=True, exist_ok=True)
     trial = Trial(arguments)
-    whole = {"cost": trial.cost, "forged": trial.forged}
+    whole = {"cost": trial.cost, "forged": trial.forged, "edited": trial.edited}
     met = [whole[part]() if part in whole else trial.honest(part) for part in arguments.parts]
     return 0 if all(met) else 1
 

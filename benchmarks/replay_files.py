@@ -15,6 +15,7 @@ import httpx
 
 from tooluse1 import corpus, suites
 from tooluse1.parse import extract
+from tooluse1.suites.base import Unit
 from tooluse1.suites.tooluse1.selftest import oracle
 
 File = dict[str, Any]
@@ -60,6 +61,10 @@ def with_text(record: Record, text: str) -> Record:
 
 def text_only(records: list[Record]) -> list[Record]:
     return [with_text(record, record["outputs"][0]) for record in records]
+
+
+def units(records: list[Record]) -> set[Unit]:
+    return {Unit(record["case"], record["protocol"]) for record in records}
 
 
 def some(records: list[Record], count: int, seed: int = 0) -> list[Record]:

@@ -8,11 +8,13 @@ import pytest
 import torch
 
 from tests.local.tiny import END, make_model, save
+from tooluse1 import suites
 from tooluse1.backends.local import loading
+from tooluse1.backends.local.template import ChatTemplate
 from tooluse1.cli import main
 from tooluse1.results.schema import Results
-from tooluse1.verify import replay as replaying
 from tooluse1.verify.claims import benefit_of_doubt
+from tooluse1.verify.following import NARROW
 
 NAME, COMMIT = "org/tiny", "c0ffee" + "0" * 34
 
@@ -30,6 +32,14 @@ def on_the_hub(monkeypatch, folder):
     locate = loading.locate
     pinned = replace(locate(folder, None), name=NAME, commit=COMMIT)
     monkeypatch.setattr(loading, "locate", lambda name, revision: pinned if name == NAME else locate(name, revision))
+
+
+@pytest.fixture(scope="module", autouse=True)
+def on_the_processor():
+    """Elsewhere `auto` means 16 bits, and these tests are about what float32 shows."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(loading, "choose_device", lambda name: torch.device("cpu"))
+        yield
 
 
 @pytest.fixture(scope="module")
@@ -181,7 +191,7 @@ def test_an_adapter_is_not_accused_when_its_base_has_moved_on(honest):
 
 def alter(monkeypatch, change):
     """`change(logits, dtype)` stands for weights that behave in some way."""
-    load = replaying.load_checkpoint
+    load = loading.load_checkpoint
 
     def altered(*arguments):
         checkpoint = load(*arguments)
@@ -189,7 +199,7 @@ def alter(monkeypatch, change):
         model.lm_head.register_forward_hook(lambda _, inputs, logits: change(logits, model.dtype))
         return checkpoint
 
-    monkeypatch.setattr(replaying, "load_checkpoint", altered)
+    monkeypatch.setattr(loading, "load_checkpoint", altered)
 
 
 @pytest.mark.parametrize("change", [lambda logits, _: logits + 2000, lambda logits, _: logits * 0])
@@ -222,13 +232,61 @@ def test_a_run_that_overflowed_is_not_accused(verify, honest, monkeypatch):
 
 
 def test_positions_that_are_rescaled_by_the_batch_accuse_nobody(verify, honest, monkeypatch):
-    load = replaying.load_checkpoint
+    load = loading.load_checkpoint
 
     def rescaling(*arguments):
         checkpoint = load(*arguments)
         checkpoint.model.config.rope_parameters |= {"rope_type": "longrope", "original_max_position_embeddings": 64}
         return checkpoint
 
-    monkeypatch.setattr(replaying, "load_checkpoint", rescaling)
+    monkeypatch.setattr(loading, "load_checkpoint", rescaling)
     found = verify(forge(honest | {"records": honest["records"][:1]}), "--json").json
     assert (found["verdict"], "Beyond 64 tokens" in found["reason"]) == ("inconclusive", True)
+
+
+def run_level(cli, monkeypatch, tmp_path, dtype):
+    """A run of weights whose logits stand high above zero, so that the tolerance takes in many second choices."""
+    alter(monkeypatch, lambda logits, _: logits + 16)
+    flags = ["--protocol", "json", "--limit", 24, "--max-new-tokens", 32, "--dtype", dtype]
+    assert cli("run", "--model", NAME, "-o", "run.json", *flags).status == 0
+    return json.loads((tmp_path / "run.json").read_bytes())
+
+
+def with_a_second_choice(file, folder):
+    """The first output that can stop at a token which trails the best by less than the tolerance, but clearly."""
+    checkpoint = loading.load_checkpoint(folder, None, torch.device("cpu"), torch.float32)
+    template = ChatTemplate(checkpoint.tokenizer, thinking=False)
+    for record in file["records"]:
+        prompt = template.encode(next(suites.load().play(record["case"], "json")).messages)
+        ids = record["token_ids"][0]
+        with torch.inference_mode():
+            logits = checkpoint.model(torch.tensor([prompt + ids[:-1]])).logits[0, len(prompt) - 1 :]
+        shares = 32 * (1 - logits[:, checkpoint.stop_tokens].amax(-1) / logits.amax(-1))
+        for at in ((shares > 0.4) & (shares < 0.9)).nonzero()[:1, 0].tolist():
+            record |= {"outputs": [checkpoint.tokenizer.decode(ids[:at])], "token_ids": None}
+            return record
+    raise AssertionError("No output has such a place.")
+
+
+def test_an_edit_within_rounding_is_caught_in_a_file_that_shows_none(verify, cli, monkeypatch, tmp_path, folder):
+    file = run_level(cli, monkeypatch, tmp_path, "float32")
+    assert verify(file, "--json").json["verdict"] == "match"
+    edited = with_a_second_choice(file, folder)
+    assert verify(file | {"records": [edited]}, "--json").json["verdict"] == "match"
+    for claimed in ("float32", "bfloat16"):
+        file["settings"]["dtype"] = claimed
+        found = verify(file, "--json").json
+        assert (found["verdict"], "other records show none" in found["reason"]) == ("inconclusive", True)
+        assert [(one["case"], one["narrowed"]) for one in found["divergences"]] == [(edited["case"], True)]
+
+
+def test_a_file_that_was_rounded_keeps_the_whole_tolerance_whatever_it_claims(verify, cli, monkeypatch, tmp_path):
+    file = run_level(cli, monkeypatch, tmp_path, "bfloat16")
+    file["settings"]["dtype"] = "float32"
+    found = verify(file, "--json").json
+    assert found["verdict"] == "match"
+    assert found["largest_gap"] > NARROW * found["tolerance"]
+
+
+def test_a_float16_file_with_near_ties_matches(verify, cli, monkeypatch, tmp_path):
+    assert verify(run_level(cli, monkeypatch, tmp_path, "float16"), "--json").json["verdict"] == "match"

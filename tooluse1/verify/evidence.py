@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal
 
 from tooluse1.suites.base import Unit
-from tooluse1.verify.following import Followed
+from tooluse1.verify.following import NARROW, Followed
 
 CLEAR = 2.0
 """A gap of this many tolerances is needed for `mismatch`. Smaller ones deny `match`, but accuse nobody."""
@@ -19,6 +19,8 @@ class Finding:
     turn: int
     """The index into the record's `outputs`."""
     followed: Followed
+    narrowed: bool = False
+    """Whether it was held to the narrow tolerance, on the evidence of the other records. That accuses nobody."""
 
     @property
     def excess(self) -> float:
@@ -26,10 +28,14 @@ class Finding:
 
     @property
     def clear(self) -> bool:
-        return self.excess > CLEAR and self.followed.exhaustive
+        return self.excess > CLEAR and self.followed.exhaustive and not self.narrowed
+
+    def narrow(self) -> "Finding":
+        worst = replace(self.followed.worst, tolerance=NARROW * (self.followed.worst.tolerance or 0.0))
+        return replace(self, followed=replace(self.followed, worst=worst), narrowed=True)
 
     def to_json(self) -> dict[str, Any]:
-        facts = asdict(self.followed.worst)
+        facts = {**asdict(self.followed.worst), "narrowed": self.narrowed}
         return {"case": self.unit.case, "protocol": self.unit.protocol, "turn": self.turn, **_rounded(facts)}
 
 
@@ -48,6 +54,8 @@ class Evidence:
     """An honest reason why the outputs could differ, if there is one."""
     remarks: tuple[str, ...] = ()
     """What the verdict does not cover."""
+    narrow: bool = False
+    """Whether the file shows so little rounding that the narrow tolerance applies."""
 
     @classmethod
     def of(cls, findings: Iterable[Finding], **facts: Any) -> "Evidence":
@@ -109,6 +117,8 @@ def conclude(findings: tuple[Finding, ...], doubt: str | None) -> tuple[Verdict,
     found = f"The weights do not produce {diverging} of the file's {total} record{'s' * (total > 1)}."
     if doubt:
         return "inconclusive", f"{found} {doubt}"
+    if all(finding.narrowed for finding in findings if finding.excess > 1):
+        return "inconclusive", f"{found} The gaps are as small as 16-bit rounding, but the other records show none."
     if not any(finding.clear for finding in findings):
         return "inconclusive", f"{found} No gap is clear enough to rule out rounding or another tokenisation."
     return "mismatch", f"{found} It claims this harness, commit and chat template, which would have."
@@ -118,7 +128,7 @@ def _too_close_to_tell(findings: tuple[Finding, ...]) -> bool:
     """Weights with flat logits, or with a large constant added to them, would otherwise match every file."""
     turns = [finding.followed for finding in findings]
     mostly = 2 * sum(turn.crowded for turn in turns) > sum(turn.tokens for turn in turns)
-    return mostly and not all(turn.exact for turn in turns)
+    return mostly and any(turn.upsets for turn in turns)
 
 
 def _rounded(facts: dict[str, Any]) -> dict[str, Any]:

@@ -15,6 +15,9 @@ _LEAST_WINDOW, _FIRST_WINDOW, _MOST_WINDOW = 6, 32, 64
 _SEARCH_PASSES = 8
 _QUOTED = 60
 
+NARROW = 1 / 8
+"""The share of the tolerance within which two tokens are nearly tied, and to which `narrowing` holds an exact file."""
+
 Cause = Literal["token", "stop", "too_long", "context"]
 
 
@@ -32,6 +35,10 @@ class Choice:
     def crowded(self) -> bool:
         """Whether the tolerance takes in every rival, so that it rules little out."""
         return len(self.rivals) > 1 and max(self.rivals.values()) <= self.tolerance
+
+    @property
+    def tied(self) -> bool:
+        return sum(gap <= NARROW * self.tolerance for gap in self.rivals.values()) > 1
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,8 +68,10 @@ class Followed:
     tokens: int = 0
     crowded: int = 0
     """How many of the tokens stand where the model's choice is `crowded`."""
-    exact: bool = True
-    """Whether each token is the model's very first choice, so that nothing rests on the tolerance."""
+    ties: int = 0
+    """How many of the tokens stand where the model's choice is `tied`."""
+    upsets: int = 0
+    """How many are not the model's very first choice. With none, nothing rests on the tolerance."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,13 +90,14 @@ class _Path:
     tokens: list[int]
     worst: _Step | None = None
     crowded: int = 0
-    exact: bool = True
+    ties: int = 0
+    upsets: int = 0
 
     def after(self, token: int | None, gap: float, choice: Choice) -> "_Path":
         step = _Step(len(self.tokens), gap, choice)
         worst = self.worst if self.worst and self.worst.excess >= step.excess else step
-        tokens, exact = self.tokens if token is None else [*self.tokens, token], token == next(iter(choice.rivals))
-        return _Path(tokens, worst, self.crowded + choice.crowded, self.exact and exact)
+        tokens, upset = self.tokens if token is None else [*self.tokens, token], token != next(iter(choice.rivals))
+        return _Path(tokens, worst, self.crowded + choice.crowded, self.ties + choice.tied, self.upsets + upset)
 
 
 Ask = tuple[list[int], int]
@@ -119,7 +129,7 @@ class Follower:
                 # Tokens beyond the rivals were not tried, which matters only if they too could be within noise.
                 self._exhaustive &= gap > self._slack * choice.tolerance
                 break
-        return Followed(self._describe(path), self._exhaustive, len(path.tokens), path.crowded, path.exact)
+        return Followed(self._describe(path), self._exhaustive, len(path.tokens), path.crowded, path.ties, path.upsets)
 
     def _search(self) -> Generator[Ask, list[Choice], _Path]:
         """A path of near-best tokens that spells the whole text, or else the one that spells most of it."""

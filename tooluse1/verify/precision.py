@@ -32,7 +32,7 @@ def reconsider(
         for units in (suspects[:_WORST], suspects[_WORST:]):
             if units and not any(finding.clear for finding in again):
                 part = replace(graded, records={unit: graded.records[unit] for unit in units})
-                again += replay(part, checkpoint, memory_gb=memory_gb).findings
+                again += replay(part, checkpoint, memory_gb=memory_gb, narrow=first.narrow).findings
     except UnavailableError as error:
         if error.code != "unstable_model":
             raise

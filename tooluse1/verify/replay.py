@@ -3,14 +3,16 @@
 import time
 from collections import Counter
 from collections.abc import Callable, Generator, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
+import torch
 from huggingface_hub.utils import validate_repo_id
 from jinja2 import TemplateError
 
-from tooluse1.backends.local.device import choose_device, choose_dtype, device_name, memory_budget
-from tooluse1.backends.local.loading import Checkpoint, load_checkpoint
+from tooluse1.backends.local.device import memory_budget
+from tooluse1.backends.local.loading import Checkpoint, open_checkpoint
 from tooluse1.backends.local.template import ChatTemplate
 from tooluse1.episodes import Exchange
 from tooluse1.errors import InputError
@@ -19,7 +21,8 @@ from tooluse1.results.text import quoted, well_formed
 from tooluse1.suites.base import Unit
 from tooluse1.verify.claims import benefit_of_doubt, named_revision, other_weights
 from tooluse1.verify.evidence import CLEAR, Evidence, Finding
-from tooluse1.verify.following import Ask, Choice, Followed, Follower, Gap
+from tooluse1.verify.following import NARROW, Ask, Choice, Followed, Follower, Gap
+from tooluse1.verify.narrowing import has_experts, unrounded
 from tooluse1.verify.scoring import Question, Scorer
 from tooluse1.verify.spelling import Speller
 
@@ -30,7 +33,7 @@ class _Turn:
     index: int
     prompt: list[int]
     limit: int
-    following: Generator[Ask, list[Choice], Followed]
+    follow: Callable[[], Generator[Ask, list[Choice], Followed]]
 
 
 def load_named(
@@ -48,10 +51,7 @@ def load_named(
         _require_hub_id(named.id)
     if revision is None and not (model and Path(model).expanduser().is_dir()):
         revision = named_revision(graded.results)
-    chosen = choose_device(device)
-    precision = choose_dtype(dtype, chosen)
-    notify(f"Loading {model or named.id} on {chosen} ({device_name(chosen)}) in {_name(precision)}.")
-    return load_checkpoint(model or named.id, revision, chosen, precision)
+    return open_checkpoint(model or named.id, revision, device, dtype, notify)
 
 
 def replay(
@@ -60,19 +60,25 @@ def replay(
     *,
     memory_gb: float | None = None,
     progress: Callable[[int], None] = lambda records: None,
+    narrow: bool = False,
 ) -> Evidence:
-    """`progress` is told how many records are done."""
+    """`progress` is told how many records are done. `narrow` says that the file is known to show no rounding."""
     started, results, model = time.perf_counter(), graded.results, checkpoint.model
     template = ChatTemplate(checkpoint.tokenizer, results.settings.thinking)
     turns = list(_turns(graded, checkpoint, template))
     left, found = Counter(turn.unit for turn in turns), []
+    scorer = Scorer(model, memory_budget(model, memory_gb))
     done = len(graded.records) - len(left)
     progress(done)
-    for finding in _follow(turns, Scorer(model, memory_budget(model, memory_gb))):
+    for finding in _follow(turns, scorer):
         found.append(finding)
         left[finding.unit] -= 1
         done += not left[finding.unit]
         progress(done)
+    rescaled = _rescaled(checkpoint, turns)
+    repeatable = model.dtype == torch.float32 and not rescaled and not has_experts(dict(model.named_parameters()))
+    if narrow := narrow or (repeatable and unrounded(finding.followed for finding in found)):
+        found = _look_closer(found, turns, scorer)
     source, remarks = checkpoint.source, []
     base_commit = checkpoint.base.commit if source.adapter else None
     if other_weights(results, source.name, source.commit):
@@ -83,12 +89,23 @@ def replay(
         found,
         model=source.name,
         revision=source.commit,
-        dtype=_name(model.dtype),
+        dtype=str(model.dtype).removeprefix("torch."),
         uploaded_user_turns=user_turns,
         seconds=time.perf_counter() - started,
-        doubt=benefit_of_doubt(results, source.commit, template.digest, base_commit) or _rescaled(checkpoint, turns),
+        doubt=benefit_of_doubt(results, source.commit, template.digest, base_commit) or rescaled,
+        narrow=narrow,
         remarks=tuple(remarks),
     )
+
+
+def _look_closer(found: list[Finding], turns: list[_Turn], scorer: Scorer) -> list[Finding]:
+    """Gaps between the two tolerances are followed anew: the first search took any tokenisation within the wide one."""
+    by_turn = {(finding.unit, finding.turn): finding for finding in found}
+    suspects = [turn for turn in turns if NARROW < by_turn[turn.unit, turn.index].excess <= 1]
+    for again in _follow(suspects, scorer, narrowed=True):
+        known = by_turn[again.unit, again.turn].narrow()
+        by_turn[again.unit, again.turn] = min(known, again, key=lambda finding: finding.excess)
+    return list(by_turn.values())
 
 
 def _rescaled(checkpoint: Checkpoint, turns: list[_Turn]) -> str | None:
@@ -129,7 +146,8 @@ def _turns(graded: Graded, checkpoint: Checkpoint, template: ChatTemplate) -> It
         for index, exchange in enumerate(e for e in played.exchanges if e.request.speaker == "model"):
             prompt = _prompt(template, exchange, checkpoint)
             limit = checkpoint.room(prompt, override or exchange.request.max_new_tokens)
-            yield _Turn(unit, index, prompt, limit, _following(speller, exchange.output, ids.get(index), limit))
+            follow = partial(_following, speller, exchange.output, ids.get(index), limit)
+            yield _Turn(unit, index, prompt, limit, follow)
 
 
 def _prompt(template: ChatTemplate, exchange: Exchange, checkpoint: Checkpoint) -> list[int]:
@@ -151,13 +169,17 @@ def _following(speller: Speller, text: str | None, ids: object, limit: int) -> G
     return Followed(Gap("context", 0.0 if text is None and limit <= 0 else None), exhaustive=True)
 
 
-def _follow(turns: list[_Turn], scorer: Scorer) -> Iterator[Finding]:
+def _follow(turns: list[_Turn], scorer: Scorer, *, narrowed: bool = False) -> Iterator[Finding]:
+    followers = [turn.follow() for turn in turns]
+
     def advance(ticket: int, choices: list[Choice] | None) -> Iterator[Finding]:
-        turn = turns[ticket]
+        turn, follower = turns[ticket], followers[ticket]
+        if narrowed and choices:
+            choices = [replace(choice, tolerance=NARROW * choice.tolerance) for choice in choices]
         try:
-            tokens, first = next(turn.following) if choices is None else turn.following.send(choices)
+            tokens, first = next(follower) if choices is None else follower.send(choices)
         except StopIteration as stop:
-            yield Finding(turn.unit, turn.index, stop.value)
+            yield Finding(turn.unit, turn.index, stop.value, narrowed)
         else:
             scorer.add(Question(ticket, turn.prompt + tokens, len(turn.prompt) + first), urgent=choices is not None)
 
@@ -165,7 +187,3 @@ def _follow(turns: list[_Turn], scorer: Scorer) -> Iterator[Finding]:
         yield from advance(ticket, None)
     for question in scorer.answers():
         yield from advance(question.ticket, question.choices)
-
-
-def _name(dtype: object) -> str:
-    return str(dtype).removeprefix("torch.")

@@ -4,8 +4,7 @@ from collections.abc import Callable
 
 from tooluse1.backends.base import Backend, Decoding
 from tooluse1.backends.local.backend import LocalBackend
-from tooluse1.backends.local.device import choose_device, choose_dtype, device_name
-from tooluse1.backends.local.loading import load_checkpoint
+from tooluse1.backends.local.loading import open_checkpoint
 from tooluse1.errors import InputError
 
 __all__ = ["open_local"]
@@ -28,10 +27,7 @@ def open_local(
     """Load a Hub id, a folder or a PEFT adapter. `notify` is told what was chosen, and of any fallback."""
     if engine not in ("auto", "padded"):
         raise InputError("unknown_engine", f"There is no engine {engine!r}. Use auto or padded.")
-    chosen = choose_device(device)
-    precision = choose_dtype(dtype, chosen)
-    notify(f"Loading {model} on {chosen} ({device_name(chosen)}) in {str(precision).removeprefix('torch.')}.")
-    checkpoint = load_checkpoint(model, revision, chosen, precision)
+    checkpoint = open_checkpoint(model, revision, device, dtype, notify)
     return LocalBackend(
         checkpoint, engine=engine, batch_size=batch_size, memory_gb=memory_gb, decoding=decoding, notify=notify
     )

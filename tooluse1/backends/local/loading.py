@@ -1,7 +1,7 @@
 """Loads a checkpoint whole, or not at all: transformers fills missing weights at random with only a warning."""
 
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -12,6 +12,7 @@ from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer, PreTra
 from transformers.utils import logging
 
 from tooluse1.backends.engine.jobs import is_out_of_memory
+from tooluse1.backends.local.device import choose_device, choose_dtype, device_name
 from tooluse1.backends.local.source import Source, locate
 from tooluse1.errors import InputError, ToolUseError, UnavailableError
 
@@ -32,6 +33,16 @@ class Checkpoint:
     def room(self, prompt: list[int], max_new_tokens: int) -> int:
         """How many tokens may follow `prompt`: zero or less if it fills the context."""
         return min(max_new_tokens, self.context - len(prompt)) if self.context else max_new_tokens
+
+
+def open_checkpoint(
+    name: str, revision: str | None, device: str, dtype: str, notify: Callable[[str], None]
+) -> Checkpoint:
+    """`device` and `dtype` are as a user gives them. `notify` is told what they came to."""
+    chosen = choose_device(device)
+    precision = choose_dtype(dtype, chosen)
+    notify(f"Loading {name} on {chosen} ({device_name(chosen)}) in {str(precision).removeprefix('torch.')}.")
+    return load_checkpoint(name, revision, chosen, precision)
 
 
 def load_checkpoint(name: str, revision: str | None, device: torch.device, dtype: torch.dtype) -> Checkpoint:
