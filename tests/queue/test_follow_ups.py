@@ -214,7 +214,7 @@ def test_a_fresh_file_of_another_seed_is_refused(service, hub):
 
 def test_bundled_rows_are_replayed_only_when_the_operator_asks(open_service, hub):
     service = open_service(seed_results=True)
-    first, second = service.table.latest().rows.values()
+    first, second, *_ = service.table.latest().rows.values()
     hub.add(first.model, fake_model_files())
     repo = hub.repos[first.model.lower()]
     repo.commits[first.revision], repo.history["refs/heads/main"] = fake_model_files(), [first.revision]

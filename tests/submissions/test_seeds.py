@@ -34,6 +34,7 @@ def test_a_new_board_ranks_the_seeds(tmp_path):
     finally:
         service.close()
     assert [(entry.rank, entry.row.model) for entry in ranked] == [
-        (1, "HuggingFaceTB/SmolLM2-360M-Instruct"),
-        (2, "HuggingFaceTB/SmolLM2-135M-Instruct"),
+        (1, "HuggingFaceTB/SmolLM2-1.7B-Instruct"),
+        (2, "HuggingFaceTB/SmolLM2-360M-Instruct"),
+        (3, "HuggingFaceTB/SmolLM2-135M-Instruct"),
     ]
