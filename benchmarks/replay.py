@@ -59,8 +59,8 @@ class Trial:
     def caught(self, label: str, evidence: Evidence, forged: list[files.Record], share: float) -> bool:
         if not forged:
             return report(label, "the seed file has no such record")
-        found = [finding for finding in evidence.findings if finding.unit in files.units(forged)]
-        caught = [finding for finding in found if finding.excess > 1]
+        units = files.units(forged)
+        caught = [finding for finding in evidence.divergences if finding.unit in units]
         figure = (
             f"{evidence.verdict}; {len(caught)} of {len(forged)} caught, "
             f"{sum(finding.narrowed for finding in caught)} of them by the narrow tolerance"
@@ -126,7 +126,8 @@ class Trial:
         whole = self.replay([*honest, *(record for records in kinds.values() for record in records)])
 
         def part(records: list[files.Record]) -> Evidence:
-            return whole.concluded(finding for finding in whole.findings if finding.unit in files.units(records))
+            units = files.units(records)
+            return whole.concluded(finding for finding in whole.findings if finding.unit in units)
 
         met = [self.confirmed("the records around the edits", part(honest))]
         met += [self.caught(label, part(honest + records), records, 0.95) for label, records in kinds.items()]
