@@ -3,7 +3,6 @@
 import statistics
 import time
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import Any
 
 import torch
@@ -19,7 +18,9 @@ Outputs = dict[int, list[int]]
 # On a CPU every query meets the keys of its whole batch under a mask, so small batches do best.
 CPU_BATCHING = {"page_size": 32, "max_batch_tokens": 256, "max_requests_per_batch": 8, "max_memory_percent": 0.2}
 BATCHING_TRIALS = [{}, *(CPU_BATCHING | {"max_requests_per_batch": rows} for rows in (4, 8, 16))]
-_PACE_SECONDS = 30
+_PACE_SECONDS = 60
+_WAKE_SECONDS = 1.5
+_PACE_PRODUCTS = 5
 
 
 class Pace:
@@ -42,14 +43,19 @@ class Pace:
         return statistics.mean(self.rates)
 
     def measure(self) -> None:
-        """The faster of two large square products: the first may have to wake the threads."""
-        marks = [time.perf_counter()]
-        for _ in range(2):
-            (self._matrix @ self._matrix)[0, 0].item()
-            marks.append(time.perf_counter())
-        self.rates.append(2 * len(self._matrix) ** 3 / min(end - start for start, end in pairwise(marks)))
-        self._last = marks[-1]
-        self.paused += marks[-1] - marks[0]
+        """The median of a few large square products, once awake: threads that slept run at half speed for a second."""
+        start = time.perf_counter()
+        while time.perf_counter() - start < _WAKE_SECONDS:
+            self._time_product()
+        seconds = statistics.median(self._time_product() for _ in range(_PACE_PRODUCTS))
+        self.rates.append(2 * len(self._matrix) ** 3 / seconds)
+        self._last = time.perf_counter()
+        self.paused += self._last - start
+
+    def _time_product(self) -> float:
+        start = time.perf_counter()
+        (self._matrix @ self._matrix)[0, 0].item()
+        return time.perf_counter() - start
 
 
 def time_engine(engine: PaddedEngine | PackedEngine, jobs: Sequence[Job], pace: Pace) -> tuple[float, Outputs]:
