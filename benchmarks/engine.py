@@ -28,6 +28,7 @@ from tooluse1.backends.local.loading import Checkpoint, load_checkpoint
 from tooluse1.backends.local.padded import PaddedEngine
 from tooluse1.backends.local.template import ChatTemplate
 
+SMALLEST = "HuggingFaceTB/SmolLM2-135M-Instruct"
 BATCH = 8
 LOADED_SECONDS = 60
 NEAR_TIE = {torch.float32: 1e-3, torch.float16: 0.05, torch.bfloat16: 0.25}
@@ -35,7 +36,7 @@ NEAR_TIE = {torch.float32: 1e-3, torch.float16: 0.05, torch.bfloat16: 0.25}
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct")
+    parser.add_argument("--model", default=SMALLEST)
     parser.add_argument("--device", default="auto")
     parser.add_argument("--dtype", default="auto")
     parser.add_argument("--one-protocol", action="store_true", help="time 188 evaluations, not 564: for slow machines")
@@ -142,14 +143,17 @@ def main() -> int:
     flops = peers.unavoidable_flops(checkpoint, jobs, ours)
     report(f"auto, {len(jobs)} evaluations", f"{auto:.0f} s for {sum(map(len, ours.values()))} new tokens")
     report("auto, one protocol as a process", f"{one_protocol:.0f} s, of which {start_up:.0f} s start-up")
-    report("peak memory", f"{peak / 1e9:.2f} GB")
+    met = [
+        report("engine", results["settings"]["engine"], set(results["environment"]["engines"]) == {"packed"}),
+        report("peak main memory", f"{peak / 1e9:.2f} GB", peak < 4e9 if arguments.model == SMALLEST else None),
+    ]
 
     def against_floor(label: str, rate: float, judged: bool) -> bool:
         floor = flops / rate
         figure = f"{auto / floor:.2f}x ({floor:.0f} s at {rate / 1e9:.0f} GFLOPS)"
         return report(label, figure, auto < 2 * floor if judged else None)
 
-    met = [against_floor("against the floor", pace.rate, judged=True)]
+    met.append(against_floor("against the floor", pace.rate, judged=True))
     against_floor(f"  at the best of {len(pace.rates)} rates", max(pace.rates), judged=False)
 
     def against(name: str, seconds: float, count: int, target: float, rate: float) -> bool:

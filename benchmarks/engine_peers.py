@@ -17,7 +17,8 @@ Outputs = dict[int, list[int]]
 
 # On a CPU every query meets the keys of its whole batch under a mask, so small batches do best.
 CPU_BATCHING = {"page_size": 32, "max_batch_tokens": 256, "max_requests_per_batch": 8, "max_memory_percent": 0.2}
-BATCHING_TRIALS = [{}, *(CPU_BATCHING | {"max_requests_per_batch": rows} for rows in (4, 8, 16))]
+_NEIGHBOURS = {"page_size": (16, 128), "max_batch_tokens": (64, 1024), "max_requests_per_batch": (4, 16)}
+BATCHING_TRIALS = [{}, CPU_BATCHING, *(CPU_BATCHING | {name: n} for name, ns in _NEIGHBOURS.items() for n in ns)]
 _PACE_SECONDS = 60
 _WAKE_SECONDS = 1.5
 _PACE_PRODUCTS = 5
@@ -94,7 +95,8 @@ def unavoidable_flops(checkpoint: Checkpoint, jobs: Sequence[Job], outputs: Outp
     model, config = checkpoint.model, checkpoint.model.config.get_text_config()
     head = model.get_output_embeddings()
     layers = sum(m.weight.numel() for m in model.modules() if isinstance(m, torch.nn.Linear) and m is not head)
-    per_key = 4 * config.num_hidden_layers * config.num_attention_heads * config.head_dim
+    width = getattr(config, "head_dim", None) or config.hidden_size // config.num_attention_heads
+    per_key = 4 * config.num_hidden_layers * config.num_attention_heads * width
     trie: dict[int, Any] = {}
     flops = 0
     for job in jobs:
