@@ -120,6 +120,40 @@ def test_a_prompt_over_the_budget_fails_alone(model, expected):
     assert run(PackedEngine(model, STOPS, replace(ROOMY, slots=300, max_slots=300)), jobs) == [*expected, None]
 
 
+def scarce_pool(monkeypatch, slots):
+    def step(model, plan, pool):
+        if pool.capacity > slots:
+            raise torch.OutOfMemoryError("CUDA out of memory")
+        return attention.run_step(model, plan, pool)
+
+    monkeypatch.setattr(scheduler, "run_step", step)
+
+
+def test_a_prompt_that_memory_cannot_hold_leaves_the_batch_its_size(model, expected, monkeypatch):
+    scarce_pool(monkeypatch, 400)
+    engine = PackedEngine(model, STOPS, replace(ROOMY, slots=400))
+    assert run(engine, [Job(99, [9] * 500, 4), *make_jobs()]) == [None, *expected]
+    assert (engine.limits.rows, engine.limits.step_tokens) == (ROOMY.rows, ROOMY.step_tokens)
+
+
+@pytest.mark.parametrize("start", [replace(ROOMY, slots=20), replace(ROOMY, rows=1, step_tokens=1)])
+def test_a_prompt_that_only_just_fits_in_memory_is_answered(model, expected, monkeypatch, start):
+    job = make_jobs()[0]
+    scarce_pool(monkeypatch, len(job.prompt) + job.max_new_tokens)
+    assert run(PackedEngine(model, STOPS, start), [job]) == expected[:1]
+
+
+def test_the_copy_of_the_weights_gives_way_to_a_long_prompt(model):
+    limits = size_limits(torch.device("cpu"), 1 << 20, 2048, 258, None, 1 << 30)
+    fits, too_long = Job(0, [9] * 380, 4), Job(1, [9] * 381, 4)
+    engine = PackedEngine(model, STOPS, limits)
+    assert limits.max_slots == 192
+    assert run(engine, [too_long]) == [None]
+    assert engine.limits.copy_bytes > 0
+    assert run(engine, [fits]) == [generate(model, fits.prompt, 4, STOPS)]
+    assert engine.limits.copy_bytes == 0
+
+
 def test_the_kernel_for_other_devices_gives_the_same_answers(model, expected, monkeypatch):
     monkeypatch.setattr(attention, "_fused", attention._unfused)
     assert run(PackedEngine(model, STOPS, ROOMY), make_jobs()) == expected

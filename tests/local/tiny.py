@@ -13,6 +13,7 @@ TEMPLATE = (
     "{% for m in messages %}{{ m.role }}: {{ m.content }}<end>{% endfor %}"
     "{% if add_generation_prompt %}assistant:{% endif %}"
 )
+LONG_ROPE = {"rope_type": "longrope", "rope_theta": 1e4, "short_factor": [1.0] * 4, "long_factor": [4.0] * 4}
 SHAPE = {
     "vocab_size": 258,
     "hidden_size": 32,

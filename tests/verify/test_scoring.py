@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 import torch
 
-from tests.local.tiny import make_jobs, make_model
+from tests.local.tiny import LONG_ROPE, generate, make_jobs, make_model
 from tooluse1.errors import UnavailableError
 from tooluse1.verify import scoring
 from tooluse1.verify.scoring import Question, Scorer
@@ -39,6 +39,17 @@ def test_no_limit_changes_a_gap(monkeypatch, slots, step_tokens):
     monkeypatch.setattr(scoring, "size_limits", lambda *a: replace(sized(*a), slots=slots, step_tokens=step_tokens))
     model = make_model()
     check(Scorer(model, 1 << 28), model)
+
+
+@pytest.mark.parametrize("length", [30, 39, 40, 41])
+def test_an_honest_output_has_no_gap_where_the_position_scale_switches(length):
+    model = make_model("phi3", rope_parameters={**LONG_ROPE}, original_max_position_embeddings=40)
+    prompt = list(range(length))
+    output = generate(model, prompt, 20)
+    scorer = Scorer(model, 1 << 28)
+    scorer.add(Question(0, prompt + output, length))
+    (question,) = scorer.answers()
+    assert [choice.gap for choice in question.choices] == [0] * 20
 
 
 def test_out_of_memory_halves_the_step(monkeypatch):

@@ -14,7 +14,7 @@ from tooluse1.backends.engine.jobs import is_out_of_memory
 from tooluse1.backends.engine.limits import Limits, size_limits
 from tooluse1.backends.engine.linears import PackedLinears, copyable_bytes
 from tooluse1.backends.engine.plan import Span, make_plan
-from tooluse1.backends.engine.support import examine
+from tooluse1.backends.engine.support import examine, rope_switches
 from tooluse1.errors import UnavailableError
 from tooluse1.verify.following import Choice
 
@@ -65,7 +65,9 @@ class Scorer:
         except UnsupportedModelError:
             return
         self._longest = support.max_length or float("inf")
-        limits = size_limits(model.device, budget, support.slot_bytes, support.vocabulary, None, copyable_bytes(model))
+        limits = size_limits(
+            model.device, budget, support.slot_bytes, support.vocabulary, None, copyable_bytes(model), support.max_step
+        )
         self._linears = PackedLinears(model, limits.copy_bytes)
         self._restart(limits)
 
@@ -85,28 +87,32 @@ class Scorer:
                     raise
                 if not packed or self._limits.step_tokens == 1:
                     raise _too_large() from error
-                self._linears = PackedLinears(self._model, 0)
                 self._restart(self._limits.halved())
             else:
                 yield from answered
 
     def _restart(self, limits: Limits) -> None:
+        if not limits.copy_bytes:
+            self._linears = PackedLinears(self._model, 0)
         self._limits, self._cache, self._pool = limits, PrefixCache(limits.slots), Pool(limits.slots)
 
     @torch.inference_mode()
     def _stock_step(self) -> Question:
         question = self._stock.popleft()
-        judged = question.tokens[question.first :]
-        ids = torch.tensor([question.tokens[:-1]], device=self._model.device)
-        logits = self._model(input_ids=ids, use_cache=False, logits_to_keep=len(judged)).logits
-        question.choices = judge(logits[0, -len(judged) :], judged)
+        # Tokens before a switch of position scale were chosen under the earlier scale, so they get a pass of their own.
+        ends = [switch + 1 for switch in rope_switches(self._model.config.get_text_config())]
+        for end in (*ends, len(question.tokens)):
+            if judged := question.tokens[question.known + 1 : end]:
+                ids = torch.tensor([question.tokens[:end][:-1]], device=self._model.device)
+                logits = self._model(input_ids=ids, use_cache=False, logits_to_keep=len(judged)).logits
+                question.choices += judge(logits[0, -len(judged) :], judged)
         return question
 
     def _packed_step(self) -> list[Question]:
         if (needed := len(self._packed[0].tokens)) > self._limits.slots:
-            if needed > self._limits.max_slots:
+            if (larger := self._limits.holding(needed)) is None:
                 raise _too_large()
-            self._restart(replace(self._limits, slots=min(2 * needed, self._limits.max_slots)))
+            self._restart(larger)
         rows = self._schedule()
         spans = [
             replace(span, shared=best_shared_length(path, len(span.slots) - len(span.tokens))) for _, path, span in rows

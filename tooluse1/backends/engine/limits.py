@@ -22,19 +22,42 @@ class Limits:
     """The longest draft. 0 turns speculation off."""
     copy_bytes: int = 0
     """What a faster copy of the linear weights may take."""
+    copy_slots: int = 0
+    """What `max_slots` gains without that copy."""
+    scarce: bool = False
+    """Memory has run out once, so the budget overstates what there is."""
+
+    def holding(self, tokens: int) -> "Limits | None":
+        """Limits whose pool has room for a row of `tokens`, or None if the budget has not."""
+        limits = self if tokens <= self.max_slots else self._without_copy()
+        if tokens > limits.max_slots:
+            return None
+        return replace(limits, slots=tokens if self.scarce else min(2 * tokens, limits.max_slots))
+
+    def frugal(self) -> "Limits":
+        return replace(self._without_copy(), scarce=True)
 
     def halved(self) -> "Limits":
         return replace(
-            self,
+            self.frugal(),
             rows=max(1, self.rows // 2),
             step_tokens=max(1, self.step_tokens // 2),
             slots=max(1, self.slots // 2),
             tiling=replace(self.tiling, keys=self.tiling.keys // 2),
         )
 
+    def _without_copy(self) -> "Limits":
+        return replace(self, copy_bytes=0, copy_slots=0, max_slots=self.max_slots + self.copy_slots)
+
 
 def size_limits(
-    device: torch.device, budget: int, slot_bytes: int, vocabulary: int, rows: int | None, copyable: int = 0
+    device: torch.device,
+    budget: int,
+    slot_bytes: int,
+    vocabulary: int,
+    rows: int | None,
+    copyable: int = 0,
+    max_step: int | None = None,
 ) -> Limits:
     """Spend `budget` bytes, beyond the weights.
 
@@ -51,12 +74,13 @@ def size_limits(
     else:
         # Products are at full speed by a few hundred tokens, and small tiles stay in the processor's cache.
         best = Limits(160, 512, 1 << 15, max_slots, step_cost=24, tiling=Tiling(waste=512, keys=2048))
-    step_tokens = min(best.step_tokens, affordable)
+    step_tokens = min(best.step_tokens, affordable, max_step or affordable)
     return replace(
         best,
         rows=min(rows or best.rows, step_tokens),
         step_tokens=step_tokens,
         copy_bytes=copy_bytes,
+        copy_slots=(budget + copy_bytes) * 3 // 4 // slot_bytes - budget * 3 // 4 // slot_bytes,
         slots=min(best.slots, max_slots),
         tiling=replace(best.tiling, keys=min(best.tiling.keys, max_slots // 4)),
     )

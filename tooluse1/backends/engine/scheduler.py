@@ -2,7 +2,6 @@
 
 from collections import Counter, deque
 from collections.abc import Collection
-from dataclasses import replace
 
 import numpy as np
 import torch
@@ -41,7 +40,7 @@ class PackedEngine:
     def __init__(
         self, model: PreTrainedModel, stop_tokens: Collection[int], limits: Limits, temperature: float = 0.0
     ) -> None:
-        self.limits = limits
+        self.limits = self._first_limits = limits
         self.counters: Counter[str] = Counter()
         self._model = model
         self._stop_tokens = frozenset(stop_tokens)
@@ -66,9 +65,9 @@ class PackedEngine:
         self._arrived.clear()
         self._make_room()
         if not self._running and self._waiting and (needed := self._waiting[0].end) > self.limits.slots:
-            if needed > self.limits.max_slots:
+            if (larger := self.limits.holding(needed)) is None:
                 return [(self._waiting.popleft().job, None)]
-            self._restart(replace(self.limits, slots=min(2 * needed, self.limits.max_slots)))
+            self._restart(larger)
         if not (spans := self._schedule()):
             return []
         try:
@@ -83,18 +82,20 @@ class PackedEngine:
         """Drop every stored key and value. Running rows keep their tokens and wait again."""
         while self._running:
             self._push_out()
+        if not limits.copy_bytes:
+            self._linears = PackedLinears(self._model, 0)
         self.limits = limits
         self._cache = PrefixCache(limits.slots)
         self._pool = Pool(limits.slots)
 
     def _recover(self) -> list[Finished]:
         self.counters["out_of_memory"] += 1
-        self._linears = PackedLinears(self._model, 0)
-        if self.limits.step_tokens > 1:
+        if self.limits.step_tokens > 1 or self.limits.copy_bytes or self.limits.slots > self._running[-1].end:
             self._restart(self.limits.halved())
             return []
         hopeless = self._running.pop()
-        self._restart(replace(self.limits, slots=1))
+        # The batch shrank for that row's sake, and the others should not pay for it.
+        self._restart(self._first_limits.frugal())
         return [(hopeless.job, None)]
 
     def _make_room(self) -> None:

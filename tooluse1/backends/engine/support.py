@@ -22,6 +22,8 @@ class Support:
     vocabulary: int
     max_length: int | None
     """Beyond this many tokens a window or a change of position scale sets in, which the packed path lacks."""
+    max_step: int | None = None
+    """Llama 4 scales a query by its index in the step, not by its position, in a longer step than this."""
 
 
 def examine(model: PreTrainedModel) -> Support:
@@ -44,19 +46,24 @@ def examine(model: PreTrainedModel) -> Support:
         if is_out_of_memory(error):
             raise
         raise UnsupportedModelError(f"layers that fail on packed input ({type(error).__name__})") from error
-    return Support(pool.bytes_per_token, vocabulary, max_length)
+    return Support(pool.bytes_per_token, vocabulary, max_length, _unscaled_length(config))
+
+
+def rope_switches(config: Any) -> list[int]:
+    """The lengths beyond which LongRoPE rescales every position of a forward pass, in all its rows."""
+    rope = getattr(config, "rope_parameters", None) or {}
+    schemes = (rope, *(value for value in rope.values() if isinstance(value, dict)))
+    return sorted({s["original_max_position_embeddings"] for s in schemes if s.get("rope_type") == "longrope"})
+
+
+def _unscaled_length(config: Any) -> int | None:
+    return config.floor_scale - 1 if getattr(config, "attn_temperature_tuning", False) else None
 
 
 def _max_length(config: Any) -> int | None:
-    lengths = [getattr(config, "attention_chunk_size", None)]
+    lengths = [getattr(config, "attention_chunk_size", None), _unscaled_length(config), *rope_switches(config)]
     if set(getattr(config, "layer_types", None) or ()) != {"full_attention"}:
         lengths.append(getattr(config, "sliding_window", None))
-    if getattr(config, "attn_temperature_tuning", False):
-        lengths.append(config.floor_scale - 1)
-    rope = getattr(config, "rope_parameters", None) or {}
-    for scheme in (rope, *(value for value in rope.values() if isinstance(value, dict))):
-        if scheme.get("rope_type") == "longrope":
-            lengths.append(scheme["original_max_position_embeddings"])
     return min(filter(None, lengths), default=None)
 
 
@@ -80,7 +87,9 @@ def _trial(model: PreTrainedModel) -> tuple[Pool, int]:
         ],
     ]
     pool = Pool(2 * _TRIAL_LENGTH)
-    _, packed = (run_step(model, make_plan(spans, Tiling(0, pool.capacity), model.device), pool) for spans in steps)
+    last, packed = (run_step(model, make_plan(spans, Tiling(0, pool.capacity), model.device), pool) for spans in steps)
+    if len(last) != 1:
+        raise UnsupportedModelError("a model that cannot limit its logits to chosen tokens")
     alone = model(input_ids=torch.tensor([first, second], device=model.device), use_cache=False).logits
     alone = alone[:, _TRIAL_PREFIX:].flatten(0, 1).float()
     error = (packed.float() - alone).norm() / alone.norm()

@@ -56,10 +56,12 @@ class LocalBackend:
             support = examine(model)
         except UnsupportedModelError as error:
             self._engine_settings["engine_note"] = f"the packed engine cannot serve {error}"
-            self._notify(f"The fast engine cannot serve {error} exactly, so this run uses padded batches.")
+            cause = f" The error was: {error.__cause__}" if error.__cause__ else ""
+            self._notify(f"The fast engine cannot serve {error} exactly, so this run uses padded batches.{cause}")
             return
+        copyable = copyable_bytes(model)
         limits = size_limits(
-            model.device, budget, support.slot_bytes, support.vocabulary, batch_size, copyable_bytes(model)
+            model.device, budget, support.slot_bytes, support.vocabulary, batch_size, copyable, support.max_step
         )
         self._engines["packed"] = PackedEngine(model, self._checkpoint.stop_tokens, limits, self._decoding.temperature)
         self._engine_settings = {"engine": "packed", "batch_size": batch_size or "auto"}

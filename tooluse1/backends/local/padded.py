@@ -7,6 +7,7 @@ import torch
 from transformers import GenerationConfig, PreTrainedModel
 
 from tooluse1.backends.engine.jobs import Finished, Job, is_out_of_memory
+from tooluse1.backends.engine.support import rope_switches
 
 
 class PaddedEngine:
@@ -19,6 +20,7 @@ class PaddedEngine:
         self._stop_tokens = list(stop_tokens)
         self._pad = stop_tokens[0] if stop_tokens else 0
         self._sampling = {"do_sample": True, "temperature": temperature, "top_k": 0} if temperature > 0 else {}
+        self._rope_switches = rope_switches(model.config.get_text_config())
         self._waiting: deque[Job] = deque()
         # `generate` fills every unset field from the model's own config, repetition penalties and beams included.
         model.generation_config = GenerationConfig(
@@ -33,11 +35,8 @@ class PaddedEngine:
         self._waiting.append(job)
 
     def step(self) -> list[Finished]:
-        # One token limit to a batch, so that no row is carried past the end of the context by another.
         jobs = [self._waiting.popleft()]
-        while (
-            self._waiting and len(jobs) < self.batch_size and self._waiting[0].max_new_tokens == jobs[0].max_new_tokens
-        ):
+        while self._waiting and len(jobs) < self.batch_size and self._compatible(jobs[0], self._waiting[0]):
             jobs.append(self._waiting.popleft())
         try:
             return list(zip(jobs, self._generate(jobs), strict=True))
@@ -50,6 +49,13 @@ class PaddedEngine:
         self.batch_size = len(jobs) // 2
         self._waiting.extendleft(reversed(jobs))
         return []
+
+    def _compatible(self, first: Job, other: Job) -> bool:
+        """No row may carry another past the end of the context, or into another scale of positions."""
+        shorter, longer = sorted((len(first.prompt), len(other.prompt)))
+        return first.max_new_tokens == other.max_new_tokens and all(
+            shorter > switch or longer + first.max_new_tokens <= switch for switch in self._rope_switches
+        )
 
     @torch.inference_mode()
     def _generate(self, jobs: list[Job]) -> list[list[int]]:
