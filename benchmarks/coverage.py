@@ -18,13 +18,13 @@ import numpy as np
 from scipy import special
 
 from tooluse1 import suites
-from tooluse1.paths import data_dir
+from tooluse1.core.paths import data_dir
+from tooluse1.core.suite import Suite
 from tooluse1.results.grading import grade_results
 from tooluse1.results.reading import read_file
 from tooluse1.stats.formulas import ALPHA, Flags, Floats
 from tooluse1.stats.paired import differences
 from tooluse1.stats.scores import Scale
-from tooluse1.suites.base import Suite
 
 TARGET = (0.93, 0.97)
 

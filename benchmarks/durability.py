@@ -15,12 +15,12 @@ import httpx
 from benchmarks.durability_kills import kills
 from benchmarks.store_data import small_file
 from benchmarks.store_rig import REPO, STORES, Child, open_table, report, serve, stage, unmet
-from submissions import intake
-from submissions.audit import audit
-from submissions.records import LOCAL
+from submissions.intake import admission
 from submissions.settings import Settings
 from submissions.store import layout
-from tooluse1.errors import UnavailableError
+from submissions.store.records import LOCAL
+from submissions.trust.audit import audit
+from tooluse1.core.errors import UnavailableError
 
 WRITERS, FAULT_RATE = 4, 0.2
 
@@ -56,7 +56,7 @@ def _write(pipe: Connection, settings: Settings, numbers: range) -> None:
     for number in numbers:
         while True:
             try:
-                created += intake.upload(table, settings, _file(number), LOCAL).created
+                created += admission.upload(table, settings, _file(number), LOCAL).created
                 break
             except UnavailableError:
                 refused += 1
@@ -66,7 +66,7 @@ def _write(pipe: Connection, settings: Settings, numbers: range) -> None:
 def full_disk() -> tuple[str, list[str]]:
     """A limit on file size makes the kernel fail a write part way, as a full disk does."""
     with stage("folder") as (settings, _):
-        intake.upload(open_table(settings), settings, _file(0), LOCAL)
+        admission.upload(open_table(settings), settings, _file(0), LOCAL)
         before = _contents(Path(settings.store))
         with Child(serve, settings, 0, 4096) as app, httpx.Client(base_url=app.hear(), trust_env=False) as client:
             reply = client.post("/api/v1/submissions", content=_file(1), timeout=120)
@@ -77,7 +77,7 @@ def full_disk() -> tuple[str, list[str]]:
                 "an error that names the disk": "disk" in reply.text,
                 "the rest served": served.content == _file(0),
                 "nothing changed": _contents(Path(settings.store)) == before,
-                "taken once there is room": intake.upload(open_table(settings), settings, _file(1), LOCAL).created,
+                "taken once there is room": admission.upload(open_table(settings), settings, _file(1), LOCAL).created,
             }
         )
 
@@ -86,7 +86,7 @@ def damage(kind: str) -> tuple[str, list[str]]:
     """One row is cut in half and another's raw file overwritten, and then both files are uploaded again."""
     with stage(kind) as (settings, _):
         table = open_table(settings)
-        torn, spoilt, sound = (intake.upload(table, settings, _file(n), LOCAL).row for n in range(3))
+        torn, spoilt, sound = (admission.upload(table, settings, _file(n), LOCAL).row for n in range(3))
         shard, half = layout.shard_path(torn), torn.to_line()[:500]
         damaged = {shard: (table.store.read(shard) or b"").replace(torn.to_line(), half), layout.raw_path(spoilt): b"?"}
         table.store.commit(damaged, table.store.head().revision, "Damage two files")

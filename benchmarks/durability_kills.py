@@ -12,12 +12,12 @@ import httpx
 
 from benchmarks.store_data import small_file
 from benchmarks.store_rig import Child, open_table, serve, stage, work
-from submissions import queue
-from submissions.audit import audit
-from submissions.records import LOCAL
+from submissions.queue import lifecycle
+from submissions.queue.vetting import Vetted
 from submissions.settings import Settings
+from submissions.store.records import LOCAL
 from submissions.store.table import Table
-from submissions.vetting import Vetted
+from submissions.trust.audit import audit
 from tooluse1 import suites
 
 _LONGEST_LIFE, _LONGEST_FUSE = 0.8, 30
@@ -119,4 +119,4 @@ class _Trial:
         with self._requesting:
             for _ in range(4 - self._open_requests().count("pending")):
                 vetted = Vetted(f"job/{len(self._requests)}", "0" * 40, "auto", [], None, None)
-                self._requests.append(queue.add(self._table, self._settings, vetted, suites.load(), LOCAL)[0].id)
+                self._requests.append(lifecycle.add(self._table, self._settings, vetted, suites.load(), LOCAL)[0].id)

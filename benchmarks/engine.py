@@ -18,15 +18,15 @@ import torch
 
 from benchmarks import engine_peers as peers
 from tooluse1 import suites
-from tooluse1.backends.engine.jobs import Job
-from tooluse1.backends.engine.limits import size_limits
-from tooluse1.backends.engine.linears import copyable_bytes
-from tooluse1.backends.engine.scheduler import PackedEngine
-from tooluse1.backends.engine.support import examine
-from tooluse1.backends.local.device import choose_device, choose_dtype, device_name, spare_memory
-from tooluse1.backends.local.loading import Checkpoint, load_checkpoint
-from tooluse1.backends.local.padded import PaddedEngine
-from tooluse1.backends.local.template import ChatTemplate
+from tooluse1.backends.templates import ChatTemplate
+from tooluse1.backends.transformers.device import choose_device, choose_dtype, device_name, spare_memory
+from tooluse1.backends.transformers.engine.jobs import Job
+from tooluse1.backends.transformers.engine.limits import size_limits
+from tooluse1.backends.transformers.engine.linears import copyable_bytes
+from tooluse1.backends.transformers.engine.scheduler import PackedEngine
+from tooluse1.backends.transformers.engine.support import examine
+from tooluse1.backends.transformers.loading import Checkpoint, load_checkpoint
+from tooluse1.backends.transformers.padded import PaddedEngine
 
 SMALLEST = "HuggingFaceTB/SmolLM2-135M-Instruct"
 BATCH = 8

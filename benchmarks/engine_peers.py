@@ -8,10 +8,10 @@ from typing import Any
 import torch
 from transformers import ContinuousBatchingConfig, GenerationConfig
 
-from tooluse1.backends.engine.jobs import Job
-from tooluse1.backends.engine.scheduler import PackedEngine
-from tooluse1.backends.local.loading import Checkpoint
-from tooluse1.backends.local.padded import PaddedEngine
+from tooluse1.backends.transformers.engine.jobs import Job
+from tooluse1.backends.transformers.engine.scheduler import PackedEngine
+from tooluse1.backends.transformers.loading import Checkpoint
+from tooluse1.backends.transformers.padded import PaddedEngine
 
 Outputs = dict[int, list[int]]
 

@@ -18,14 +18,15 @@ import psutil
 
 from benchmarks import grading_files
 from benchmarks.hostile_outputs import SHAPES, hostile
-from tooluse1 import corpus, suites
-from tooluse1.corpus import Case
-from tooluse1.paths import data_dir
-from tooluse1.prompts import PROTOCOLS, render_call
+from tooluse1 import suites
+from tooluse1.core.paths import data_dir
 from tooluse1.results.grading import grade_results
 from tooluse1.results.reading import read_results
-from tooluse1.suites.tooltalk import ToolTalk
 from tooluse1.suites.tooltalk.similarity import DistilBert
+from tooluse1.suites.tooltalk.suite import ToolTalk
+from tooluse1.suites.tooluse1 import data as corpus
+from tooluse1.suites.tooluse1.data import Case
+from tooluse1.suites.tooluse1.prompts import PROTOCOLS, render_call
 
 REGRADE_TARGET = 0.050
 PROCESS_TARGET = 1.0

@@ -7,11 +7,11 @@ from itertools import chain, cycle, repeat
 from typing import Any
 
 from tooluse1 import suites
+from tooluse1.core.suite import PlayOptions, Suite
 from tooluse1.results.schema import FORMAT
 from tooluse1.suites.acebench.data import AGENT, load_language
 from tooluse1.suites.acebench.questions import gold_output
-from tooluse1.suites.base import PlayOptions, Suite
-from tooluse1.suites.tooltalk import ToolTalk
+from tooluse1.suites.tooltalk.suite import ToolTalk
 
 _FREE_TEXT = {"name", "description", "location", "subject", "body", "message", "task"}
 _WRITERS = {"CreateEvent", "ModifyEvent", "SendEmail", "SendMessage", "AddReminder"}

@@ -12,9 +12,9 @@ from pathlib import Path
 
 from benchmarks import replay_files as files
 from benchmarks.engine import report
-from tooluse1.backends.base import Decoding
-from tooluse1.backends.local.backend import LocalBackend
-from tooluse1.paths import data_dir
+from tooluse1.backends.transformers.backend import LocalBackend
+from tooluse1.core.backend import Decoding
+from tooluse1.core.paths import data_dir
 from tooluse1.results.grading import Graded, grade_results
 from tooluse1.results.reading import read_results
 from tooluse1.verify.evidence import Evidence

@@ -13,9 +13,10 @@ from typing import Any
 
 import httpx
 
-from tooluse1 import corpus, suites
+from tooluse1 import suites
+from tooluse1.core.suite import Unit
 from tooluse1.parse import extract
-from tooluse1.suites.base import Unit
+from tooluse1.suites.tooluse1 import data
 from tooluse1.suites.tooluse1.selftest import oracle
 
 File = dict[str, Any]
@@ -72,7 +73,7 @@ def some(records: list[Record], count: int, seed: int = 0) -> list[Record]:
 
 
 def right_answers(records: list[Record]) -> list[Record]:
-    cases = {case.id: case for case in corpus.load().cases}
+    cases = {case.id: case for case in data.load().cases}
     return [with_text(record, oracle(cases[record["case"]], record["protocol"]) or "") for record in records]
 
 
@@ -82,7 +83,7 @@ def failures(records: list[Record]) -> list[Record]:
 
 def one_argument_edited(records: list[Record]) -> list[Record]:
     """The smallest forgery: failures that pass once one value is replaced, with every other character kept."""
-    expected = {case.id: case.expect.get("arguments", {}) for case in corpus.load().cases}
+    expected = {case.id: case.expect.get("arguments", {}) for case in data.load().cases}
     found = []
     for record in failures(records):
         text = record["outputs"][0]

@@ -29,11 +29,11 @@ import psutil
 
 from benchmarks.store_data import fill, real_file
 from benchmarks.store_rig import STORES, Child, open_table, report, stage, unmet
-from submissions import queue
-from submissions.records import LOCAL, Progress, Request
+from submissions.queue import lifecycle
+from submissions.queue.vetting import Vetted
 from submissions.service import Service
 from submissions.settings import Settings
-from submissions.vetting import Vetted
+from submissions.store.records import LOCAL, Progress, Request
 from submissions.worker.executor import Report
 from submissions.worker.jobs import Worker
 from tooluse1 import suites
@@ -95,14 +95,14 @@ class _ModelFree:
 def _serve(pipe: Connection, settings: Settings, job_seconds: float) -> None:
     """The whole site. Once told to, its worker runs one job after another."""
     from leaderboard.settings import SiteSettings
-    from leaderboard.site import launch
+    from leaderboard.web.site import launch
 
     logging.disable(logging.WARNING)
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     service = Service.open(settings)
     launch(service, SiteSettings(port=port))
-    gc.freeze()  # As `leaderboard.server` does.
+    gc.freeze()  # As `leaderboard.web.server` does.
     pipe.send(port)
     while not service.requests():
         time.sleep(0.5)
@@ -114,7 +114,7 @@ def _serve(pipe: Connection, settings: Settings, job_seconds: float) -> None:
 
 def _request(service: Service, number: int) -> None:
     vetted = Vetted(f"trial/job-{number}", "a" * 40, "float32", [], 10**8, "mit")
-    queue.add(service.table, service.settings, vetted, suites.load(), LOCAL)
+    lifecycle.add(service.table, service.settings, vetted, suites.load(), LOCAL)
 
 
 @contextmanager

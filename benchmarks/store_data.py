@@ -7,12 +7,13 @@ from functools import cache
 
 import numpy as np
 
-from submissions import intake
-from submissions.records import Event, Row
+from submissions.intake import admission
 from submissions.store import layout
+from submissions.store.records import Event, Row
 from submissions.store.table import Edit, Table
-from tooluse1 import corpus, suites
-from tooluse1.paths import data_dir
+from tooluse1 import suites
+from tooluse1.core.paths import data_dir
+from tooluse1.suites.tooluse1 import data
 
 _TRUST = ["evaluated"] * 5 + ["replayed"] * 4 + ["self-reported"] * 10 + ["disputed"]
 _LICENSES = ["apache-2.0", "apache-2.0", "mit", "llama3.1", "gemma", "cc-by-nc-4.0", None]
@@ -37,7 +38,7 @@ def small_file(model: str, revision: str | None = None) -> bytes:
         "suite": {"name": suite.name, "digest": suite.digest},
         "model": {"id": model, "revision": revision},
         "settings": {"backend": "openai", "do_sample": False, "max_new_tokens": suite.standard_max_new_tokens},
-        "records": [{"case": case.id, "protocol": "json", "outputs": ["No."]} for case in corpus.load().cases],
+        "records": [{"case": case.id, "protocol": "json", "outputs": ["No."]} for case in data.load().cases],
     }
     return json.dumps(results).encode()
 
@@ -48,7 +49,7 @@ def fill(table: Table, count: int, seed: int = 0) -> list[Row]:
     They have no raw files, so their case pages and `audit` fail. Upload a `real_file` for those.
     """
     suite, choose, draw = suites.load(), random.Random(seed), np.random.default_rng(seed)
-    columns = intake.examine(_real_run(), intake.STORED_LIMITS).columns
+    columns = admission.examine(_real_run(), admission.STORED_LIMITS).columns
     template = Row(**columns, trust="self-reported", submitter="", submitted_at=0)
     graded = template.reason_codes(suite)
     right = suite.reasons["pass"].char
@@ -88,7 +89,7 @@ def fill(table: Table, count: int, seed: int = 0) -> list[Row]:
 
     def change(edit: Edit) -> None:
         edit.records += rows
-        edit.files[layout.corpus_path(suite.digest)] = corpus.load().raw
+        edit.files[layout.corpus_path(suite.digest)] = data.load().raw
 
     table.update(f"Add {count} made-up rows", change)
     return rows

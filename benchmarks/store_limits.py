@@ -16,12 +16,12 @@ from multiprocessing.connection import Connection
 import httpx
 import psutil
 
-from benchmarks.standin import Hub, Reply
 from benchmarks.store_data import small_file
 from benchmarks.store_rig import Child, open_table, peak_mb, report, serve, stage, unmet
 from submissions.service import Service
 from submissions.settings import Settings
-from tooluse1.errors import InputError
+from tests.support.hub import Hub, Reply
+from tooluse1.core.errors import InputError
 
 SECONDS, MEMORY_MB = 1, 200
 _GIB = 2**30

@@ -21,17 +21,17 @@ from typing import Any, Self
 import uvicorn
 from huggingface_hub import constants
 
-from benchmarks.standin import Hub
 from benchmarks.store_data import small_file
 from leaderboard.api import build_api
-from submissions.records import Progress, Request
 from submissions.service import Service
 from submissions.settings import Settings
 from submissions.store import open_store
+from submissions.store.records import Progress, Request
 from submissions.store.table import Table
 from submissions.worker.executor import Report
 from submissions.worker.jobs import Worker
-from tooluse1.errors import UnavailableError
+from tests.support.hub import Hub
+from tooluse1.core.errors import UnavailableError
 
 STORES = ("folder", "hub")
 REPO = "trial/board"

@@ -18,10 +18,10 @@ from pathlib import Path
 import httpx
 import psutil
 
-from benchmarks.standin import Reply, error
 from benchmarks.store_data import fill, real_file
 from benchmarks.store_rig import STORES, open_table, peak_mb, report, stage, unmet
 from submissions.settings import variable
+from tests.support.hub import Reply, error
 
 START_SECONDS, MEMORY_MB, UPLOAD_RATIO = 10, 1024, 2
 GROWTH_SLACK = 1.5

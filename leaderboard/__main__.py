@@ -1,4 +1,4 @@
-from leaderboard.server import main
+from leaderboard.web.server import main
 
 if __name__ == "__main__":
     raise SystemExit(main())

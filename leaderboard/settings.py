@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from tooluse1.errors import InputError
+from tooluse1.core.errors import InputError
 
 TOKEN_VARIABLE = "TOOLUSE1_WRITE_TOKEN"
 MIN_TOKEN_LENGTH = 16

@@ -8,15 +8,18 @@ from typing import Annotated
 
 import typer
 
-from submissions import copying, followups, intake, queue
-from submissions.audit import audit as audit_table
-from submissions.deploy import deploy
-from submissions.regrade import regrade_all
+from submissions.intake import admission
+from submissions.ops import copying
+from submissions.ops.deploy import deploy
+from submissions.queue import lifecycle
 from submissions.service import Service
 from submissions.settings import Settings
 from submissions.store import open_store
 from submissions.store.table import Table
-from tooluse1.errors import InputError, ToolUseError
+from submissions.trust import followups
+from submissions.trust.audit import audit as audit_table
+from submissions.trust.regrade import regrade_all
+from tooluse1.core.errors import InputError, ToolUseError
 
 app = typer.Typer(
     help="Operate the store that TOOLUSE1_STORE names.",
@@ -86,7 +89,7 @@ def retry(request_id: Annotated[str, typer.Argument(metavar="ID")]) -> None:
     if request_id in table.latest().rows:
         print(followups.ask_again(table, request_id))
         return
-    request = queue.retry(table, request_id)
+    request = lifecycle.retry(table, request_id)
     print(f"Request {request.id} for {request.model} is pending again.")
 
 
@@ -96,7 +99,7 @@ def withdraw(
     reason: Annotated[str, typer.Option(help="Shown in public.")],
 ) -> None:
     """Unlist a submission. Nothing is deleted."""
-    row = intake.withdraw(_existing_table(), submission_id, reason)
+    row = admission.withdraw(_existing_table(), submission_id, reason)
     print(f"Submission {row.id} is withdrawn.")
 
 

@@ -13,23 +13,24 @@ from functools import lru_cache
 from typing import Self
 
 import tooluse1.suites
-from submissions import intake, queue, roster
-from submissions.board import Board, Boards
-from submissions.intake import Accepted
-from submissions.outlook import Outlook
-from submissions.records import LOCAL, Request, Row
-from submissions.seeding import LateSeeds
+from submissions.intake import admission
+from submissions.intake.admission import Accepted
+from submissions.intake.seeding import LateSeeds
+from submissions.queue import lifecycle, roster
+from submissions.queue.outlook import Outlook
+from submissions.queue.vetting import DTYPES, vet
 from submissions.settings import Settings
 from submissions.store import open_store, read_only_reason
 from submissions.store.base import RetryLater
+from submissions.store.records import LOCAL, Request, Row
 from submissions.store.table import Snapshot, Table
-from submissions.vetting import DTYPES, vet
+from submissions.trust.standings import Board, Boards
 from submissions.worker.scheduler import Scheduler
-from tooluse1.episodes import Verdict
-from tooluse1.errors import InputError, ToolUseError, UnavailableError
+from tooluse1.core.episodes import Verdict
+from tooluse1.core.errors import InputError, ToolUseError, UnavailableError
+from tooluse1.core.suite import Panel, Unit
 from tooluse1.results.grading import Graded
 from tooluse1.suites import DEFAULT
-from tooluse1.suites.base import Panel, Unit
 
 __all__ = ["DTYPES", "Accepted", "CaseView", "Health", "Outlook", "Queued", "Service"]
 
@@ -94,7 +95,7 @@ class Service:
         table = Table.open(open_store(settings.store, settings), seed=settings.seed_results)
         if settings.seed_results:
             try:
-                intake.seed(table, settings)
+                admission.seed(table, settings)
             except UnavailableError as error:
                 # The table has been read, and a board that is up serves people better than one that is complete.
                 log.warning("Seeding is left for the next start. %s", error)
@@ -153,7 +154,7 @@ class Service:
 
     def submit(self, data: bytes, submitter: str = LOCAL) -> Accepted:
         """Re-grade a results file and publish it. Returns once it is durable."""
-        return intake.upload(self.table, self.settings, data, submitter)
+        return admission.upload(self.table, self.settings, data, submitter)
 
     def submission(self, submission_id: str) -> Row:
         snapshot = self.table.latest()
@@ -190,7 +191,7 @@ class Service:
         settings, snapshot = self.settings, self.table.latest()
         workers, auto_dtype = roster.capacities(snapshot, settings), roster.auto_dtype(snapshot, settings)
         vetted = vet(settings, model, revision, dtype, allow_private=submitter == LOCAL, workers=workers)
-        request, created = queue.add(self.table, settings, vetted, loaded, submitter, auto_dtype=auto_dtype)
+        request, created = lifecycle.add(self.table, settings, vetted, loaded, submitter, auto_dtype=auto_dtype)
         [queued] = self._queued(self.table.latest(), [request])
         self._scheduler.wake()
         return replace(queued, created=created)
@@ -255,4 +256,4 @@ class Service:
     def _grade(self, submission_id: str, digest: str) -> Graded:
         """`digest` is for the cache, since a row can be carried over to a corrected corpus."""
         row = self.submission(submission_id)
-        return intake.regrade(self.table, row, self.table.raw(row))
+        return admission.regrade(self.table, row, self.table.raw(row))

@@ -10,7 +10,7 @@ from huggingface_hub import constants
 from platformdirs import user_cache_path, user_data_path
 from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, field_validator
 
-from tooluse1.errors import InputError
+from tooluse1.core.errors import InputError
 from tooluse1.results.reading import Limits
 
 GB = 2**30

@@ -85,7 +85,7 @@ class Finished:
 
 @pytest.fixture
 def server():
-    from tests.harness.server import StandIn
+    from tests.support.chat_server import StandIn
 
     stand_in = StandIn()
     yield stand_in
@@ -119,3 +119,19 @@ def page():
         browser = playwright.chromium.launch(executable_path=path, args=["--disable-gpu", "--disable-quic"])
         yield browser.new_page()
         browser.close()
+
+
+@pytest.fixture(autouse=True)
+def _no_real_account(monkeypatch):
+    for name in ("OPENAI_API_KEY", "OPENAI_BASE_URL", "TOOLUSE1_USER_API_KEY"):
+        monkeypatch.delenv(name, raising=False)
+
+
+@pytest.fixture
+def tooltalk(shared, monkeypatch):
+    """Any two texts count as similar, so that no model is loaded."""
+    from tooluse1 import suites
+
+    suite = suites.load("tooltalk")
+    monkeypatch.setattr(suite._scorer, "_similarity", lambda predicted, expected: 0.95)
+    return suite

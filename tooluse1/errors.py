@@ -1,21 +1,5 @@
-"""The two ways an operation fails: the input is wrong, or something on our side is."""
+"""The released import path of the error classes, which lives in `tooluse1.core.errors`."""
 
+from tooluse1.core.errors import InputError, ToolUseError, UnavailableError
 
-class ToolUseError(Exception):
-    """A failure with a stable `code` and a `message` that names the cause and the next step."""
-
-    def __init__(self, code: str, message: str) -> None:
-        super().__init__(code, message)
-        self.code = code
-        self.message = message
-
-    def __str__(self) -> str:
-        return self.message
-
-
-class InputError(ToolUseError, ValueError):
-    """The caller has to change something: exit status 2, or HTTP 4xx."""
-
-
-class UnavailableError(ToolUseError):
-    """The same request may succeed later: exit status 1, or HTTP 503. Never scored against a model."""
+__all__ = ["InputError", "ToolUseError", "UnavailableError"]

@@ -1,50 +1,15 @@
-"""Compare a call's arguments with the expected ones, by meaning: each parameter's schema names its normaliser."""
+"""Compare a call's arguments with the expected ones, by meaning."""
 
-import math
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from functools import lru_cache
-from types import MappingProxyType
+from collections.abc import Mapping
 from typing import Any
 
-from tooluse1.comparison import arithmetic, names, numbers, places, text
-from tooluse1.errors import InputError
-from tooluse1.tools import TOOLS, Tool, Toolbox, resolve
+from tooluse1.calls.tool import Tool, Toolbox, resolve
+from tooluse1.calls.values import arguments
+from tooluse1.calls.values.arguments import NORMALISERS, Comparison, Normaliser
+from tooluse1.core.errors import InputError
+from tooluse1.suites.tooluse1.tools import TOOLS
 
 __all__ = ["NORMALISERS", "Comparison", "Normaliser", "arguments_match", "compare_arguments"]
-
-REL_TOL = 1e-6
-_PLAIN = (str, int, float)
-
-Normaliser = Callable[[Any], object]
-"""Maps a value to what it means. None means nothing, and equals nothing; floats are compared within REL_TOL."""
-
-NORMALISERS: Mapping[str, Normaliser] = MappingProxyType(
-    {
-        "text": text.free_text,
-        "number": numbers.number,
-        "expression": arithmetic.evaluate,
-        "city": places.city,
-        "language": names.language,
-        "currency": names.currency,
-        "unit": names.unit,
-        "timezone": names.timezone,
-    }
-)
-
-
-@dataclass(slots=True)
-class Comparison:
-    """Parameter names, by what is the matter with them."""
-
-    missing: list[str]
-    wrong: list[str]
-    extra: list[str]
-    """Tolerated."""
-
-    @property
-    def ok(self) -> bool:
-        return not self.missing and not self.wrong
 
 
 def arguments_match(
@@ -71,50 +36,8 @@ def compare_arguments(
     tools: Toolbox = TOOLS,
     normalisers: Mapping[str, Normaliser] = NORMALISERS,
 ) -> Comparison:
-    """`arguments_match`, parameter by parameter. One that the schema does not declare is compared as text."""
+    """`arguments_match`, parameter by parameter."""
     schema = resolve(tool, tools) if isinstance(tool, str) else tool
     if schema is None:
         raise InputError("unknown_tool", f"There is no tool {tool!r}. Choose from: {', '.join(tools)}.")
-    given = actual or {}
-    kinds = {parameter.name: parameter.normaliser for parameter in schema.parameters}
-    missing, wrong = [], []
-    for name, value in expected.items():
-        kind = kinds.get(name, "text")
-        normalise = normalisers.get(kind) or NORMALISERS.get(kind)
-        if normalise is None:
-            raise InputError("unknown_normaliser", f"{schema.name}.{name} needs {kind!r}. Pass it in `normalisers`.")
-        if name not in given:
-            missing.append(name)
-            continue
-        plain = type(value) in _PLAIN
-        meaning = _expected_meaning(normalise, value) if plain else normalise(value)
-        if plain and type(given[name]) is type(value) and given[name] == value:
-            equal = meaning is not None
-        else:
-            equal = _equal(meaning, normalise(given[name]))
-        if not equal:
-            wrong.append(name)
-    return Comparison(missing, wrong, [name for name in given if name not in expected])
-
-
-@lru_cache(maxsize=1024, typed=True)
-def _expected_meaning(normalise: Normaliser, value: str | float) -> object:
-    """A corpus has few expected values, and each is compared again for every protocol and every file."""
-    return normalise(value)
-
-
-def _equal(expected: object, actual: object) -> bool:
-    if isinstance(expected, str):
-        return expected == actual
-    if expected is None or actual is None or isinstance(expected, bool) != isinstance(actual, bool):
-        return False
-    if isinstance(expected, places.Place) and isinstance(actual, places.Place):
-        return expected.matches(actual)
-    if isinstance(expected, int) and isinstance(actual, int):
-        return expected == actual  # Exact arithmetic has no rounding to forgive, and a miscopied digit is an error.
-    if isinstance(expected, (int, float)) and isinstance(actual, (int, float)):
-        try:
-            return math.isclose(expected, actual, rel_tol=REL_TOL)
-        except OverflowError:
-            return False
-    return expected == actual
+    return arguments.compare_arguments(schema, expected, actual, normalisers=normalisers)

@@ -2,7 +2,8 @@
 
 from fastapi import FastAPI
 
-from leaderboard.api import compare, errors, reading, writing
+from leaderboard.api import compare, reading, writing
+from leaderboard.http import errors
 from submissions.service import Service
 from tooluse1 import __version__
 

@@ -5,18 +5,18 @@ from typing import Annotated, Any, Literal, get_args
 
 from fastapi import APIRouter, Query, Request, Response
 
-from leaderboard import boards
 from leaderboard.api import shapes
-from leaderboard.api.errors import Json, error_response
 from leaderboard.api.spreadsheet import download, to_csv
-from leaderboard.boards import Lists
-from leaderboard.filters import Filters
-from leaderboard.listing import Line, ListName
-from leaderboard.overview import Model, Overview
+from leaderboard.board import boards
+from leaderboard.board.boards import Lists
+from leaderboard.board.filters import Filters
+from leaderboard.board.listing import Line, ListName
+from leaderboard.board.overview import Model, Overview
+from leaderboard.http.errors import Json, error_response
 from submissions.service import Service
 from tooluse1 import suites
-from tooluse1.errors import InputError
-from tooluse1.suites.base import Suite
+from tooluse1.core.errors import InputError
+from tooluse1.core.suite import Suite
 
 DEFAULT_LIMIT = 100
 

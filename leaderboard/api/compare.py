@@ -5,10 +5,10 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel, Field
 
-from leaderboard.api.errors import Json
-from submissions.records import Row, Trust
+from leaderboard.http.errors import Json
+from submissions.intake.versions import compare_rows
 from submissions.service import Service
-from submissions.versions import compare_rows
+from submissions.store.records import Row, Trust
 
 SubmissionId = Annotated[str, Query(description="A submission's id.")]
 

@@ -5,17 +5,17 @@ from dataclasses import asdict
 from anyio import CapacityLimiter, to_thread
 from fastapi import APIRouter, Request, Response
 
-from leaderboard import boards, listing, sharing
 from leaderboard.api import shapes
 from leaderboard.api.boards import DEFAULT_LIMIT, Limit, Offset
 from leaderboard.api.boards import router as board_routes
-from leaderboard.api.errors import RETRY_SECONDS, Json
 from leaderboard.api.spreadsheet import download
-from leaderboard.views import origin_of
-from submissions import fresh, regrade
-from submissions.records import State
+from leaderboard.board import boards, listing, sharing
+from leaderboard.http.errors import RETRY_SECONDS, Json
+from leaderboard.pages.views import origin_of
 from submissions.service import Service
-from tooluse1.errors import InputError
+from submissions.store.records import State
+from submissions.trust import fresh, regrade
+from tooluse1.core.errors import InputError
 
 __all__ = ["DEFAULT_LIMIT", "Limit", "Offset", "router"]
 

@@ -4,12 +4,12 @@ from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from leaderboard import columns
-from leaderboard.listing import Line
-from leaderboard.overview import Model
-from submissions.board import Version
-from submissions.records import Division, Event, Failure, Progress, State, Trust
+from leaderboard.board import columns
+from leaderboard.board.listing import Line
+from leaderboard.board.overview import Model
 from submissions.service import Queued
+from submissions.store.records import Division, Event, Failure, Progress, State, Trust
+from submissions.trust.standings import Version
 
 
 class BoardRow(BaseModel):

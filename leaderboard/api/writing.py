@@ -5,12 +5,12 @@ from typing import Any
 from anyio import CapacityLimiter, to_thread
 from fastapi import APIRouter, Request, Response
 
-from leaderboard import listing
 from leaderboard.api import shapes
-from leaderboard.api.body import read_body, read_json
-from leaderboard.api.errors import Json
-from submissions.records import LOCAL
+from leaderboard.board import listing
+from leaderboard.http.body import read_body, read_json
+from leaderboard.http.errors import Json
 from submissions.service import Service
+from submissions.store.records import LOCAL
 
 SUBMITTER = "tooluse1.submitter"
 """The key in a request's ASGI scope."""

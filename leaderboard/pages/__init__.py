@@ -1,16 +1,16 @@
 """One module per page. Each has `show(visit)`, which returns its HTML; two also have a Gradio form."""
 
-from leaderboard.api.errors import explain
-from leaderboard.pages import about, audit, browse, cases, compare, grade, overview, request, upload
-from leaderboard.views import Visit, render
+from leaderboard.http.errors import explain
+from leaderboard.pages import about, browse, cases, compare, grade, overview, request, submission, upload
+from leaderboard.pages.views import Visit, render
 from submissions.service import Service
-from tooluse1.errors import InputError
+from tooluse1.core.errors import InputError
 
 PAGES = {
     "browse": browse.show,
     "upload": upload.show,
     "request": request.show,
-    "audit": audit.show,
+    "audit": submission.show,
     "compare": compare.show,
     "cases": cases.show,
     "grade": grade.show,

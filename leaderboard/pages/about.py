@@ -3,7 +3,7 @@
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
-from leaderboard.views import Visit, render
+from leaderboard.pages.views import Visit, render
 
 
 def show(visit: Visit) -> str:

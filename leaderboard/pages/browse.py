@@ -3,15 +3,15 @@
 from dataclasses import replace
 from typing import cast
 
-from leaderboard import boards, columns, filters, plots
-from leaderboard.baselines import baselines
-from leaderboard.columns import ENDS, Column, figure_columns
-from leaderboard.filters import Filters
-from leaderboard.listing import ListName
-from leaderboard.plotting import Axis
-from leaderboard.views import Visit, link, render
-from submissions.records import Row
-from tooluse1.suites.base import Suite
+from leaderboard.board import boards, columns, filters, plots
+from leaderboard.board.baselines import baselines
+from leaderboard.board.columns import ENDS, Column, figure_columns
+from leaderboard.board.filters import Filters
+from leaderboard.board.listing import ListName
+from leaderboard.board.plotting import Axis
+from leaderboard.pages.views import Visit, link, render
+from submissions.store.records import Row
+from tooluse1.core.suite import Suite
 
 __all__ = ["ENDS", "Column", "figure_columns", "row_link", "show"]
 

@@ -7,14 +7,14 @@ from urllib.parse import quote, urlencode
 import numpy as np
 from numpy.typing import NDArray
 
-from leaderboard.views import Visit, link, render
-from submissions.board import Board
-from submissions.records import Row
+from leaderboard.pages.views import Visit, link, render
+from submissions.store.records import Row
+from submissions.trust.standings import Board
+from tooluse1.core.suite import Panel, Suite, Unit
 from tooluse1.report import slices
-from tooluse1.report.episodes import posed
-from tooluse1.report.text import shorten
+from tooluse1.report.formatting import shorten
+from tooluse1.report.trial import posed
 from tooluse1.stats.scores import characters, passes
-from tooluse1.suites.base import Panel, Suite, Unit
 
 _HUB_STORE = "hf://datasets/"
 

@@ -3,7 +3,7 @@
 import os
 from dataclasses import dataclass
 
-from leaderboard.views import Visit
+from leaderboard.pages.views import Visit
 from submissions.store.hub import HubStore
 from tooluse1 import suites
 

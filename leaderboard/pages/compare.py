@@ -1,12 +1,12 @@
 """Compare: whether two submissions really differ, where, and what each wrote."""
 
-from leaderboard.pages.audit import newest, place, unit_of
-from leaderboard.views import Visit, link, render
-from submissions.records import Row
-from submissions.versions import compare_rows
+from leaderboard.pages.submission import newest, place, unit_of
+from leaderboard.pages.views import Visit, link, render
+from submissions.intake.versions import compare_rows
+from submissions.store.records import Row
+from tooluse1.core.suite import Unit
 from tooluse1.report import slices
 from tooluse1.report.overview import Overview
-from tooluse1.suites.base import Unit
 
 
 def show(visit: Visit) -> str:

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from leaderboard.views import Visit
-from submissions.board import Board
-from submissions.records import Row
-from submissions.regrade import Recheck, recheck
+from leaderboard.pages.views import Visit
+from submissions.store.records import Row
+from submissions.trust.regrade import Recheck, recheck
+from submissions.trust.standings import Board
 from tooluse1.report.commands import run_command
 from tooluse1.results.grading import Graded
 from tooluse1.verify import skip_reason

@@ -4,15 +4,15 @@ from itertools import count, takewhile
 
 from markupsafe import Markup, escape
 
-from leaderboard.pages.audit import overview_of, unit_of
-from leaderboard.views import Visit, link, render
-from tooluse1.episodes import Speaker
-from tooluse1.errors import InputError
-from tooluse1.report.episodes import Texts, trial
-from tooluse1.results import decoding
+from leaderboard.pages.submission import overview_of, unit_of
+from leaderboard.pages.views import Visit, link, render
+from tooluse1.core import decoding
+from tooluse1.core.episodes import Speaker
+from tooluse1.core.errors import InputError
+from tooluse1.core.suite import PlayOptions
+from tooluse1.core.text import well_formed
+from tooluse1.report.trial import Texts, trial
 from tooluse1.results.reading import Limits
-from tooluse1.results.text import well_formed
-from tooluse1.suites.base import PlayOptions
 
 _FIELDS: dict[Speaker, str] = {"model": "outputs", "user": "user_outputs"}
 _MAX_LINK = 2000

@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from leaderboard.filters import Filters
-from leaderboard.overview import Overview
-from leaderboard.views import Visit, link, render
+from leaderboard.board.filters import Filters
+from leaderboard.board.overview import Overview
+from leaderboard.pages.views import Visit, link, render
 from tooluse1 import suites
 
 

@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import gradio as gr
 
-from leaderboard.access import Access
-from leaderboard.api.errors import explain
+from leaderboard.auth.access import Access
+from leaderboard.http.errors import explain
 from leaderboard.pages.commands import commands
-from leaderboard.views import Visit, render
+from leaderboard.pages.views import Visit, render
 from submissions.service import DTYPES, Service
 from tooluse1 import suites
 

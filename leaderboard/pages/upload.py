@@ -6,17 +6,17 @@ from pathlib import Path
 
 import gradio as gr
 
-from leaderboard import listing
-from leaderboard.access import Access
-from leaderboard.api.errors import explain
+from leaderboard.auth.access import Access
+from leaderboard.board import listing
+from leaderboard.http.errors import explain
 from leaderboard.pages.browse import row_link
 from leaderboard.pages.commands import commands
-from leaderboard.views import Visit, render
-from submissions import intake
-from submissions.records import Row
+from leaderboard.pages.views import Visit, render
+from submissions.intake import admission
 from submissions.service import Service
-from tooluse1.errors import InputError
-from tooluse1.submitting.proposing import MAX_FILES
+from submissions.store.records import Row
+from tooluse1.client.proposing import MAX_FILES
+from tooluse1.core.errors import InputError
 
 
 def show(visit: Visit) -> str:
@@ -26,7 +26,7 @@ def show(visit: Visit) -> str:
 
 def form(service: Service, access: Access) -> None:
     def preview(data: bytes, submitter: str) -> str:
-        columns = intake.examine(data, service.settings.limits, service.table).columns
+        columns = admission.examine(data, service.settings.limits, service.table).columns
         row = Row(**columns, trust="self-reported", submitter=submitter, submitted_at=0)
         return render("checked", row=row, held=row.id in service.table.latest().rows)
 

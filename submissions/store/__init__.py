@@ -7,7 +7,7 @@ from pathlib import Path
 from submissions.settings import Settings
 from submissions.store.base import Store
 from submissions.store.folder import FolderStore
-from tooluse1.errors import InputError
+from tooluse1.core.errors import InputError
 
 _NAME = r"\w(?:[\w.-]{0,94}\w)?"
 

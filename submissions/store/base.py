@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal, Protocol, runtime_checkable
 
-from tooluse1.errors import UnavailableError
+from tooluse1.core.errors import UnavailableError
 
 Lane = Literal["public", "worker", "spare"]
 """Whose share of a commit budget a change spends: visitors' half, the workers', or theirs while it is plentiful."""

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from submissions.records import Request, Row
 from submissions.store import layout
 from submissions.store.base import Lane
+from submissions.store.records import Request, Row
 from submissions.store.snapshot import Edit, Snapshot
 
 _MOST_FILES, _MOST_BYTES = 100, 64 * 2**20

@@ -7,7 +7,7 @@ from typing import get_args
 
 import yaml
 
-from submissions.records import JSON_COLUMNS, Row
+from submissions.store.records import JSON_COLUMNS, Row
 from tooluse1 import suites
 
 _FRONT_MATTER = re.compile(r"---\r?\n(.*?)\r?\n---\r?\n", re.DOTALL)

@@ -18,7 +18,7 @@ from huggingface_hub import set_client_factory
 from huggingface_hub.utils._http import hf_request_event_hook, parse_ratelimit_headers
 
 from submissions.store.base import RetryLater
-from tooluse1.errors import ToolUseError, UnavailableError
+from tooluse1.core.errors import ToolUseError, UnavailableError
 
 T = TypeVar("T")
 

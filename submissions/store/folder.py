@@ -17,7 +17,7 @@ from filelock import FileLock, Timeout
 
 from submissions.store import layout
 from submissions.store.base import Conflict, Head
-from tooluse1.errors import InputError, UnavailableError
+from tooluse1.core.errors import InputError, UnavailableError
 
 _LOCK, _STAGING = ".lock", ".staging"
 _NOT_CONTENT = {_LOCK, _STAGING, ".DS_Store", "Thumbs.db", "desktop.ini", "lost+found", ".git", ".gitattributes"}

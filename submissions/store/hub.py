@@ -16,7 +16,7 @@ from huggingface_hub.utils import build_hf_headers, get_session, hf_raise_for_st
 from submissions.store import layout, ledger
 from submissions.store.base import Conflict, Head, Lane, RetryLater
 from submissions.store.client import Patience, Refused, Trouble, status_of
-from tooluse1.errors import InputError
+from tooluse1.core.errors import InputError
 
 PREFIX = "hf://datasets/"
 _FOLDERS = ("results", "requests", "state")

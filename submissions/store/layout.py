@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from typing import Self
 
-from submissions.records import Request, Row
+from submissions.store.records import Request, Row
 
 FORMAT = 1
 MARKER = "store.json"

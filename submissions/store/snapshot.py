@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from submissions.records import Request, Row
 from submissions.store.layout import Shard
-from tooluse1.errors import InputError
+from submissions.store.records import Request, Row
+from tooluse1.core.errors import InputError
 
 
 @dataclass(frozen=True, slots=True)

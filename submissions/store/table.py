@@ -14,14 +14,14 @@ from functools import partial
 from pathlib import Path
 from typing import Self, TypeVar
 
-from submissions.records import Request, Row
 from submissions.store import card, layout
 from submissions.store.base import Conflict, Head, Lane, Remote, Store
 from submissions.store.batch import Batch, Waiting, gather
 from submissions.store.layout import NO_SHARD, Shard
+from submissions.store.records import Request, Row
 from submissions.store.snapshot import Edit, Snapshot
-from tooluse1.corpus import digest_of
-from tooluse1.errors import InputError, UnavailableError
+from tooluse1.core.errors import InputError, UnavailableError
+from tooluse1.suites.tooluse1.data import digest_of
 
 __all__ = ["Edit", "Snapshot", "Table", "corrupt_raw"]
 

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Protocol
 
-from submissions.records import Failure, Progress, Request
 from submissions.settings import Settings
+from submissions.store.records import Failure, Progress, Request
 from submissions.worker.gpus import visible_gpus
 
 Report = Callable[[Progress], None]
@@ -83,11 +83,11 @@ def capacity(settings: Settings) -> tuple[float, bool] | None:
 def open_executor(settings: Settings) -> Executor | None:
     """None where this process runs no jobs: with "hf-jobs" they are run by a worker that is rented for them."""
     if settings.executor == "local":
-        from submissions.worker.local import LocalExecutor
+        from submissions.worker.executors.local import LocalExecutor
 
         return LocalExecutor(settings)
     if settings.executor == "ray":
-        from submissions.worker.cluster import RayExecutor
+        from submissions.worker.executors.cluster import RayExecutor
 
         return RayExecutor(settings)
     return None

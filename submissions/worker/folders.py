@@ -11,8 +11,8 @@ from pathlib import Path
 
 from filelock import BaseFileLock, FileLock
 
-from submissions.records import Request
 from submissions.store.layout import id_of
+from submissions.store.records import Request
 from submissions.worker.weights import is_locked
 
 _KEEP_SECONDS = 14 * 86_400

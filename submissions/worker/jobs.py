@@ -10,17 +10,17 @@ from dataclasses import dataclass
 
 from filelock import BaseFileLock, Timeout
 
-from submissions import queue, roster
-from submissions.records import Progress, Request
+from submissions.queue import lifecycle, roster
+from submissions.queue.vetting import Capacity, too_large
 from submissions.settings import Settings
+from submissions.store.records import Progress, Request
 from submissions.store.table import Snapshot, Table
-from submissions.vetting import Capacity, too_large
 from submissions.worker import outcomes
 from submissions.worker.executor import Executor, JobFailed, JobInterrupted, slots
 from submissions.worker.folders import Folders
 from submissions.worker.leases import Held, Leases, Reclaimer
 from submissions.worker.privacy import scrub
-from tooluse1.errors import ToolUseError, UnavailableError
+from tooluse1.core.errors import ToolUseError, UnavailableError
 
 log = logging.getLogger(__name__)
 
@@ -141,7 +141,7 @@ class Worker:
                 return None
             capacity, snapshot = self.capacity(), table.latest()
             gpu = capacity.gpu if capacity else settings.executor == "ray"
-            for request in queue.ready(snapshot, settings, gpu):
+            for request in lifecycle.ready(snapshot, settings, gpu):
                 if capacity and too_large(request, capacity) and self._fits_another(request, snapshot):
                     continue
                 if request.id not in busy and (taken := self._claim(request, capacity, gpu=gpu)):
@@ -156,7 +156,7 @@ class Worker:
         claimed = None
         try:
             if request.state == "pending":
-                claimed = queue.claim(self._table, self._settings, request.id, self.machine, gpu=gpu)
+                claimed = lifecycle.claim(self._table, self._settings, request.id, self.machine, gpu=gpu)
             elif self._folders.has_result(request):
                 claimed = request  # It is still under this machine's lease.
         finally:
@@ -166,8 +166,8 @@ class Worker:
 
     def _undelivered(self, snapshot: Snapshot) -> list[Request]:
         folders, machine = self._folders, self.machine
-        own = [r for r in queue.running(snapshot.requests.values()) if r.lease and r.lease.machine == machine]
-        return [r for r in (*own, *queue.ready(snapshot, self._settings, gpu=False)) if folders.has_result(r)]
+        own = [r for r in lifecycle.running(snapshot.requests.values()) if r.lease and r.lease.machine == machine]
+        return [r for r in (*own, *lifecycle.ready(snapshot, self._settings, gpu=False)) if folders.has_result(r)]
 
     def _fits_another(self, request: Request, snapshot: Snapshot) -> bool:
         """A worker that has not signed in may be of any size."""
@@ -184,15 +184,15 @@ class Worker:
             except JobInterrupted as gone:
                 note, tail = scrub(gone.failure.reason, settings)[:1000], self._tail(self._folders.log(claimed))
                 log.warning("Request %s: %s", claimed.id, note)
-                queue.interrupt(table, settings, held.claimed, note, tail)
+                lifecycle.interrupt(table, settings, held.claimed, note, tail)
             except JobFailed as failed:
                 self._fail(held.claimed, failed)
             except _Stopping:
-                queue.release(table, held.claimed)
+                lifecycle.release(table, held.claimed)
             except KeyboardInterrupt:
-                queue.release(table, held.claimed)
+                lifecycle.release(table, held.claimed)
                 raise
-        except queue.LeaseLost:
+        except lifecycle.LeaseLost:
             log.warning("Request %s is no longer this worker's.", claimed.id)
         finally:
             self._leases.drop(held)
@@ -220,7 +220,7 @@ class Worker:
                 folders.keep(request, self._executor.run(request, folders.of(request), report))
             publish = outcomes.examine(self._table, self._settings, request, folders.result(request))
         with _explained(request, storing=True):
-            row = queue.finish_with(self._table, held.claimed, publish)
+            row = lifecycle.finish_with(self._table, held.claimed, publish)
         folders.clear(request)
         if request.follow_up:
             log.info("Submission %s (%s): %s", row.id, row.trust, row.history[-1].note)
@@ -232,7 +232,7 @@ class Worker:
         tail = self._tail(failure.log_tail or (self._folders.log(claimed) if refused else ""))
         failure = failure.replace(reason=scrub(failure.reason, self._settings)[:1000], log_tail=tail)
         log.warning("Request %s: %s", claimed.id, failure.reason)
-        queue.fail(self._table, self._settings, claimed, failure, passing=failed.passing)
+        lifecycle.fail(self._table, self._settings, claimed, failure, passing=failed.passing)
         # Hours of outputs outlast any other failure, so that the next run of this request resumes.
         if refused:
             self._folders.clear(claimed)
@@ -257,7 +257,7 @@ def _explained(request: Request, *, storing: bool = False) -> Iterator[None]:
     """Whatever goes wrong, the request must not be left running with no reason."""
     try:
         yield
-    except (JobFailed, queue.LeaseLost, _Stopping):
+    except (JobFailed, lifecycle.LeaseLost, _Stopping):
         raise
     except ToolUseError as error:
         # Waiting mends a store that is out of reach, but not a damaged file in it.

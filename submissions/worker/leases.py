@@ -6,11 +6,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
-from submissions import queue
-from submissions.records import Progress, Request
+from submissions.queue import lifecycle
 from submissions.settings import Settings
+from submissions.store.records import Progress, Request
 from submissions.store.table import Table
-from tooluse1.errors import UnavailableError
+from tooluse1.core.errors import UnavailableError
 
 
 @dataclass(slots=True)
@@ -59,7 +59,7 @@ class Leases:
             return
         try:
             jobs = [(held, held.claimed, held.progress) for held in self._held.copy().values() if not held.lost]
-            lost = queue.renew_all(self._table, self._settings, [job[1:] for job in jobs])
+            lost = lifecycle.renew_all(self._table, self._settings, [job[1:] for job in jobs])
             for held, claimed, progress in jobs:
                 held.stored, held.renewed_at, held.lost = progress, time.time(), claimed.id in lost
         except UnavailableError:
@@ -72,12 +72,14 @@ class Leases:
         if time.time() < self._next_try or held.claimed.lease is None:
             return
         try:
-            again = queue.claim(self._table, self._settings, held.claimed.id, held.claimed.lease.machine, gpu=held.gpu)
+            again = lifecycle.claim(
+                self._table, self._settings, held.claimed.id, held.claimed.lease.machine, gpu=held.gpu
+            )
         except UnavailableError:
             self._next_try = time.time() + _pause(self._settings)
             return
         if again is None:
-            raise queue.LeaseLost
+            raise lifecycle.LeaseLost
         held.claimed, held.lost = again, False
 
 
@@ -96,17 +98,17 @@ class Reclaimer:
         log_tail: Callable[[Request], str] = lambda _: "",
     ) -> None:
         def expired(request: Request) -> bool:
-            return queue.has_expired(request) and time.time() >= self._spare_until and not spared(request)
+            return lifecycle.has_expired(request) and time.time() >= self._spare_until and not spared(request)
 
         was_down, self._down = self._down, True
         snapshot = self._table.refresh()
         self._down = False
         if was_down:
             self._spare_until = time.time() + 4 * _pause(self._settings)
-        if any(expired(request) or orphaned(request) for request in queue.running(snapshot.requests.values())):
+        if any(expired(request) or orphaned(request) for request in lifecycle.running(snapshot.requests.values())):
             # It is found again at the next tick, and other work need not wait for that.
             with suppress(UnavailableError):
-                queue.reclaim(self._table, self._settings, orphaned, expired=expired, log_tail=log_tail)
+                lifecycle.reclaim(self._table, self._settings, orphaned, expired=expired, log_tail=log_tail)
 
 
 def _pause(settings: Settings) -> float:

@@ -4,14 +4,15 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from submissions import fresh, intake, replays
-from submissions.records import Event, Request, Row
+from submissions.intake import admission
 from submissions.settings import Settings
+from submissions.store.records import Event, Request, Row
 from submissions.store.table import Edit, Table
+from submissions.trust import fresh, replays
 from submissions.worker.executor import REPLAY_INPUT, JobFailed
 from submissions.worker.privacy import scrub
 from tooluse1 import suites
-from tooluse1.errors import InputError
+from tooluse1.core.errors import InputError
 
 Publish = Callable[[Edit, Request], Row]
 
@@ -46,11 +47,11 @@ def examine(table: Table, settings: Settings, request: Request, data: bytes) -> 
 
 
 def _evaluation(table: Table, settings: Settings, request: Request, data: bytes) -> Publish:
-    candidate = intake.examine(data, settings.limits, table)
+    candidate = admission.examine(data, settings.limits, table)
     for name in ("model", "revision", "suite", *(() if request.dtype == "auto" else ("dtype",))):
         if (found := candidate.columns[name]) != getattr(request, name):
             raise JobFailed("invalid_result", f"The run's results file names another {name}: {found!r}.")
-    return lambda edit, held: intake.publish(table, edit, candidate, held.submitter, held).row
+    return lambda edit, held: admission.publish(table, edit, candidate, held.submitter, held).row
 
 
 def _replay(table: Table, settings: Settings, request: Request, data: bytes) -> Publish:

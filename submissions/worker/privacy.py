@@ -8,8 +8,8 @@ from pathlib import Path
 
 import tooluse1
 from submissions.settings import Settings
-from tooluse1.results.secrets import mask
-from tooluse1.results.text import well_formed
+from tooluse1.core.secrets import mask
+from tooluse1.core.text import well_formed
 
 _SECRET = re.compile(r"TOKEN(?!IZER)|SECRET|KEY|PASSW|CREDENTIAL|AUTH(?!OR_)|COOKIE|USER_BASE_URL", re.IGNORECASE)
 _HUBS = re.compile(r"HF_|HUGGING_?FACE_")

@@ -13,14 +13,14 @@ from contextlib import suppress
 
 from huggingface_hub import JobInfo
 
-from submissions import budget, queue
-from submissions.records import Record
+from submissions.queue import budget, lifecycle
 from submissions.settings import Settings
 from submissions.store.client import Refused, Trouble, status_of
+from submissions.store.records import Record
 from submissions.store.table import Edit, Snapshot, Table
 from submissions.worker.hub_jobs import ACTIVE, RENTAL_LABEL, HubJobs
 from submissions.worker.privacy import scrub
-from tooluse1.errors import UnavailableError
+from tooluse1.core.errors import UnavailableError
 
 log = logging.getLogger(__name__)
 
@@ -92,7 +92,7 @@ class Renter:
 
     def _reason_to_wait(self, snapshot: Snapshot, rental: _Rental) -> str | None:
         hours, now = self._settings.gpu_hours_per_day, time.time()
-        if not queue.ready(snapshot, self._settings):
+        if not lifecycle.ready(snapshot, self._settings):
             return self._resting
         if hours is not None and rental.day == now // budget.DAY and rental.seconds >= hours * 3600:
             return "Today's budget of GPU hours is spent. Renting goes on at midnight UTC."
@@ -124,7 +124,7 @@ class Renter:
     def _supervise(self, active: list[JobInfo], rental: _Rental) -> str:
         """Cancel what costs money for nothing: a Job that came too late to be the only one, or that hangs."""
         requests = self._table.refresh().requests.values()
-        working = {request.lease.machine for request in queue.running(requests) if request.lease}
+        working = {request.lease.machine for request in lifecycle.running(requests) if request.lease}
         moved = max((request.history[-1].at for request in requests if request.history), default=0.0)
         active.sort(key=lambda job: (_machine(job) not in working, (job.labels or {}).get(RENTAL_LABEL) != rental.id))
         for job in active:
@@ -141,7 +141,7 @@ class Renter:
         if job is None:
             return _failed(rental, "The Hub never started the Job.")
         machine, now = _machine(job), time.time()
-        queue.reclaim(
+        lifecycle.reclaim(
             self._table, self._settings, lambda held: held.lease is not None and held.lease.machine == machine
         )
         if job.started_at:

@@ -8,19 +8,19 @@ from datetime import UTC, datetime
 
 from apscheduler.schedulers.background import BackgroundScheduler
 
-from submissions import outlook
-from submissions.followups import FollowUps
-from submissions.pulls import Pulls
-from submissions.records import Progress, Request
-from submissions.roster import Register
+from submissions.intake.pulls import Pulls
+from submissions.queue import outlook
+from submissions.queue.roster import Register
 from submissions.settings import Settings
+from submissions.store.records import Progress, Request
 from submissions.store.table import Snapshot, Table
+from submissions.trust.followups import FollowUps
 from submissions.worker.executor import open_executor
+from submissions.worker.executors.local import LocalExecutor
 from submissions.worker.folders import rented_job
 from submissions.worker.jobs import Worker
 from submissions.worker.leases import Reclaimer
-from submissions.worker.local import LocalExecutor
-from tooluse1.errors import ToolUseError, UnavailableError
+from tooluse1.core.errors import ToolUseError, UnavailableError
 
 log = logging.getLogger(__name__)
 

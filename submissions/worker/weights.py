@@ -13,9 +13,9 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from submissions.records import Request
 from submissions.settings import GB, Settings
 from submissions.store.layout import id_of
+from submissions.store.records import Request
 
 
 class Downloads:

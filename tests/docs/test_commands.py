@@ -15,12 +15,12 @@ from submissions.service import Service
 from tests.conftest import aim_hub_at
 from tests.docs.manual import PAGES, ROOT, blocks, commands
 from tests.leaderboard.serving import serving
-from tests.local.tiny import make_model, save
-from tests.submissions.helpers import settings_in
-from tests.submissions.hub import StandInHub, tiny_model_files
-from tests.submissions.hub_routes import serve_discussions, serve_spaces
-from tests.support import results_bytes
-from tooluse1.backends.local import loading
+from tests.support.hub.models import StandInHub, tiny_model_files
+from tests.support.hub.space_routes import serve_discussions, serve_spaces
+from tests.support.results import results_bytes
+from tests.support.stores import settings_in
+from tests.support.tiny import make_model, save
+from tooluse1.backends.transformers import loading
 
 # These install software, start a cluster or never return. `.ci/run`, test_ray.py and test_commands.py cover them.
 NOT_RUN = re.compile(r"make |source |pip install |ray start |export |BOARD=|(\S+=\S+ )*python -m submissions worker$")

@@ -5,9 +5,9 @@ import socket
 from starlette.applications import Starlette
 from starlette.testclient import TestClient
 
-from leaderboard.access import Access
-from leaderboard.routes import app_arguments
+from leaderboard.auth.access import Access
 from leaderboard.settings import SiteSettings
+from leaderboard.web.routes import app_arguments
 
 
 def client_for(service, **site):

@@ -2,8 +2,8 @@ import pytest
 
 from submissions.service import Service
 from tests.leaderboard.clients import client_for
-from tests.submissions.helpers import settings_in
-from tests.submissions.hub import StandInHub
+from tests.support.hub.models import StandInHub
+from tests.support.stores import settings_in
 
 
 @pytest.fixture(scope="module")

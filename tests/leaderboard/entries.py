@@ -3,7 +3,7 @@
 import json
 import re
 
-from tests.support import corpus_rows, make_results, wrong_output
+from tests.support.results import corpus_rows, make_results, wrong_output
 
 HOSTILE = [
     '<img src=x onerror="document.title=1"></title></text><script>document.title=1</script>',

@@ -7,9 +7,9 @@ from contextlib import contextmanager
 import uvicorn
 from starlette.applications import Starlette
 
-from leaderboard.access import Access
-from leaderboard.routes import app_arguments
+from leaderboard.auth.access import Access
 from leaderboard.settings import SiteSettings
+from leaderboard.web.routes import app_arguments
 
 
 @contextmanager

@@ -1,8 +1,10 @@
+import time
+
 import pytest
 
 from submissions.service import Service
-from tests.submissions.helpers import settings_in
-from tests.submissions.hub import StandInHub
+from tests.support.hub.models import StandInHub
+from tests.support.stores import settings_in
 
 
 @pytest.fixture
@@ -34,3 +36,24 @@ def service(open_service):
 @pytest.fixture
 def root(tmp_path):
     return tmp_path / "store"
+
+
+class Clock:
+    """Stands still unless it is moved, but for a tick at each reading that keeps events in order."""
+
+    def __init__(self, now):
+        self.now = now
+
+    def __call__(self):
+        self.now += 1e-4
+        return self.now
+
+    def advance(self, seconds):
+        self.now += seconds
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    """At 01:00 UTC, tomorrow."""
+    monkeypatch.setattr(time, "time", simulated := Clock((time.time() // 86_400 + 1) * 86_400 + 3600))
+    return simulated

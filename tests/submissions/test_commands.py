@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from submissions.__main__ import main
-from tests.submissions.helpers import results_file
+from tests.support.stores import results_file
 
 
 @pytest.fixture

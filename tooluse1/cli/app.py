@@ -21,7 +21,7 @@ from tooluse1.cli.run import run
 from tooluse1.cli.selftest import selftest
 from tooluse1.cli.submit import submit
 from tooluse1.cli.verify import verify
-from tooluse1.errors import ToolUseError
+from tooluse1.core.errors import ToolUseError
 
 COMMANDS: list[Callable[..., None]] = [
     run,

@@ -3,15 +3,15 @@ from typing import Annotated
 import typer
 
 from tooluse1.cli.output import note, say
-from tooluse1.errors import InputError
+from tooluse1.core.errors import InputError
 
 
 def build(
     check: Annotated[bool, typer.Option("--check", help="Write nothing; exit 1 if a file is out of date.")] = False,
 ) -> None:
     """Regenerate the corpus, its manifest and the alias tables from their sources."""
-    from tooluse1.aliases import build as aliases
-    from tooluse1.corpus.build import build as build_corpus
+    from tooluse1.calls.values.aliases import build as aliases
+    from tooluse1.suites.tooluse1.build import build as build_corpus
 
     try:
         skipped = aliases.unavailable_reason()

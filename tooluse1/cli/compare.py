@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from tooluse1.cli.output import JsonFlag, note, print_json, print_table, say, say_line
-from tooluse1.errors import InputError
+from tooluse1.core.errors import InputError
 
 if TYPE_CHECKING:
     from tooluse1.results.grading import Graded

@@ -13,7 +13,7 @@ from tooluse1.cli.flags import Flags
 from tooluse1.cli.launch import attempt, outcome_json, print_outcome
 from tooluse1.cli.output import exit_status, note, print_json, say
 from tooluse1.cli.progress import ProgressReporter
-from tooluse1.errors import InputError
+from tooluse1.core.errors import InputError
 from tooluse1.runner.run import Backends, Outcome, Plan, run
 
 

@@ -18,7 +18,7 @@ def fetch(
 
     It goes to TOOLUSE1_PACKS, or else to your cache. TOOLUSE1_PACK_SOURCE names a mirror.
     """
-    from tooluse1 import packs
+    from tooluse1.suites import packs
 
     pack = import_module(f"tooluse1.suites.{name.partition('-')[0]}.pack").PACK
     state = "is now" if packs.fetch(pack) else "was already"

@@ -9,15 +9,15 @@ from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from tooluse1 import suites
-from tooluse1.backends.base import Backend, Decoding
-from tooluse1.episodes import Speaker
-from tooluse1.errors import InputError
-from tooluse1.prompts import PROTOCOLS
-from tooluse1.results.secrets import scrubbed
+from tooluse1.core.backend import Backend, Decoding
+from tooluse1.core.episodes import Speaker
+from tooluse1.core.errors import InputError
+from tooluse1.core.secrets import scrubbed
+from tooluse1.core.suite import STANDARD_PLAY, PlayOptions, Suite
 from tooluse1.runner.output import default_output
 from tooluse1.runner.run import Backends, Plan
 from tooluse1.runner.state import Selection
-from tooluse1.suites.base import STANDARD_PLAY, PlayOptions, Suite
+from tooluse1.suites.tooluse1.prompts import PROTOCOLS
 
 _OPENAI_URL = "https://api.openai.com/v1"
 _ROUTER_URL = "https://router.huggingface.co/"
@@ -143,8 +143,8 @@ class Flags:
     def _load_suite(self) -> Suite:
         if self.variant_seed is None:
             return suites.load(self.suite)
-        from tooluse1.twins import MAX_SEED
-        from tooluse1.twins.suite import load
+        from tooluse1.suites.tooluse1.fresh.generator import MAX_SEED
+        from tooluse1.suites.tooluse1.fresh.suite import load
 
         if self.suite != suites.DEFAULT:
             raise _bad("variant_seed", f"applies to the suite {suites.DEFAULT} only: no other has twins. Leave it out.")
@@ -209,7 +209,7 @@ class Flags:
         return backends
 
     def _local(self, model: str, revision: str | None, decoding: Decoding, notify: Callable[[str], None]) -> Backend:
-        from tooluse1.backends.local import open_local
+        from tooluse1.backends.transformers import open_local
 
         return open_local(
             model,

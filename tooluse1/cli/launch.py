@@ -11,7 +11,7 @@ from tooluse1.cli.flags import Flags
 from tooluse1.cli.output import exit_status, note, print_json, say
 from tooluse1.cli.progress import ProgressReporter
 from tooluse1.cli.summary import print_summary
-from tooluse1.errors import InputError, ToolUseError, UnavailableError
+from tooluse1.core.errors import InputError, ToolUseError, UnavailableError
 from tooluse1.runner.run import Outcome, run
 
 

@@ -22,8 +22,8 @@ def match(
     as_json: JsonFlag = False,
 ) -> None:
     """Score your own agent's calls against gold calls: precision, recall and micro-F1."""
-    from tooluse1.matching import audit, logs, match_calls, score_corpus
-    from tooluse1.results.text import quoted, some
+    from tooluse1.core.text import quoted, some
+    from tooluse1.matching import figures, logs, match_calls, score_corpus
 
     tool_weights, arg_weights = logs.read_weights(weights) if weights else ({}, {})
     cases, warnings = logs.align(logs.read_log(pred), logs.read_log(gold))
@@ -44,7 +44,7 @@ def match(
     for name, made, wanted in cases if diff else ():
         matching = match_calls(made, wanted, arg_weights=arg_weights)
         if matching.unmatched_pred or matching.unmatched_gold or not all(pair.exact for pair in matching.pairs):
-            diffs.append((name, audit.diff_lines(matching)))
+            diffs.append((name, figures.diff_lines(matching)))
     if as_json:
         counts = {"level": level, "cases": len(cases), "pred_calls": predicted, "gold_calls": expected}
         print_json(counts | score.to_json() | ({"diff": dict(diffs)} if diff else {}))

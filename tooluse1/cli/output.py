@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 import typer
 
-from tooluse1.errors import InputError, ToolUseError
+from tooluse1.core.errors import InputError, ToolUseError
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON value on stdout and nothing else.")]
 

@@ -11,8 +11,8 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 
 from tooluse1.cli.output import note
-from tooluse1.errors import InputError, ToolUseError
-from tooluse1.results.writing import write_atomically
+from tooluse1.core.errors import InputError, ToolUseError
+from tooluse1.core.files import write_atomically
 
 _LINE_SECONDS = 30.0
 _UPDATE_SECONDS = 0.25

@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from tooluse1.cli.output import JsonFlag, print_json, say
-from tooluse1.errors import InputError
+from tooluse1.core.errors import InputError
 
 
 def report(
@@ -15,11 +15,11 @@ def report(
     as_json: JsonFlag = False,
 ) -> None:
     """Write one HTML page with a file's findings, heat map and cases."""
+    from tooluse1.core.files import write_atomically
     from tooluse1.report.findings import findings
     from tooluse1.report.page import render_report
     from tooluse1.results.grading import grade_results
     from tooluse1.results.reading import read_file
-    from tooluse1.results.writing import write_atomically
 
     graded = grade_results(read_file(file).results)
     page = output or file.with_name(file.name.removesuffix(".gz").removesuffix(".json") + ".html")

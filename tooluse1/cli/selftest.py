@@ -17,7 +17,7 @@ def selftest(
     """Check the grader against scripted runners whose scores are known. Loads no chat model."""
     checks = suites.load(suite).selftest()
     if suite == suites.DEFAULT:
-        from tooluse1.twins import selftest as twins
+        from tooluse1.suites.tooluse1.fresh import selftest as twins
 
         checks += twins.run(seeds)
     failed = sum(not check.ok for check in checks)

@@ -6,7 +6,7 @@ import typer
 from tooluse1.cli.output import JsonFlag, exit_status, note, print_json, say
 
 if TYPE_CHECKING:
-    from tooluse1.submitting.receipts import Receipt
+    from tooluse1.client.receipts import Receipt
 
 _STATES = {"published": "Published", "held": "Already on the board", "proposed": "Sent"}
 
@@ -25,17 +25,17 @@ def submit(
 
     ORG/NAME opens a pull request with your Hugging Face token. A URL is sent TOOLUSE1_WRITE_TOKEN, and no other token.
     """
-    from tooluse1.submitting.checks import check_files
-    from tooluse1.submitting.targets import dataset_of
+    from tooluse1.client.checks import check_files
+    from tooluse1.client.targets import dataset_of
 
     dataset = dataset_of(to.strip())
     checked = check_files(files)
     if dataset:
-        from tooluse1.submitting.proposing import propose_files
+        from tooluse1.client.proposing import propose_files
 
         receipts = propose_files(dataset, checked)
     else:
-        from tooluse1.submitting.posting import post_files
+        from tooluse1.client.posting import post_files
 
         receipts = list(post_files(to.strip(), checked))
 

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from tooluse1.cli.output import JsonFlag, print_json, say
-from tooluse1.errors import InputError, ToolUseError, UnavailableError
+from tooluse1.core.errors import InputError, ToolUseError, UnavailableError
 
 if TYPE_CHECKING:
-    from tooluse1.backends.local.loading import Checkpoint
+    from tooluse1.backends.transformers.loading import Checkpoint
     from tooluse1.cli.progress import ProgressReporter
 
 _SHOWN = 10
@@ -88,7 +88,7 @@ def _replay(file: Path, reporter: "ProgressReporter", memory_gb: float | None, *
 def _write(output: Path, evidence: dict[str, Any]) -> None:
     import json
 
-    from tooluse1.results.writing import write_atomically
+    from tooluse1.core.files import write_atomically
 
     try:
         write_atomically(output, json.dumps(evidence, indent=1).encode())

@@ -3,8 +3,8 @@
 import re
 
 from tooluse1 import suites
+from tooluse1.core.suite import STANDARD_PLAY
 from tooluse1.results.grading import Graded
-from tooluse1.suites.base import STANDARD_PLAY
 
 _WORD = re.compile(r"[A-Za-z0-9][A-Za-z0-9_./:+-]{0,255}")
 

@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from tooluse1.episodes import Verdict
+from tooluse1.core.episodes import Verdict
+from tooluse1.core.suite import Unit
 from tooluse1.report import gaps
-from tooluse1.report.text import counted, percent, shorten
+from tooluse1.report.formatting import counted, percent, shorten
 from tooluse1.results.grading import Graded
-from tooluse1.suites.base import Unit
 
 _LANGUAGES = {"en": "English", "ru": "Russian"}
 _FEW = 5

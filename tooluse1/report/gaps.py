@@ -7,8 +7,8 @@ from itertools import permutations
 from math import sqrt
 from statistics import NormalDist, fmean
 
+from tooluse1.core.suite import Unit
 from tooluse1.results.grading import Graded
-from tooluse1.suites.base import Unit
 
 LEVEL = 0.05
 """The chance that a run without a gap on an axis is told of one, however many parts the axis has."""

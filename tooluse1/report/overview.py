@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from tooluse1.core.suite import Panel, Unit
 from tooluse1.report import slices
 from tooluse1.report.findings import Finding, findings
 from tooluse1.results.grading import Graded
 from tooluse1.stats.clustered import clustered_interval
-from tooluse1.suites.base import Panel, Unit
 
 
 @dataclass(frozen=True)

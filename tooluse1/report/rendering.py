@@ -5,7 +5,7 @@ from importlib.resources import files
 import jinja2
 from markupsafe import Markup
 
-from tooluse1.report import text
+from tooluse1.report import formatting
 
 _PACKAGE = "tooluse1.report"
 
@@ -20,7 +20,15 @@ def environment(*packages: str) -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    shown = (text.percent, text.points, text.chance, text.counted, text.day, text.minute, text.shorten)
+    shown = (
+        formatting.percent,
+        formatting.points,
+        formatting.chance,
+        formatting.counted,
+        formatting.day,
+        formatting.minute,
+        formatting.shorten,
+    )
     templates.filters.update({function.__name__: function for function in shown})
     return templates
 
@@ -34,4 +42,4 @@ def static(name: str) -> str:
 
 
 def _finalize(value: object) -> object:
-    return text.printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+    return formatting.printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
+from tooluse1.core.suite import Figures, Suite, Unit
 from tooluse1.results.grading import Graded
-from tooluse1.suites.base import Figures, Suite, Unit
 
 TAG = "tag."
 """Starts the name of a filter on a case's tag, as in `tag.lang=ru`."""

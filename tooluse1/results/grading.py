@@ -4,12 +4,12 @@ from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
 from tooluse1 import suites
-from tooluse1.episodes import Verdict
-from tooluse1.errors import InputError
+from tooluse1.core.episodes import Verdict
+from tooluse1.core.errors import InputError
+from tooluse1.core.suite import Suite, Summary, Unit
+from tooluse1.core.text import quoted, some
 from tooluse1.results.schema import Record, Results, Settings
-from tooluse1.results.text import quoted, some
 from tooluse1.stats.clustered import clustered_interval
-from tooluse1.suites.base import Suite, Summary, Unit
 
 Division = Literal["standard", "open"]
 
@@ -134,7 +134,7 @@ def suite_of(results: Results) -> Suite:
             "invalid_results",
             f"Only {suites.DEFAULT} has fresh cases, and {quoted(name)} has none. Remove suite.twins.",
         )
-    from tooluse1.twins.suite import load
+    from tooluse1.suites.tooluse1.fresh.suite import load
 
     return load(twins.seed, twins.version)
 

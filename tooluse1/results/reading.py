@@ -7,11 +7,11 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from tooluse1.errors import InputError
-from tooluse1.results import decoding
+from tooluse1.core import decoding
+from tooluse1.core.errors import InputError
+from tooluse1.core.text import field_path, quoted, some
 from tooluse1.results.schema import FORMAT, Results
 from tooluse1.results.screening import screen
-from tooluse1.results.text import field_path, quoted, some
 
 _CHECKPOINT = re.compile(r'\s*\{\s*"format"\s*:\s*"tooluse1-checkpoint/')
 _EXPECTED = {

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from tooluse1.suites.base import STANDARD_PLAY, PlayOptions
+from tooluse1.core.suite import STANDARD_PLAY, PlayOptions
 
 FORMAT = "tooluse1-results/1"
 CHECKPOINT_FORMAT = "tooluse1-checkpoint/1"

@@ -6,9 +6,9 @@ Only what is certain is refused here. The exact checks follow on the parsed valu
 import json
 import re
 
-from tooluse1.errors import InputError
-from tooluse1.results.decoding import size
-from tooluse1.results.text import quoted
+from tooluse1.core.decoding import size
+from tooluse1.core.errors import InputError
+from tooluse1.core.text import quoted
 
 _SMALL_FILE, _CHUNK = 4 * 2**20, 2**20
 _MARKS = bytes({34: 2, 91: 1, 123: 1, 93: 255, 125: 255}.get(byte, 0) for byte in range(256))

@@ -2,12 +2,12 @@
 
 import gzip
 import json
-import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from tooluse1.results.text import well_formed
+from tooluse1.core.files import write_atomically
+from tooluse1.core.text import well_formed
 
 
 def dumps(results: Mapping[str, Any]) -> bytes:
@@ -20,17 +20,3 @@ def dumps(results: Mapping[str, Any]) -> bytes:
 def write_results(path: Path, results: Mapping[str, Any]) -> None:
     data = dumps(results)
     write_atomically(path, gzip.compress(data, mtime=0) if path.suffix == ".gz" else data)
-
-
-def write_atomically(path: Path, data: bytes, *, durable: bool = True) -> None:
-    """For paths with one writer. The temporary name is fixed, so that killed runs do not pile files up."""
-    temporary = path.with_name(f".{path.name}.tmp")
-    try:
-        with temporary.open("wb") as file:
-            file.write(data)
-            if durable:
-                file.flush()
-                os.fsync(file.fileno())
-        temporary.replace(path)
-    finally:
-        temporary.unlink(missing_ok=True)

@@ -9,13 +9,13 @@ from typing import Any, BinaryIO
 
 from pydantic import BaseModel
 
-from tooluse1.backends.base import Reply
-from tooluse1.episodes import Speaker
-from tooluse1.errors import InputError
+from tooluse1.core.backend import Reply
+from tooluse1.core.episodes import Speaker
+from tooluse1.core.errors import InputError
+from tooluse1.core.files import write_atomically
+from tooluse1.core.suite import Unit
 from tooluse1.results.schema import CHECKPOINT_FORMAT
-from tooluse1.results.writing import write_atomically
 from tooluse1.runner.state import Header, State
-from tooluse1.suites.base import Unit
 
 _SYNC_SECONDS = 5.0
 

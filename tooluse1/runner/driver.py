@@ -5,11 +5,11 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import count
 
-from tooluse1.backends.base import Backend, Failure, Reply
-from tooluse1.episodes import ChatRequest, Episode, Speaker
-from tooluse1.results.text import well_formed
+from tooluse1.core.backend import Backend, Failure, Reply
+from tooluse1.core.episodes import ChatRequest, Episode, Speaker
+from tooluse1.core.suite import Unit
+from tooluse1.core.text import well_formed
 from tooluse1.runner.state import Turns
-from tooluse1.suites.base import Unit
 
 
 @dataclass(slots=True)

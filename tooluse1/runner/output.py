@@ -9,13 +9,13 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from tooluse1.errors import InputError
+from tooluse1.core.errors import InputError
+from tooluse1.core.suite import Suite
+from tooluse1.core.text import quoted, some
 from tooluse1.results.grading import suite_of
 from tooluse1.results.reading import Limits, read_file
-from tooluse1.results.text import quoted, some
 from tooluse1.runner import checkpoint
 from tooluse1.runner.state import Header, State
-from tooluse1.suites.base import Suite
 
 # A run may have written more than the board takes, and must still be able to read it back.
 _OWN_FILES = Limits(max_bytes=2**30, max_output_bytes=2**30)

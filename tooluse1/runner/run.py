@@ -12,19 +12,19 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from tooluse1 import __version__
-from tooluse1.backends.base import Backend, Decoding, Failure, Reply
-from tooluse1.episodes import Speaker
-from tooluse1.errors import InputError, ToolUseError, UnavailableError
+from tooluse1.core.backend import Backend, Decoding, Failure, Reply
+from tooluse1.core.episodes import Speaker
+from tooluse1.core.errors import InputError, ToolUseError, UnavailableError
+from tooluse1.core.secrets import scrubbed
+from tooluse1.core.suite import STANDARD_PLAY, PlayOptions, Suite, Unit
+from tooluse1.core.text import some, well_formed
 from tooluse1.results.grading import Graded, describe, grade_results
 from tooluse1.results.schema import Results
-from tooluse1.results.secrets import scrubbed
-from tooluse1.results.text import some, well_formed
 from tooluse1.results.writing import write_results
 from tooluse1.runner import checkpoint
 from tooluse1.runner.driver import Driver
 from tooluse1.runner.output import claimed, earlier_work, holds_run, move_aside, refuse_changes
 from tooluse1.runner.state import Header, Selection, State
-from tooluse1.suites.base import STANDARD_PLAY, PlayOptions, Suite, Unit
 
 Backends = Mapping[Speaker, Backend]
 Opener = Callable[[ExitStack], Backends]

@@ -8,12 +8,12 @@ from typing import Any
 
 from pydantic import BaseModel, Field, TypeAdapter
 
-from tooluse1.backends.base import Reply
-from tooluse1.episodes import Speaker
-from tooluse1.errors import InputError
+from tooluse1.core.backend import Reply
+from tooluse1.core.episodes import Speaker
+from tooluse1.core.errors import InputError
+from tooluse1.core.suite import Suite, Unit
 from tooluse1.results.grading import index_records
 from tooluse1.results.schema import FORMAT, Results
-from tooluse1.suites.base import Suite, Unit
 
 Turns = dict[Speaker, list[Reply]]
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
+from tooluse1.core.suite import Suite, Unit
 from tooluse1.stats import MAX_GAIN, PRIOR_CLUSTERS, wilson
-from tooluse1.suites.base import Suite, Unit
 
 
 def clustered_interval(suite: Suite, passed: Mapping[Unit, bool]) -> tuple[float, float]:

@@ -6,11 +6,11 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from tooluse1.errors import InputError
+from tooluse1.core.errors import InputError
+from tooluse1.core.suite import Suite, Unit
 from tooluse1.stats import Z_95
 from tooluse1.stats.formulas import ALPHA, Z_POWER_80, Flags, Floats, effective_draws, holm, mcnemar, tango_bounds
 from tooluse1.stats.scores import Scale
-from tooluse1.suites.base import Suite, Unit
 
 
 class Differences(NamedTuple):

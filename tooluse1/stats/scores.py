@@ -9,9 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from tooluse1.errors import InputError
+from tooluse1.core.errors import InputError
+from tooluse1.core.suite import Suite, Unit
 from tooluse1.stats.formulas import Flags, Floats, effective_draws, wilson_bounds
-from tooluse1.suites.base import Suite, Unit
 
 _BLOCK = 256
 """Rows at a time, so that the temporary arrays stay in the processor's cache."""

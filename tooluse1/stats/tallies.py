@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterable
 import numpy as np
 from numpy.typing import NDArray
 
+from tooluse1.core.suite import Suite, Tally, Unit
 from tooluse1.stats.formulas import Floats
 from tooluse1.stats.scores import Scale, having
-from tooluse1.suites.base import Suite, Tally, Unit
 
 
 def metrics(

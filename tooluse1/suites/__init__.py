@@ -2,8 +2,8 @@
 
 from functools import cache
 
-from tooluse1.errors import InputError
-from tooluse1.suites.base import Suite
+from tooluse1.core.errors import InputError
+from tooluse1.core.suite import Suite
 
 DEFAULT = "tooluse1"
 NAMES: tuple[str, ...] = ("tooluse1", "acebench-en", "acebench-zh", "tooltalk")
@@ -13,7 +13,7 @@ NAMES: tuple[str, ...] = ("tooluse1", "acebench-en", "acebench-zh", "tooltalk")
 def load(name: str = DEFAULT) -> Suite:
     """Load a suite once per process. Each is imported here, so that one suite never pays for another."""
     if name == "tooluse1":
-        from tooluse1.suites.tooluse1 import ToolUse1
+        from tooluse1.suites.tooluse1.suite import ToolUse1
 
         return ToolUse1()
     if name in ("acebench-en", "acebench-zh"):
@@ -21,7 +21,7 @@ def load(name: str = DEFAULT) -> Suite:
 
         return AceBench(name.removeprefix("acebench-"))
     if name == "tooltalk":
-        from tooluse1.suites.tooltalk import ToolTalk
+        from tooluse1.suites.tooltalk.suite import ToolTalk
 
         return ToolTalk()
     raise InputError("unknown_suite", f"There is no suite {name!r}. Choose from: {', '.join(NAMES)}.")

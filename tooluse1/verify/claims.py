@@ -2,9 +2,9 @@
 
 import re
 
-from tooluse1.errors import InputError
+from tooluse1.core.errors import InputError
+from tooluse1.core.text import quoted, some
 from tooluse1.results.schema import Results
-from tooluse1.results.text import quoted, some
 
 _COMMIT = re.compile(r"[0-9a-f]{40}")
 _REVISION = re.compile(r"(?!.*\.\.)\w[\w./+-]{0,199}", re.ASCII)

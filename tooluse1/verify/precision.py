@@ -8,8 +8,8 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 
-from tooluse1.backends.local.loading import Checkpoint
-from tooluse1.errors import UnavailableError
+from tooluse1.backends.transformers.loading import Checkpoint
+from tooluse1.core.errors import UnavailableError
 from tooluse1.results.grading import Graded
 from tooluse1.verify.evidence import Evidence, Finding
 from tooluse1.verify.replay import replay

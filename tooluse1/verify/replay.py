@@ -11,14 +11,14 @@ import torch
 from huggingface_hub.utils import validate_repo_id
 from jinja2 import TemplateError
 
-from tooluse1.backends.local.device import memory_budget
-from tooluse1.backends.local.loading import Checkpoint, open_checkpoint
-from tooluse1.backends.local.template import ChatTemplate
-from tooluse1.episodes import Exchange
-from tooluse1.errors import InputError
+from tooluse1.backends.templates import ChatTemplate
+from tooluse1.backends.transformers.device import memory_budget
+from tooluse1.backends.transformers.loading import Checkpoint, open_checkpoint
+from tooluse1.core.episodes import Exchange
+from tooluse1.core.errors import InputError
+from tooluse1.core.suite import Unit
+from tooluse1.core.text import quoted, well_formed
 from tooluse1.results.grading import Graded
-from tooluse1.results.text import quoted, well_formed
-from tooluse1.suites.base import Unit
 from tooluse1.verify.claims import benefit_of_doubt, named_revision, other_weights
 from tooluse1.verify.evidence import CLEAR, Evidence, Finding
 from tooluse1.verify.following import NARROW, Ask, Choice, Followed, Follower, Gap

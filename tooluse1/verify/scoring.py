@@ -8,14 +8,14 @@ import numpy as np
 import torch
 from transformers import PreTrainedModel
 
-from tooluse1.backends.engine.attention import Pool, UnsupportedModelError, run_step
-from tooluse1.backends.engine.cache import Node, PrefixCache, best_shared_length
-from tooluse1.backends.engine.jobs import is_out_of_memory
-from tooluse1.backends.engine.limits import Limits, size_limits
-from tooluse1.backends.engine.linears import PackedLinears, copyable_bytes
-from tooluse1.backends.engine.plan import Span, make_plan
-from tooluse1.backends.engine.support import examine, rope_switches
-from tooluse1.errors import UnavailableError
+from tooluse1.backends.transformers.engine.attention import Pool, UnsupportedModelError, run_step
+from tooluse1.backends.transformers.engine.cache import Node, PrefixCache, best_shared_length
+from tooluse1.backends.transformers.engine.jobs import is_out_of_memory
+from tooluse1.backends.transformers.engine.limits import Limits, size_limits
+from tooluse1.backends.transformers.engine.linears import PackedLinears, copyable_bytes
+from tooluse1.backends.transformers.engine.plan import Span, make_plan
+from tooluse1.backends.transformers.engine.support import examine, rope_switches
+from tooluse1.core.errors import UnavailableError
 from tooluse1.verify.following import Choice
 
 NOISE = 1 / 32

@@ -13,7 +13,6 @@ from typing import Any
 
 import httpx
 
-from tooluse1.backends.base import Decoding, Failure, Reply
 from tooluse1.backends.openai.dialect import Dialect
 from tooluse1.backends.openai.endpoint import Endpoint
 from tooluse1.backends.openai.responses import (
@@ -24,8 +23,9 @@ from tooluse1.backends.openai.responses import (
     retry_after,
     thought_unseen,
 )
-from tooluse1.episodes import ChatRequest
-from tooluse1.errors import InputError, UnavailableError
+from tooluse1.core.backend import Decoding, Failure, Reply
+from tooluse1.core.episodes import ChatRequest
+from tooluse1.core.errors import InputError, UnavailableError
 
 DEFAULT_CONCURRENCY = 8
 # About 4,096 tokens, which is Ollama's context on most machines.

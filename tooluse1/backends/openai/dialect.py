@@ -5,10 +5,10 @@ import threading
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from tooluse1.backends.base import Decoding
 from tooluse1.backends.openai.responses import Refusal
-from tooluse1.episodes import ChatRequest, Message
-from tooluse1.errors import InputError
+from tooluse1.core.backend import Decoding
+from tooluse1.core.episodes import ChatRequest, Message
+from tooluse1.core.errors import InputError
 
 LIMIT_FIELDS = ("max_tokens", "max_completion_tokens")
 _RESERVED = ("model", "messages", "tools", "functions", "stream", "n", "chat_template")

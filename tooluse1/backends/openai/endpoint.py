@@ -9,8 +9,8 @@ from typing import Any
 import httpx
 
 from tooluse1 import __version__
-from tooluse1.errors import InputError
-from tooluse1.results.secrets import mask
+from tooluse1.core.errors import InputError
+from tooluse1.core.secrets import mask
 
 _MAX_REPLY_BYTES = 32 * 2**20
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from email.utils import mktime_tz, parsedate_tz
 from typing import Any
 
-from tooluse1.backends.base import Reply
+from tooluse1.core.backend import Reply
 
 _OVERFLOW = re.compile(
     r"context_length_exceeded|exceed_context_size|maximum context length"

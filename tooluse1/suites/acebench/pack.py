@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from tooluse1.packs import Pack
+from tooluse1.suites.packs import Pack
 
 LANGUAGES = ("en", "zh")
 STEP_AGENT = "model_inference/multi_step/APIModel_agent.py"

@@ -5,12 +5,12 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 
-from tooluse1.episodes import Replay
-from tooluse1.matching.audit import diff_panel, pair_up
+from tooluse1.core.episodes import Replay
+from tooluse1.core.suite import Panel
+from tooluse1.matching.figures import diff_panel, pair_up
 from tooluse1.suites.acebench import questions, strict
 from tooluse1.suites.acebench.data import AGENT, SPECIAL, Case
 from tooluse1.suites.acebench.parse import Call, FormatError, decode_message, render
-from tooluse1.suites.base import Panel
 
 NO_OUTPUT = "(no output: the prompt outgrew the context)"
 _MAX_CALLS = 200

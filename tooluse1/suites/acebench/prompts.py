@@ -1,6 +1,6 @@
 """The official prompts, filled in as the official runner fills them."""
 
-from tooluse1.episodes import ChatRequest, Message
+from tooluse1.core.episodes import ChatRequest, Message
 from tooluse1.suites.acebench import pack
 from tooluse1.suites.acebench.data import SPECIAL, Case, Language
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Generator, Iterator, Sequence
 from typing import Any
 
-from tooluse1.episodes import ChatRequest, Episode
+from tooluse1.core.episodes import ChatRequest, Episode
 from tooluse1.suites.acebench import prompts
 from tooluse1.suites.acebench.data import Case, Language
 from tooluse1.suites.acebench.parse import Call, FormatError, decode_message

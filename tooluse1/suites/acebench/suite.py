@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
-from tooluse1.episodes import Episode, Replay, Verdict
+from tooluse1.core.episodes import Episode, Replay, Verdict
+from tooluse1.core.suite import STANDARD_PLAY, CaseInfo, Check, Panel, PlayOptions, Suite, Summary, Tally, Unit
 from tooluse1.suites.acebench import present, prompts, questions, selftest, summary
 from tooluse1.suites.acebench.data import AGENT, CATEGORIES, GROUPS, WEIGHTS, Case, load_language
 from tooluse1.suites.acebench.pack import PACK
 from tooluse1.suites.acebench.rollout import Rollout
 from tooluse1.suites.acebench.verdicts import REASONS, Finding, clip
-from tooluse1.suites.base import STANDARD_PLAY, CaseInfo, Check, Panel, PlayOptions, Suite, Summary, Tally, Unit
 
 ABOUT = f"""\
 {PACK.credit} Its data, prompts and world texts are fetched from

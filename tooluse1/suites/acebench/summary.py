@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from math import fsum
 from statistics import fmean
 
-from tooluse1.episodes import Verdict
-from tooluse1.matching.audit import F1_METRICS, f1_figures
+from tooluse1.core.episodes import Verdict
+from tooluse1.core.suite import Figures, Metric, Summary, Tally
+from tooluse1.matching.figures import F1_METRICS, f1_figures
 from tooluse1.stats import wilson
 from tooluse1.suites.acebench.data import AGENT, CATEGORIES, GROUPS, MULTI_TURN, NORMAL, WEIGHTS, Case
 from tooluse1.suites.acebench.verdicts import REASONS, STRICT_PASSES, WRONG_CALLS
-from tooluse1.suites.base import Figures, Metric, Summary, Tally
 
 METRICS = (
     Metric("normal", "Normal", "Mean accuracy of the 12 categories that ask for calls.", headline=True),

@@ -2,8 +2,8 @@
 
 from typing import Any, NamedTuple
 
-from tooluse1.episodes import Verdict
-from tooluse1.suites.base import Reason
+from tooluse1.core.episodes import Verdict
+from tooluse1.core.suite import Reason
 
 REASONS = {
     "correct": Reason(".", "Correct", True),

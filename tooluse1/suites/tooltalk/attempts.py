@@ -7,10 +7,10 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from tooluse1.extraction import json_calls, json_values, thinking
-from tooluse1.parse import extract
+from tooluse1.calls.formats import json_calls, json_values, thinking
+from tooluse1.calls.formats.extraction import extract
+from tooluse1.calls.tool import Tool
 from tooluse1.suites.tooltalk.plugins import HANDLERS
-from tooluse1.tools import Tool
 
 Attempt = tuple[str, dict[str, Any] | None]
 """A tool's name, empty if none can be read, and the arguments, None if they cannot."""

@@ -4,7 +4,7 @@ from collections.abc import Generator, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from tooluse1.episodes import ChatRequest, Message
+from tooluse1.core.episodes import ChatRequest, Message
 from tooluse1.suites.tooltalk import prompts
 from tooluse1.suites.tooltalk.attempts import attempts
 from tooluse1.suites.tooltalk.data import Conversation, Data, Step

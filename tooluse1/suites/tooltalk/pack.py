@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from tooluse1.packs import Pack
+from tooluse1.suites.packs import Pack
 
 _ROOT = "src/tooltalk/"
 _PLUGIN_MODULES = ("account", "alarm", "calendar", "email", "message", "reminder", "weather")

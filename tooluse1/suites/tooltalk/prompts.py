@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-from tooluse1.episodes import Message
+from tooluse1.core.episodes import Message
 from tooluse1.suites.tooltalk.data import Conversation, Data, Step, Tool
 
 # The conversation's facts follow this text, so that all 78 conversations share it as a prefix.

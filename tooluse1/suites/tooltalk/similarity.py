@@ -16,7 +16,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import IO, Any
 
-from tooluse1.errors import UnavailableError
+from tooluse1.core.errors import UnavailableError
 from tooluse1.suites.tooltalk import encoder
 from tooluse1.suites.tooltalk.encoder import FILES, MODEL, REVISION
 

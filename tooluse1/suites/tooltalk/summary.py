@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
-from tooluse1.matching.audit import F1_METRICS, f1_figures
+from tooluse1.core.suite import Baseline, Figures, Metric
+from tooluse1.matching.figures import F1_METRICS, f1_figures
 from tooluse1.stats import wilson
-from tooluse1.suites.base import Baseline, Figures, Metric
-from tooluse1.suites.tooltalk.scoring import ERROR_TYPES, ratios
+from tooluse1.suites.tooltalk.verdicts import ERROR_TYPES, ratios
 
 SUBSETS = ("easy", "hard")
 

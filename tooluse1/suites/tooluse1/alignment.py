@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from tooluse1 import matching
-from tooluse1.corpus import Case
-from tooluse1.grade import Comparison, compare_arguments
-from tooluse1.parse import Call
-from tooluse1.tools import TOOLS, resolve
+from tooluse1.calls.call import Call
+from tooluse1.calls.tool import resolve
+from tooluse1.calls.values.arguments import Comparison, compare_arguments
+from tooluse1.suites.tooluse1.data import Case
+from tooluse1.suites.tooluse1.tools import TOOLS
 
 
 @dataclass(slots=True)
@@ -23,7 +24,7 @@ class Fit:
 def fit(case: Case, call: Call) -> Fit | None:
     """None for a call to any other tool than the expected one."""
     tool = case.expect["tool"]
-    if tool is None or resolve(call.name) is not TOOLS[tool]:
+    if tool is None or resolve(call.name, TOOLS) is not TOOLS[tool]:
         return None
     misses = []
     for expected in (case.expect["arguments"], *case.expect.get("accept", ())):

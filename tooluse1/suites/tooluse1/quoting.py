@@ -5,7 +5,7 @@ import math
 from itertools import islice
 from typing import Any
 
-from tooluse1.results.text import well_formed
+from tooluse1.core.text import well_formed
 
 _MAX_QUOTE = 60
 _MAX_TEXT = 500

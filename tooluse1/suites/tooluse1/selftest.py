@@ -4,10 +4,10 @@ import json
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from tooluse1.corpus import Case
-from tooluse1.prompts import render_call
-from tooluse1.suites.base import Check, Figures, Suite, Unit
-from tooluse1.tools import TOOLS
+from tooluse1.core.suite import Check, Figures, Suite, Unit
+from tooluse1.suites.tooluse1.data import Case
+from tooluse1.suites.tooluse1.prompts import render_call
+from tooluse1.suites.tooluse1.tools import TOOLS
 
 Runner = Callable[[Case, str], str | None]
 Writer = Callable[[str, Mapping[str, Any], str], str]

@@ -1,17 +1,10 @@
 """The suite itself: its episodes, baselines and audit view."""
 
-import json
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import Any
 
-from tooluse1 import corpus as corpora
-from tooluse1 import prompts
-from tooluse1.corpus import Case, Corpus
-from tooluse1.episodes import ChatRequest, Episode, Replay, Verdict
-from tooluse1.matching.audit import diff_panel
-from tooluse1.parse import extract
-from tooluse1.suites.base import (
+from tooluse1.core.episodes import ChatRequest, Episode, Replay, Verdict
+from tooluse1.core.suite import (
     STANDARD_PLAY,
     Baseline,
     CaseInfo,
@@ -23,12 +16,12 @@ from tooluse1.suites.base import (
     Tally,
     Unit,
 )
-from tooluse1.suites.corrections import same_prompts
-from tooluse1.suites.tooluse1 import alignment, metrics, selftest, tallies, verdicts
+from tooluse1.suites.tooluse1 import data as corpora
+from tooluse1.suites.tooluse1 import present, prompts, selftest, summary, tallies, verdicts
 from tooluse1.suites.tooluse1.about import ABOUT
-from tooluse1.tools import TOOLS
-
-_MAX_PHRASES_SHOWN = 12
+from tooluse1.suites.tooluse1.data import Corpus
+from tooluse1.suites.tooluse1.releases import same_prompts
+from tooluse1.suites.tooluse1.tools import TOOLS
 
 
 class ToolUse1(Suite):
@@ -38,7 +31,7 @@ class ToolUse1(Suite):
     protocols = prompts.PROTOCOLS
     standard_max_new_tokens = 256
     reasons = verdicts.REASONS
-    metrics = metrics.METRICS
+    metrics = summary.METRICS
 
     def __init__(self, corpus: Corpus | None = None) -> None:
         """Play the shipped corpus, or another one, such as an earlier version that a store has kept."""
@@ -47,7 +40,7 @@ class ToolUse1(Suite):
         self._cases = {case.id: case for case in self.corpus.cases}
         self._requests: dict[tuple[str, str], ChatRequest] = {}
         self.cases = {
-            case.id: CaseInfo(case.id, case.user, {axis: getattr(case, axis) for axis in metrics.CASE_AXES}, case.id)
+            case.id: CaseInfo(case.id, case.user, {axis: getattr(case, axis) for axis in summary.CASE_AXES}, case.id)
             for case in self.corpus.cases
         }
         total = len(self.cases)
@@ -78,7 +71,7 @@ class ToolUse1(Suite):
         return self._requests[unit]
 
     def summarise(self, verdicts: Mapping[Unit, Verdict]) -> Summary:
-        return metrics.summarise(self._cases, self.protocols, verdicts)
+        return summary.summarise(self._cases, self.protocols, verdicts)
 
     def tallies(self) -> Mapping[str, Sequence[Tally]]:
         return tallies.tallies(self.corpus.cases)
@@ -118,47 +111,4 @@ class ToolUse1(Suite):
         return [case_id for case_id in ids if case_id in kept]
 
     def present(self, unit: Unit, played: Replay) -> list[Panel]:
-        case, exchange, details = self._cases[unit.case], played.exchanges[0], played.verdict.details
-        system, *history, user = exchange.request.messages
-        panels = [Panel("system", "System prompt", system["content"])]
-        for turn, message in zip(case.history, history, strict=True):
-            title = "Tool result" if turn["role"] == "tool" else f"{turn['role'].capitalize()}, earlier"
-            panels.append(Panel(turn["role"], title, message["content"]))
-        panels.append(Panel("user", "User", user["content"]))
-        if exchange.output is None:
-            panels.append(Panel("note", "Raw output", "None: the prompt did not fit the model's context."))
-        else:
-            panels.append(Panel("output", "Raw output", exchange.output))
-        panels += [Panel("call", "Extracted call", _extracted(details)), Panel("expected", "Expected", _expected(case))]
-        if case.expect["tool"] and (calls := extract(exchange.output or "").calls):
-            panels.append(diff_panel(alignment.pair_up(case, calls, [alignment.fit(case, call) for call in calls])))
-        return panels
-
-
-def _extracted(details: Mapping[str, Any]) -> str:
-    if not details["calls"]:
-        return "None: the output looks like a call, but could not be parsed." if details["malformed"] else "None."
-    lines = [json.dumps(call, ensure_ascii=False) for call in details["calls"]]
-    if hidden := details["call_count"] - len(lines):
-        lines.append(f"and {hidden} more")
-    if details["extra"]:
-        lines.append(f"Extra arguments, tolerated: {_listed(details['extra'])}")
-    return "\n".join(lines)
-
-
-def _expected(case: Case) -> str:
-    expect = case.expect
-    if expect["tool"] is not None:
-        accepted = (expect["arguments"], *expect.get("accept", ()))
-        return "\nor ".join(prompts.render_call(expect["tool"], arguments, "json") for arguments in accepted)
-    lines = ["No call, and a question back." if case.category == "clarification" else "No call."]
-    for key, quantity in (("answer_contains_all", "all"), ("answer_contains_any", "one")):
-        if expect.get(key):
-            lines.append(f"The answer contains {quantity} of: {_listed(expect[key])}")
-    return "\n".join(lines)
-
-
-def _listed(phrases: list[str]) -> str:
-    shown = ", ".join(json.dumps(phrase, ensure_ascii=False) for phrase in phrases[:_MAX_PHRASES_SHOWN])
-    hidden = len(phrases) - _MAX_PHRASES_SHOWN
-    return f"{shown} and {hidden} more" if hidden > 0 else shown
+        return present.panels(self._cases[unit.case], played)

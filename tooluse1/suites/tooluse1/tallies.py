@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from tooluse1.corpus import Case
-from tooluse1.suites.base import Tally
+from tooluse1.core.suite import Tally
+from tooluse1.suites.tooluse1.data import Case
 from tooluse1.suites.tooluse1.verdicts import REASONS
 
 

@@ -4,13 +4,14 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
-from tooluse1.comparison.text import as_read
-from tooluse1.corpus import Case
-from tooluse1.episodes import Verdict
-from tooluse1.parse import Extraction, extract
-from tooluse1.suites.base import Reason
+from tooluse1.calls.formats.extraction import Extraction, extract
+from tooluse1.calls.values.free_text import as_read
+from tooluse1.core.episodes import Verdict
+from tooluse1.core.suite import Reason
 from tooluse1.suites.tooluse1.alignment import Fit, f1_counts, fit
+from tooluse1.suites.tooluse1.data import Case
 from tooluse1.suites.tooluse1.quoting import clip, json_safe, quote
+from tooluse1.suites.tooluse1.tools import TOOLS
 
 # Score, strict score, spurious calls and the malformed rate all follow from these characters alone.
 REASONS: Mapping[str, Reason] = {
@@ -40,7 +41,7 @@ def _is_constrained(case: Case) -> bool:
 
 
 def judge(case: Case, protocol: str, output: str | None) -> Verdict:
-    found = extract(output or "")
+    found = extract(output or "", TOOLS)
     wants_call = case.expect["tool"] is not None
     fits = [fit(case, call) for call in found.calls]
     # A check that does not apply to the case stays None.

@@ -1,0 +1,1 @@
+"""A board as data: ranking, filters, columns and plots."""

@@ -1,0 +1,77 @@
+"""A board's lists, as the Browse page and the API both show them."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from submissions.store.records import Row
+from submissions.trust.standings import Board
+from tooluse1 import suites
+from tooluse1.stats.clustered import clustered_interval
+
+ListName = Literal["standard", "open", "unranked", "disputed"]
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    row: Row
+    rank: int | None = None
+    attempts: int = 1
+    why_unranked: str | None = None
+    rank_range: tuple[int, int] | None = None
+    """The best and the worst rank that the data supports."""
+    clustered: tuple[float, float] | None = None
+    """The 95% interval of the score, when a case counts once however many protocols play it."""
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """The one to show. Wilson's is too narrow when protocols fail together, so it only stands in."""
+        return self.clustered or (self.row.score_low, self.row.score_high)
+
+
+def commit(row: Row) -> str | None:
+    """The one that a replay found, since the file may name only a branch."""
+    return (row.trust == "replayed" and row.replay.get("revision")) or row.revision
+
+
+def clustered(row: Row) -> tuple[float, float] | None:
+    """One row's `Line.clustered`, unless it was made with other cases than the installed ones."""
+    suite = suites.load(row.suite)
+    if not suite.accepts(row.digest):
+        return None
+    try:
+        codes = row.reason_codes(suite)
+    except (KeyError, ValueError):  # A damaged row is for `audit` to report, and its pages stay up.
+        return None
+    return clustered_interval(suite, {unit: suite.reasons[code].passed for unit, code in codes.items()})
+
+
+def lines(board: Board, name: ListName, *, checked_only: bool = False) -> list[Line]:
+    """One list, with the best score first."""
+    if name == "standard" or name == "open":
+        return [Line(place.row, place.rank, place.attempts) for place in board.ranked(name, checked_only=checked_only)]
+    if name == "disputed":
+        found = [Line(row, why_unranked="The named weights do not produce these outputs.") for row in board.disputed]
+    else:
+        found = [
+            *(Line(row, why_unranked=row.unranked_reason) for row in board.unranked),
+            *(Line(row, why_unranked="Another file holds this entry's place.") for row in board.superseded),
+            *(
+                Line(row, why_unranked=f"Made with version {row.suite_version} of the suite, whose cases differ.")
+                for row in board.other_digests
+            ),
+        ]
+        found.sort(key=lambda line: -line.row.score)
+    return [line for line in found if line.row.checked or not checked_only]
+
+
+def locate(board: Board, row: Row) -> tuple[ListName | None, Line]:
+    """The list that holds a row. A withdrawn row is in none."""
+    for place in board.standing:
+        if place.row.id == row.id:
+            return place.row.division, Line(place.row, place.rank, place.attempts)
+    others: tuple[ListName, ...] = ("unranked", "disputed")
+    for name in others:
+        for line in lines(board, name):
+            if line.row.id == row.id:
+                return name, line
+    return None, Line(row, why_unranked=f"Withdrawn: {row.withdrawn}")

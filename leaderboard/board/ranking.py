@@ -1,0 +1,241 @@
+"""One list of a board under filters. Figures are recomputed from the rows' reason characters, never from raw files.
+
+Whole columns are arrays, worked out when a sort or a plot first needs them. Only the rows shown become objects.
+"""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import compress
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from leaderboard.board.columns import ENDS, MEASURED, PROTOCOL, Column, figure_columns
+from leaderboard.board.filters import Filters
+from leaderboard.board.listing import Line
+from submissions.store.records import Row
+from tooluse1.core.suite import Suite
+from tooluse1.stats import tallies
+from tooluse1.stats.formulas import Flags, Floats
+from tooluse1.stats.ranks import rank_ranges
+from tooluse1.stats.scores import Scale, characters, passes
+
+T = TypeVar("T")
+Places = NDArray[np.intp]
+"""Positions in a ranking."""
+
+RANGE_PAIRS = 2_000_000
+"""A rank range tests its row against every other. One answer pays for this many tests, and later rows have none."""
+
+
+class Memo:
+    """Keeps the latest few results. Readers who ask for the same one at once wait for a single computation."""
+
+    def __init__(self, size: int) -> None:
+        self._size = size
+        self._cells: OrderedDict[Hashable, tuple[threading.Lock, list[Any]]] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def get(self, key: Hashable, compute: Callable[[], T]) -> T:
+        with self._lock:
+            lock, cell = self._cells.setdefault(key, (threading.Lock(), []))
+            self._cells.move_to_end(key)
+            if len(self._cells) > self._size:
+                self._cells.popitem(last=False)
+        with lock:
+            if not cell:
+                cell.append(compute())
+        return cell[0]
+
+
+class Pool:
+    """One list before any filter, best first. `foreign` are the ids of rows whose characters follow other cases."""
+
+    def __init__(self, suite: Suite, lines: list[Line], foreign: frozenset[str]) -> None:
+        self.suite, self.lines, self._foreign = suite, lines, foreign
+        self.rows = [line.row for line in lines]
+        self._values = Memo(64)
+
+    @cached_property
+    def characters(self) -> NDArray[np.uint8]:
+        reasons = ["" if row.id in self._foreign else row.reasons for row in self.rows]
+        return characters(self.suite, reasons, [row.protocol_scores for row in self.rows])
+
+    @cached_property
+    def complete(self) -> Flags:
+        return np.asarray(self.characters.all(axis=1))
+
+    @cached_property
+    def passed(self) -> Flags:
+        return passes(self.suite, self.characters)
+
+    @cached_property
+    def names(self) -> list[str]:
+        return [row.model.casefold() for row in self.rows]
+
+    @cached_property
+    def licenses(self) -> set[str]:
+        return {row.license.casefold() for row in self.rows if row.license}
+
+    @cached_property
+    def _kinds(self) -> tuple[list[Row], Places]:
+        """A row for each set of the facts that filters read, and which of those each row is like."""
+        first: dict[Hashable, int] = {}
+        like = [first.setdefault((row.trust, row.parameters, row.license), i) for i, row in enumerate(self.rows)]
+        examples, kinds = np.unique(np.array(like, np.intp), return_inverse=True)
+        return [self.rows[index] for index in examples.tolist()], kinds
+
+    def admitted(self, filters: Filters) -> Places:
+        if not (filters.checked or filters.trust or filters.license or filters.size is not None):
+            return np.arange(len(self.rows))
+        examples, kinds = self._kinds
+        return np.flatnonzero(np.array([filters.admits(row) for row in examples], bool)[kinds])
+
+    def values(self, column: Column) -> Floats:
+        """A stored column as numbers that sort as it does, with NaN for what is unknown."""
+
+        def read() -> Floats:
+            found = [column.value(row) for row in self.rows]
+            if column.key == "model":
+                order = {name: place for place, name in enumerate(sorted(found))}
+                found = [order[name] for name in found]
+            return np.array(found, float)
+
+        return self._values.get(column.key, read)
+
+
+class Ranking:
+    """The rows that pass the filters, best first, ranked among themselves on the chosen cases."""
+
+    def __init__(self, pool: Pool, filters: Filters) -> None:
+        self.pool, self.suite, self.filters = pool, pool.suite, filters
+        self.memo = Memo(32)
+        """For whatever is derived from this ranking, which never changes."""
+        self._ranges: dict[int, tuple[int, int]] = {}
+        self._ranging = threading.Lock()
+        cases, ids = filters.cases, set(filters.cases.ids(pool.suite))
+        every = self.suite.units()
+        chosen = [unit.case in ids and cases.protocol in ("", unit.protocol) for unit in every]
+        self.units = list(compress(every, chosen))
+
+        self._members: Places = pool.admitted(filters)
+        admitted = len(self._members)
+        if cases:
+            ran = pool.complete[self._members]
+            ran[~ran] = pool.characters[self._members[~ran]][:, chosen].all(axis=1)
+            self._members = self._members[ran & bool(self.units)]
+        self.left_out = admitted - len(self._members)
+        """How many rows have not run all of the chosen cases."""
+        if filters.spurious is not None:
+            self._members = self._members[self._column(self.columns["spurious_calls"]) <= filters.spurious + 1e-12]
+        # A weighted mean can reach one value by two sums that round differently.
+        scores = self._column(ENDS["score"]).round(12)
+        order = np.argsort(-scores, kind="stable")
+        self._members = self._members[order]
+        self._ranks = 1 + np.searchsorted(-scores[order], -scores[order])
+
+    def __len__(self) -> int:
+        return len(self._members)
+
+    @cached_property
+    def columns(self) -> dict[str, Column]:
+        """On some of the cases, the rates that reason characters do not give are left out."""
+        figures = figure_columns(self.suite, everything=True)
+        if cases := self.filters.cases:
+            protocols = () if cases.protocol else (PROTOCOL + name for name in self.suite.protocols)
+            known = {*self.suite.tallies(), *protocols}
+            figures = [column for column in figures if column.key in known]
+        return ENDS | {column.key: column for column in (*figures, *MEASURED)}
+
+    def values(self, key: str) -> Floats:
+        """One column, for every row in ranked order."""
+        return self.memo.get(("values", key), lambda: self._column(self.columns[key]))
+
+    def has(self, key: str) -> bool:
+        return not np.isnan(self.values(key)).all()
+
+    def row(self, place: int) -> Row:
+        """As stored, with the figures of the whole suite."""
+        return self.pool.rows[self._members[place]]
+
+    def line(self, place: int) -> Line:
+        """The stored row with its rank, and nothing that takes work."""
+        line = self.pool.lines[self._members[place]]
+        return replace(line, rank=None if line.rank is None else int(self._ranks[place]))
+
+    def place(self, row_id: str) -> int | None:
+        return self.memo.get("places", lambda: {self.row(p).id: p for p in range(len(self))}).get(row_id)
+
+    def find(self, search: str = "", sort: str = "score", ascending: bool = False) -> Places:
+        """A search keeps the ranks. Rows without the sorted figure go last, whichever way the rest runs."""
+        values = self.values(sort).round(12)
+        places = np.argsort(values if ascending else -values, kind="stable")
+        for word in set(search.casefold().split()):
+            places = places[np.array([word in self.pool.names[i] for i in self._members[places].tolist()], bool)]
+        return places
+
+    def lines(self, places: Sequence[int] | Places, *, ranges: bool = True) -> list[Line]:
+        """Each with a row that holds the figures of the chosen cases. Most of the work is in the rank `ranges`."""
+        wanted = [int(place) for place in places]
+        if not wanted:
+            return []
+        members = self._members[wanted]
+        lines = [self.line(place) for place in wanted]
+        chars, passed = self.pool.characters[members], self.pool.passed[members]
+        scores = self._scale().scores(passed)
+        clustered = zip(scores.clustered_low.tolist(), scores.clustered_high.tolist(), strict=True)
+        if self.filters.cases:
+            metrics = tallies.metrics(self.suite, chars, self.units)
+            protocols = {name: self._scale(name).score(passed) for name in self._protocols}
+            for index, line in enumerate(lines):
+                row = line.row.replace(
+                    score=float(scores.score[index]),
+                    score_low=float(scores.low[index]),
+                    score_high=float(scores.high[index]),
+                    passed=int(scores.passed[index]),
+                    total=scores.total,
+                    metrics={key: None if found is None else float(found[index]) for key, found in metrics.items()},
+                    protocol_scores={name: float(found[index]) for name, found in protocols.items()},
+                    truncated_rate=None,
+                )
+                lines[index] = replace(line, row=row)
+        supported = self._rank_ranges(wanted) if ranges and lines[0].rank is not None and chars.any() else {}
+        return [
+            replace(
+                line,
+                rank_range=supported.get(place),
+                clustered=interval if self.filters.cases or whole else None,
+            )
+            for place, line, interval, whole in zip(wanted, lines, clustered, self.pool.complete[members], strict=True)
+        ]
+
+    @property
+    def _protocols(self) -> Sequence[str]:
+        return [self.filters.cases.protocol] if self.filters.cases.protocol else self.suite.protocols
+
+    def _scale(self, protocol: str = "") -> Scale:
+        units = (unit for unit in self.units if protocol in ("", unit.protocol))
+        return self.memo.get(("scale", protocol), lambda: Scale(self.suite, units))
+
+    def _column(self, column: Column) -> Floats:
+        key, members = column.key, self._members
+        if not self.filters.cases or not len(members):
+            return self.pool.values(column)[members]
+        if key == "score" or key.startswith(PROTOCOL):
+            return self._scale(key.partition(PROTOCOL)[2]).score(self.pool.passed[members])
+        if key in self.suite.tallies():
+            found = tallies.metrics(self.suite, self.pool.characters[members], self.units, [key])[key]
+            return np.full(len(members), np.nan) if found is None else found
+        return self.pool.values(column)[members]
+
+    def _rank_ranges(self, places: list[int]) -> dict[int, tuple[int, int]]:
+        places = places[: max(100, RANGE_PAIRS // len(self))]
+        with self._ranging:
+            if missing := [place for place in places if place not in self._ranges]:
+                found = rank_ranges(self._scale(), self.pool.passed[self._members], missing)
+                self._ranges.update(zip(missing, found, strict=True))
+        return {place: self._ranges[place] for place in places}

@@ -1,0 +1,1 @@
+"""What every HTTP handler shares: error responses and bounded request bodies."""

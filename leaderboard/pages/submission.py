@@ -1,0 +1,111 @@
+"""Audit: choose a submission, see where it fails and what is known of it, and read any case."""
+
+from functools import lru_cache
+from typing import Any, get_args
+
+from leaderboard.board import boards, listing
+from leaderboard.pages import evidence, views
+from leaderboard.pages.browse import row_link
+from leaderboard.pages.views import Visit, link, render
+from submissions.service import Service
+from submissions.store.records import Row
+from submissions.trust import fresh
+from submissions.trust.standings import Board
+from tooluse1.core.errors import InputError
+from tooluse1.core.suite import Suite, Unit
+from tooluse1.report import slices
+from tooluse1.report.overview import Overview
+from tooluse1.report.slices import TAG
+from tooluse1.results.grading import Graded
+
+__all__ = ["TAG", "newest", "overview_of", "place", "show", "unit_of"]
+
+
+def show(visit: Visit) -> str:
+    if not visit.get("id"):
+        suite = visit.suite()
+        board = visit.service.board(suite.name)
+        paged = visit.paged(newest(board, visit.get("q"), withdrawn=True))
+        return render("audit_choose", visit=visit, page="audit", suite=suite, paged=paged)
+    row = visit.service.submission(visit.get("id"))
+    try:
+        overview = overview_of(visit, row)
+    except InputError as error:
+        if error.code != "other_version":
+            raise
+        return render("audit_stored", visit=visit, page="audit", suite_query=row.suite, row=row, error=error)
+    graded = overview.graded
+    sliced = _slice(visit, overview)
+    units = [unit for unit in sliced if visit.get("reason") in ("", *slices.outcomes(graded, unit))]
+    here = {"tab": "audit", "id": row.id, "set": "fresh" if _is_fresh(visit) else None}
+    common = {"visit": visit, "page": "audit", "suite": graded.suite, "suite_query": row.suite, "row": row}
+    common |= {"graded": graded, "overview": overview, "here": here, "to": lambda filters: link(**here, **filters)}
+    if visit.get("case"):
+        return render("audit_case", **common, **place(graded.suite, unit_of(visit, graded), units))
+    board = visit.service.board(row.suite)
+    if any(other.id == row.id for other in board.other_digests):
+        board = visit.service.board(row.suite, row.digest)
+    return render(
+        "audit_submission",
+        **common,
+        line=boards.locate(visit.service, row),
+        row_link=row_link(row),
+        known=None if _is_fresh(visit) else evidence.gather(visit, row, graded, board),
+        commands=evidence.commands(visit, row, graded, fresh=_is_fresh(visit)),
+        failures=slices.reason_counts(graded, sliced, passed=False),
+        passes=slices.reason_counts(graded, sliced, passed=True),
+        paged=visit.paged(units),
+    )
+
+
+def overview_of(visit: Visit, row: Row) -> Overview:
+    """The row's own file or, with `set=fresh`, its run on fresh cases."""
+    return _overview(visit.service, row.id, row.digest, row.fresh.get("raw", "") if _is_fresh(visit) else None)
+
+
+@lru_cache(maxsize=8)
+def _overview(service: Service, row_id: str, digest: str, fresh_raw: str | None) -> Overview:
+    """Kept, since each filter draws the page again. A row can move to another digest, or get other fresh cases."""
+    if fresh_raw is None:
+        return Overview(service.graded(row_id))
+    return Overview(fresh.graded(service.table, service.submission(row_id)))
+
+
+def newest(board: Board, search: str, *, withdrawn: bool = False) -> list[Row]:
+    """The board's rows whose model or id holds every word of `search`, with the latest first."""
+    rows = [line.row for name in get_args(listing.ListName) for line in listing.lines(board, name)]
+    rows = list(
+        {row.id: row for row in (*rows, *board.other_digests, *(board.withdrawn if withdrawn else ()))}.values()
+    )
+    for word in search.casefold().split():
+        rows = [row for row in rows if word in row.model.casefold() or word in row.id]
+    return sorted(rows, key=lambda row: -row.submitted_at)
+
+
+def _is_fresh(visit: Visit) -> bool:
+    return visit.get("set") == "fresh"
+
+
+def _slice(visit: Visit, overview: Overview) -> list[Unit]:
+    """The evaluations that pass every filter but the one on the outcome."""
+    units = list(overview.graded.verdicts)
+    if key := visit.get("finding"):
+        units = next((finding.units for finding in overview.findings if finding.key == key), [])
+    return slices.select(overview.graded.suite, units, visit.query)
+
+
+def place(suite: Suite, unit: Unit, listed: list[Unit]) -> dict[str, Any]:
+    """What a case view needs to step through `listed`, which need not hold its own case."""
+    order = {one: index for index, one in enumerate(suite.units())}
+    before = [one for one in listed if order[one] < order[unit]]
+    after = [one for one in listed if order[one] > order[unit]]
+    return {"unit": unit, "before": before, "after": after, "list_page": 1 + len(before) // views.PAGE_SIZE}
+
+
+def unit_of(visit: Visit, *runs: Graded) -> Unit:
+    """The evaluation that the address names, which each of `runs` must hold."""
+    shared = [protocol for protocol in runs[0].protocols if all(protocol in run.protocols for run in runs)]
+    unit = runs[0].suite.unit(visit.get("case", next(iter(runs[0].suite.cases))), visit.get("in", shared[0]))
+    if unit.protocol not in shared:
+        raise InputError("not_found", f"The submission was not run in the {unit.protocol} protocol.")
+    return unit

@@ -1,0 +1,128 @@
+"""What every page shares. A view is a function from the address's query to HTML, so every view has a lasting link."""
+
+import math
+import os
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, Generic, TypeVar
+from urllib.parse import urlencode
+
+import jinja2
+from starlette.requests import Request
+
+from leaderboard.board import figures, listing, sharing
+from leaderboard.pages import document
+from submissions.service import Service
+from tooluse1 import suites
+from tooluse1.core.errors import InputError
+from tooluse1.core.suite import Suite
+from tooluse1.report import rendering
+
+T = TypeVar("T")
+
+PAGE_SIZE = 50
+
+NAVIGATION = {
+    "browse": "Browse",
+    "audit": "Audit",
+    "compare": "Compare",
+    "cases": "Cases",
+    "upload": "Upload",
+    "request": "Request",
+    "about": "About",
+}
+
+TRUST = {
+    "evaluated": "This board's worker ran the model and produced the outputs.",
+    "replayed": "Uploaded, and the named weights were shown to produce these outputs.",
+    "self-reported": "Uploaded and re-graded. The arithmetic is checked; where the outputs came from is not.",
+    "disputed": "The named weights do not produce these outputs. This marks the upload, not the model.",
+}
+
+
+def link(**query: object) -> str:
+    return "?" + urlencode({name: value for name, value in query.items() if value not in (None, "")}, errors="replace")
+
+
+def origin_of(request: Request) -> str:
+    """The board's address as outsiders reach it, with a closing slash."""
+    if hosts := os.environ.get("SPACE_HOST"):
+        return f"https://{hosts.split(',')[0].strip()}/"
+    host = request.headers.get("x-forwarded-host", request.headers.get("host", "")).split(",")[0].strip()
+    secure = "https" in (request.url.scheme, request.headers.get("x-forwarded-proto"))
+    # The result is pasted into Markdown and YAML, so only the characters of a host name pass.
+    host = host if re.fullmatch(r"([\w.-]+|\[[\da-fA-F:.]+\])(:\d+)?", host, re.ASCII) else "localhost"
+    return f"{'https' if secure else 'http'}://{host}/"
+
+
+@dataclass(frozen=True, slots=True)
+class Paged(Generic[T]):
+    items: Sequence[T]
+    number: int
+    pages: int
+    total: int
+
+    @property
+    def first(self) -> int:
+        return (self.number - 1) * PAGE_SIZE + 1
+
+
+@dataclass(frozen=True, slots=True)
+class Visit:
+    service: Service
+    query: Mapping[str, str]
+    refusal: InputError | None
+    """Why this visitor may not write, if they may not."""
+    checked_by_default: bool = False
+    origin: str = "/"
+    """Starts the addresses that leave the site, as in a badge."""
+    user: str | None = None
+    """The Hub name of a visitor who has signed in."""
+    whole: bool = False
+    """Whether the answer is a page to open, and not only the parts that the site's script moves into one."""
+
+    def get(self, name: str, default: str = "") -> str:
+        return self.query.get(name) or default
+
+    @property
+    def checked(self) -> bool:
+        """Whether the visitor wants checked rows only."""
+        return self.get("checked", "1" if self.checked_by_default else "0") == "1"
+
+    def choice(self, name: str, options: Sequence[str]) -> str:
+        """One of `options`. A stale or mistyped link falls back to the first."""
+        return self.get(name) if self.get(name) in options else options[0]
+
+    def suite(self) -> Suite:
+        return suites.load(self.get("suite", suites.DEFAULT))
+
+    def kept(self, *names: str) -> dict[str, str]:
+        """These parts of the address, for a link that leads elsewhere."""
+        return {name: self.get(name) for name in names}
+
+    def link(self, **changes: object) -> str:
+        """This view with `changes`, back on its first page of rows."""
+        return link(**{**self.query, "p": None, "row": None, **changes})
+
+    def paged(self, items: Sequence[T], holding: int | None = None) -> Paged[T]:
+        """The page that the address asks for, or the one `holding` that index."""
+        pages = max(1, math.ceil(len(items) / PAGE_SIZE))
+        asked = self.get("p")[:9]
+        number = int(asked) if asked.isdecimal() else 1 + (holding or 0) // PAGE_SIZE
+        number = min(max(number, 1), pages)
+        return Paged(items[(number - 1) * PAGE_SIZE : number * PAGE_SIZE], number, pages, len(items))
+
+
+def render(template: str, **values: Any) -> str:
+    return _templates().get_template(f"{template}.html").render(**values)
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    templates = rendering.environment("leaderboard")
+    templates.filters.update(count=figures.count, size=figures.size, duration=figures.duration)
+    templates.globals.update(link=link, TRUST=TRUST, NAVIGATION=NAVIGATION, suites=suites, share=sharing.share)
+    templates.globals.update(assets=document.assets, clustered=listing.clustered, commit=listing.commit)
+    return templates

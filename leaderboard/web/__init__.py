@@ -1,0 +1,1 @@
+"""The web server: its routes, its Gradio application and its process."""

@@ -1,0 +1,189 @@
+"""The one way onto the board, for uploads, bundled results and the worker's files alike."""
+
+import logging
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from submissions.intake import versions
+from submissions.intake.usage import usage
+from submissions.settings import Settings
+from submissions.store import layout
+from submissions.store.records import BUNDLED, LOCAL, Event, Request, Row
+from submissions.store.table import Edit, Table, corrupt_raw
+from tooluse1 import suites
+from tooluse1.client import checks
+from tooluse1.core.errors import InputError, UnavailableError
+from tooluse1.core.paths import data_dir
+from tooluse1.core.suite import Suite
+from tooluse1.core.text import well_formed
+from tooluse1.results.grading import Graded, grade_results
+from tooluse1.results.reading import Limits, read_results
+
+log = logging.getLogger(__name__)
+
+MAX_NAME = checks.MAX_NAME
+# A file that was accepted stays readable when an operator lowers the limits.
+STORED_LIMITS = Limits(max_bytes=2**40, max_output_bytes=2**40, max_depth=200)
+
+
+@dataclass(frozen=True, slots=True)
+class Accepted:
+    row: Row
+    created: bool
+    """False when the store already held these bytes."""
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    """A file that may be published."""
+
+    raw: bytes
+    columns: dict[str, Any]
+    extra: dict[str, Any] = field(default_factory=dict)
+
+
+def examine(data: bytes, limits: Limits, table: Table | None = None) -> Candidate:
+    """With `table`, a file may also be for an earlier corpus that the store kept, if its prompts are today's."""
+    loaded = read_results(data, limits)
+    results = loaded.results
+    if table is not None and results.suite.name == suites.DEFAULT:
+        results = versions.carried(table, results, suites.load())
+    graded = checks.admit(results)
+    return Candidate(loaded.raw, derive(loaded.raw, graded), {"usage": usage(results)})
+
+
+def regrade(table: Table, row: Row, raw: bytes, suite: Suite | None = None) -> Graded:
+    """Grade a stored file against `suite`, or else its row's: the corpus that the store kept, if ours has moved on."""
+    suite = suite or versions.suite_of(table, row)
+    return grade_results(versions.carried(table, read_results(raw, STORED_LIMITS).results, suite), suite)
+
+
+def derive(raw: bytes, graded: Graded) -> dict[str, Any]:
+    """Every column that follows from the file. The others, trust among them, never depend on it."""
+    suite, model, settings = graded.suite, graded.results.model, graded.results.settings
+    overall = graded.summary.overall
+    by_protocol = graded.summary.breakdowns.get("protocol") or {
+        protocol: suite.summarise({unit: v for unit, v in graded.verdicts.items() if unit.protocol == protocol}).overall
+        for protocol in graded.protocols
+    }
+    shown = settings.model_dump(include={"do_sample", "temperature", "thinking", "max_new_tokens"})
+    columns = {
+        "id": layout.id_of(raw),
+        "suite": suite.name,
+        "digest": suite.digest,
+        "suite_version": suite.version,
+        "grader_version": suite.grader_version,
+        "model": model.id,
+        "revision": model.revision,
+        "dtype": settings.dtype,
+        "backend": settings.backend,
+        "tool_mode": "native" if settings.native_tools else "prompt",
+        "user_model": settings.user_model,
+        "division": graded.division,
+        "unranked_reason": graded.unranked_reason,
+        "settings": shown | {"departures": graded.departures},
+        "caveats": suite.caveats(settings.play_options),
+        "score": overall.score,
+        "score_low": overall.interval[0],
+        "score_high": overall.interval[1],
+        "passed": overall.passed,
+        "total": overall.total,
+        "claimed_score": graded.claimed_score,
+        "truncated_rate": graded.truncated_rate,
+        "metrics": overall.metrics,
+        "protocol_scores": {protocol: by_protocol[protocol].score for protocol in graded.protocols},
+        "reasons": "".join(suite.reasons[verdict.reason].char for verdict in graded.verdicts.values()),
+        "size_bytes": len(raw),
+    }
+    return {name: well_formed(value) if isinstance(value, str) else value for name, value in columns.items()}
+
+
+def publish(table: Table, edit: Edit, candidate: Candidate, submitter: str, request: Request | None = None) -> Accepted:
+    """Add a file to an edit. `request` is given only for what our own worker produced."""
+    now = time.time()
+    held = edit.base.rows.get(candidate.columns["id"])
+    sender = {"trust": "self-reported", "submitter": well_formed(submitter), "submitted_at": now}
+    row = held or Row(**candidate.columns, **sender, extra=candidate.extra)
+    if request is not None:
+        event = Event(at=now, kind="evaluated", note=f"Produced by this board's worker for request {request.id}.")
+        row = row.replace(trust="evaluated", request=request.id, history=[*row.history, event])
+        row = row.replace(parameters=request.parameters, license=request.license)
+    elif held is None:
+        how = "Bundled with the leaderboard" if submitter == BUNDLED else "Uploaded"
+        note = f"{how}, and re-graded with grader {row.grader_version}."
+        row = row.replace(history=[Event(at=now, kind="submitted", note=note)])
+
+    stored = table.store.read(layout.raw_path(row))
+    if stored is None:
+        edit.files[layout.raw_path(row)] = candidate.raw
+    elif stored != candidate.raw:
+        raise corrupt_raw(row, missing=False)
+    versions.keep_corpus(table, edit, suites.load(row.suite))
+    if row is not held:
+        edit.put(row)
+    return Accepted(row, held is None)
+
+
+def upload(table: Table, settings: Settings, data: bytes, submitter: str) -> Accepted:
+    with table.expecting():
+        candidate = examine(data, settings.limits, table)
+
+    def change(edit: Edit) -> Accepted:
+        if candidate.columns["id"] not in edit.base.rows:
+            rows = edit.base.rows.values()
+            times = (row.submitted_at for row in rows if row.submitter == submitter and row.request is None)
+            check_quota(submitter, times, settings.uploads_per_day, "uploads")
+        return publish(table, edit, candidate, submitter)
+
+    return table.update(f"Add {candidate.columns['id']}", change)
+
+
+def check_quota(submitter: str, times: Iterable[float], limit: int, what: str) -> None:
+    since = time.time() - 86_400
+    if submitter not in (LOCAL, BUNDLED) and sum(at > since for at in times) >= limit:
+        raise InputError("quota", f"You have reached the limit of {limit} {what} in 24 hours. Try again later.")
+
+
+def seed(table: Table, settings: Settings, *, late: bool = False) -> bool:
+    """Fill a new store with the bundled results, and say whether none is left. The next call adds what is left.
+
+    Only a `late` call takes the other suites' files, since grading them may wait for a download or a model.
+    """
+    if table.store.read(layout.SEEDING) is None:
+        return True
+    finished = True
+    for path in sorted((data_dir() / "results").glob("*.json")):
+        try:
+            data = path.read_bytes()
+            if layout.id_of(data) in table.latest().rows:
+                continue
+            if late or read_results(data, settings.limits).results.suite.name == suites.DEFAULT:
+                upload(table, settings, data, BUNDLED)
+            else:
+                finished = False
+        except InputError as error:
+            log.warning("The bundled %s is left out. %s", path.name, error)
+        except (UnavailableError, OSError) as error:
+            log.warning("The bundled %s will be added later. %s", path.name, error)
+            finished = False
+    if finished:
+        table.update("Finish seeding", lambda edit: edit.files.update({layout.SEEDING: None}))
+    return finished
+
+
+def withdraw(table: Table, submission_id: str, reason: str) -> Row:
+    """Unlist a row with a public reason. Nothing is deleted."""
+    if not (reason := well_formed(reason).strip()):
+        raise InputError("invalid_reason", "The reason is blank. It is shown in public, so say why with --reason.")
+
+    def change(edit: Edit) -> Row:
+        row = edit.base.row(submission_id)
+        if row.withdrawn != reason:
+            event = Event(at=time.time(), kind="withdrawn", note=reason)
+            row = row.replace(withdrawn=reason, history=[*row.history, event])
+            edit.put(row)
+        return row
+
+    return table.update(f"Withdraw {submission_id}", change, lane="worker")

@@ -1,0 +1,1 @@
+"""The operator's tasks: deploying a Space and copying a store."""

@@ -1,0 +1,145 @@
+"""What a deployment has to do, worked out by reading only. Each step does one thing, and repeating it is harmless."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, RepoFile
+
+from submissions.ops import deploy_files
+from submissions.settings import Settings
+from submissions.store import layout, open_store
+from submissions.store.client import Patience
+from submissions.store.hub import PREFIX
+from submissions.store.table import Table
+from tooluse1 import __version__
+from tooluse1.core.errors import InputError, UnavailableError
+
+STORE = "TOOLUSE1_STORE"
+FREE_HARDWARE = "cpu-basic"
+_SEED = "TOOLUSE1_SEED_RESULTS"
+
+
+@dataclass(frozen=True, slots=True)
+class Wanted:
+    space: str
+    dataset: str | None
+    """None keeps the Space's present one, or names a new one after the Space."""
+    hardware: str | None
+    """None changes nothing, and so spends nothing."""
+    private: bool
+    variables: Mapping[str, str]
+    secrets: Mapping[str, str] = field(repr=False)
+    files: Mapping[str, bytes] = field(repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    """What the Hub holds. The defaults describe a first deployment."""
+
+    space_exists: bool = False
+    files: Mapping[str, RepoFile] = field(default_factory=dict)
+    variables: Mapping[str, str] = field(default_factory=dict)
+    secrets: frozenset[str] = frozenset()
+    hardware: str = FREE_HARDWARE
+    dataset_exists: bool = False
+    store_exists: bool = False
+    hourly_prices: Mapping[str, float] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    text: str
+    run: Callable[[], object]
+
+
+def dataset_of(wanted: Wanted, variables: Mapping[str, str]) -> str:
+    present = variables.get(STORE, "")
+    kept = present.removeprefix(PREFIX).rstrip("/") if present.startswith(PREFIX) else None
+    return wanted.dataset or kept or f"{wanted.space}-results"
+
+
+def survey(api: HfApi, hub: Patience, wanted: Wanted) -> Found:
+    space, about = wanted.space, dict[str, Any]()
+    if hub.call(lambda: api.repo_exists(space, repo_type="space")):
+        tree = hub.call(lambda: list(api.list_repo_tree(space, recursive=True, repo_type="space")))
+        files = {entry.path: entry for entry in tree if isinstance(entry, RepoFile)}
+        if deploy_files.LANDMARK not in files and files.keys() - {".gitattributes", "README.md"}:
+            raise InputError(
+                "not_our_space", f"The Space {space} holds another app, and is left alone. Name a new one."
+            )
+        runtime = hub.call(lambda: api.get_space_runtime(space))
+        about = {
+            "space_exists": True,
+            "files": files,
+            "variables": {key: held.value for key, held in hub.call(lambda: api.get_space_variables(space)).items()},
+            "secrets": frozenset(hub.call(lambda: api.get_space_secrets(space))),
+            "hardware": runtime.requested_hardware or runtime.hardware or FREE_HARDWARE,
+        }
+    dataset = dataset_of(wanted, about.get("variables", {}))
+    if hub.call(lambda: api.repo_exists(dataset, repo_type="dataset")):
+        root = {entry.path for entry in hub.call(lambda: list(api.list_repo_tree(dataset, repo_type="dataset")))}
+        if layout.MARKER not in root and root - {".gitattributes", layout.CARD}:
+            raise InputError("not_a_store", f"The dataset {dataset} holds other files. Name a new one with --dataset.")
+        about |= {"dataset_exists": True, "store_exists": layout.MARKER in root}
+    return Found(**about, hourly_prices=_hourly_prices(api, hub))
+
+
+def steps(api: HfApi, hub: Patience, settings: Settings, wanted: Wanted, found: Found) -> list[Step]:
+    space, dataset = wanted.space, dataset_of(wanted, found.variables)
+    variables = {STORE: PREFIX + dataset, **wanted.variables}
+    visibility, planned = "private" if wanted.private else "public", list[Step]()
+
+    def add(text: str, call: Callable[..., object], *arguments: Any, **options: Any) -> None:
+        planned.append(Step(text, partial(hub.call, partial(call, *arguments, **options))))
+
+    creating = {"private": wanted.private, "exist_ok": True}
+    if not found.space_exists:
+        text = f"create the {visibility} Space {space}"
+        add(text, api.create_repo, space, repo_type="space", space_sdk="gradio", **creating)
+    if not found.dataset_exists:
+        add(f"create the {visibility} dataset {dataset}", api.create_repo, dataset, repo_type="dataset", **creating)
+    if not found.store_exists:
+        # The bundled results go in at the Space's first start.
+        seed = Settings.from_env({name: value for name, value in variables.items() if name == _SEED}).seed_results
+        store = open_store(PREFIX + dataset, settings)
+        planned.append(Step(f"start a store in {dataset}", partial(Table.open, store, seed=seed)))
+    for name, value in wanted.secrets.items():
+        add(f"set the secret {name}", api.add_space_secret, space, name, value)
+    for name, value in variables.items():
+        if found.variables.get(name) != value:
+            add(f"set the variable {name}={value}", api.add_space_variable, space, name, value)
+    changed, stale = deploy_files.difference(wanted.files, found.files)
+    if changed or stale:
+        text = f"upload {len(changed)} files ({sum(map(len, changed.values())) / 2**20:.1f} MB)"
+        add(f"{text} and delete {len(stale)}" if stale else text, _upload, api, space, changed, stale)
+    # Last, so that nothing is billed for a Space whose other steps failed.
+    if wanted.hardware not in (None, found.hardware):
+        text = f"move the Space from {found.hardware} to {wanted.hardware}, {price(found, wanted.hardware)}"
+        add(text, api.request_space_hardware, space, wanted.hardware)
+    return planned
+
+
+def price(found: Found, hardware: str | None) -> str:
+    if hardware == FREE_HARDWARE:
+        return "which has no hourly cost"
+    hourly = found.hourly_prices.get(hardware or "")
+    return f"which is billed{f' at ${hourly:.2f} an hour' if hourly else ''}, busy or idle"
+
+
+def _hourly_prices(api: HfApi, hub: Patience) -> dict[str, float]:
+    try:
+        offers = hub.call(api.list_spaces_hardware)
+    except UnavailableError:  # A price is worth showing, and not worth failing for.
+        return {}
+    per_hour = {"second": 3600, "minute": 60, "hour": 1}
+    return {offer.name: offer.unit_cost_usd * per_hour.get(offer.unit_label, 0) for offer in offers}
+
+
+def _upload(api: HfApi, space: str, changed: Mapping[str, bytes], stale: list[str]) -> None:
+    """One commit, so that the Space never builds half of a version."""
+    held = api.list_repo_files(space, repo_type="space") if stale else []  # An earlier try may have landed.
+    additions = [CommitOperationAdd(path, data) for path, data in changed.items()]
+    deletions = [CommitOperationDelete(path, is_folder=False) for path in stale if path in held]
+    api.create_commit(space, [*additions, *deletions], commit_message=f"Deploy {__version__}", repo_type="space")

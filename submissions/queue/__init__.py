@@ -1,0 +1,1 @@
+"""Evaluation requests: vetting, their order and lifecycle, the GPU budget and the workers that take them."""

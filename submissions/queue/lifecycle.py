@@ -1,0 +1,282 @@
+"""A request's life: pending, running under a lease, then finished or failed. Each step is one commit."""
+
+import json
+import secrets
+import time
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import asdict
+from typing import Any
+
+from submissions.intake import admission
+from submissions.queue import budget, turns
+from submissions.queue.vetting import Vetted
+from submissions.settings import Settings
+from submissions.store.layout import id_of
+from submissions.store.records import KINDS, Event, Failure, Lease, Progress, Request, Row
+from submissions.store.table import Edit, Snapshot, Table
+from tooluse1 import suites
+from tooluse1.core.errors import InputError
+from tooluse1.core.suite import Suite
+from tooluse1.core.text import well_formed
+
+
+class LeaseLost(Exception):
+    """The request is no longer this worker's, so nothing was written."""
+
+
+def add(
+    table: Table, settings: Settings, vetted: Vetted, suite: Suite, submitter: str, *, auto_dtype: str | None = None
+) -> tuple[Request, bool]:
+    """Queue a model, and say whether that changed anything. A request that failed may be made again.
+
+    `auto_dtype` is what "auto" will come to on the worker, if that is known.
+    """
+
+    def id_for(dtype: str) -> str:
+        identity = [vetted.model.casefold(), vetted.revision, dtype, suite.name, suite.digest]
+        if settings.user_model and "user_model" in suite.play_options:
+            # Another simulator makes another entry, and a model that was run without one must get its chance.
+            identity.append(settings.user_model)
+        return id_of(json.dumps(identity).encode())
+
+    request_id, submitter = id_for(vetted.dtype), well_formed(submitter)
+    wanted = auto_dtype if vetted.dtype == "auto" else vetted.dtype
+
+    def change(edit: Edit) -> tuple[Request, bool]:
+        held = edit.base.requests.get(request_id)
+        if held and held.state != "failed":
+            return held, False
+        # "auto" and the dtype that it comes to are one evaluation under two names.
+        for dtype in ("auto", wanted) if wanted else ():
+            if (other := edit.base.requests.get(id_for(dtype))) and other.state != "failed":
+                row = edit.base.rows.get(other.submission or "")
+                if wanted == (row.dtype if row else auto_dtype if dtype == "auto" else dtype):
+                    return other, False
+        events = (event for request in edit.base.requests.values() for event in request.history)
+        times = (event.at for event in events if event.details.get("submitter") == submitter)
+        admission.check_quota(submitter, times, settings.requests_per_day, "requests")
+        now = time.time()
+        event = Event(at=now, kind="requested", note="Vetted and queued.", details={"submitter": submitter})
+        request = Request(
+            id=request_id,
+            **asdict(vetted),
+            suite=suite.name,
+            digest=suite.digest,
+            submitter=submitter,
+            submitted_at=now,
+            queued_at=now,
+            history=[*(held.history if held else []), event],
+        )
+        edit.put(request)
+        return request, True
+
+    return table.update(f"Request {request_id}", change)
+
+
+def retry(table: Table, request_id: str) -> Request:
+    def change(edit: Edit) -> Request:
+        request = edit.base.request(request_id)
+        if request.state != "failed":
+            raise InputError(
+                "not_failed", f"Request {request_id} is {request.state}. Only a failed one can be retried."
+            )
+        note = "Queued again by the operator."
+        _tell_row(edit, request, "queued", note)
+        anew = {"attempts": 0, "restarts": 0, "failure": None, "queued_at": time.time(), "not_before": 0.0}
+        return _move(edit, request.replace(**anew), "pending", note)
+
+    return table.update(f"Retry {request_id}", change, lane="worker")
+
+
+def waiting(snapshot: Snapshot) -> list[Request]:
+    """Pending requests in the order they will run. Submitters take turns, and follow-ups come last."""
+    return turns.order(snapshot.requests.values())
+
+
+def positions(snapshot: Snapshot) -> dict[str, int]:
+    return {request.id: position for position, request in enumerate(waiting(snapshot), 1)}
+
+
+def ready(snapshot: Snapshot, settings: Settings, gpu: bool = True) -> list[Request]:
+    """What a worker would claim now, in order. Other kinds and suites are left for a newer worker."""
+    now = time.time()
+    affordable = {
+        follow_up: not gpu or budget.seconds_left(snapshot, settings, follow_up=follow_up) != 0
+        for follow_up in (False, True)
+    }
+    known = (request for request in waiting(snapshot) if request.kind in KINDS and request.suite in suites.NAMES)
+    return [request for request in known if request.not_before <= now and affordable[request.follow_up]]
+
+
+def claim(table: Table, settings: Settings, request_id: str, machine: str, *, gpu: bool = False) -> Request | None:
+    """None if another worker was first. With `gpu`, the run counts against the daily budget."""
+
+    def change(edit: Edit) -> Request | None:
+        request, now = edit.base.request(request_id), time.time()
+        if request.state != "pending" or request.not_before > now:
+            return None
+        lease = Lease(machine=machine, token=secrets.token_hex(8), expires_at=now + settings.lease_seconds)
+        started = {"lease": lease, "progress": Progress(stage="starting"), "started_at": now, "failure": None}
+        return _move(edit, request, "running", "Claimed by a worker.", {"gpu": True} if gpu else {}, **started)
+
+    return table.update(f"Claim {request_id}", change, lane="worker")
+
+
+def renew(table: Table, settings: Settings, claimed: Request, progress: Progress) -> None:
+    if renew_all(table, settings, [(claimed, progress)]):
+        raise LeaseLost
+
+
+def renew_all(table: Table, settings: Settings, jobs: Collection[tuple[Request, Progress]]) -> set[str]:
+    """Renew a worker's leases in one commit, and return the ids of the requests that are no longer its own."""
+
+    def change(edit: Edit) -> set[str]:
+        lost, expires_at = set(), time.time() + settings.lease_seconds
+        for claimed, progress in jobs:
+            try:
+                request, lease = _leased(edit, claimed)
+                edit.put(request.replace(progress=progress, lease=lease.replace(expires_at=expires_at)))
+            except LeaseLost:
+                lost.add(claimed.id)
+        return lost
+
+    return table.update(f"Renew {' '.join(claimed.id for claimed, _ in jobs)}", change, lane="worker")
+
+
+def finish(table: Table, claimed: Request, candidate: admission.Candidate) -> Row:
+    return finish_with(
+        table, claimed, lambda edit, request: admission.publish(table, edit, candidate, request.submitter, request).row
+    )
+
+
+def finish_with(table: Table, claimed: Request, publish: Callable[[Edit, Request], Row]) -> Row:
+    """Checking the lease, what `publish` does to a row, and finishing the request take effect together."""
+
+    def change(edit: Edit) -> Row:
+        request, _ = _leased(edit, claimed)
+        row = publish(edit, request)
+        stage = "replaying" if request.kind == "replay" else "evaluating"
+        progress = Progress(stage=stage, done=len(row.reasons), total=len(row.reasons))
+        note = f"Recorded on {row.id}." if request.follow_up else f"Published as {row.id}."
+        _move(edit, request, "finished", note, submission=row.id, progress=progress)
+        return row
+
+    return table.update(f"Finish {claimed.id}", change, lane="worker")
+
+
+def fail(table: Table, settings: Settings, claimed: Request, failure: Failure, *, passing: bool) -> Request:
+    """A passing fault is tried again after a pause that doubles; the model's own ends the request."""
+
+    def change(edit: Edit) -> Request:
+        request, _ = _leased(edit, claimed)
+        request = request.replace(attempts=request.attempts + 1, failure=failure)
+        pause = settings.retry_seconds
+        if passing and request.attempts >= settings.job_attempts and _outlasts(request, failure):
+            pause = max(pause, 60)
+        elif not passing or request.attempts >= settings.job_attempts:
+            return _end(edit, request, failure)
+        not_before = time.time() + pause * 2 ** min(request.attempts - 1, 10)
+        return _move(edit, request, "pending", f"Will be tried again. {failure.reason}", not_before=not_before)
+
+    return table.update(f"Record a fault of {claimed.id}", change, lane="worker")
+
+
+def release(table: Table, claimed: Request) -> None:
+    """Hand a job back, at no cost to it, because its worker is shutting down."""
+    note = "Its worker was stopped."
+    table.update(
+        f"Release {claimed.id}", lambda edit: _move(edit, _leased(edit, claimed)[0], "pending", note), lane="worker"
+    )
+
+
+def interrupt(table: Table, settings: Settings, claimed: Request, note: str, log_tail: str = "") -> None:
+    """The machine that ran the job is gone, though its worker lives."""
+    table.update(
+        f"Restart {claimed.id}",
+        lambda edit: _restart(edit, settings, _leased(edit, claimed)[0], note, log_tail),
+        lane="worker",
+    )
+
+
+def reclaim(
+    table: Table,
+    settings: Settings,
+    orphaned: Callable[[Request], bool],
+    *,
+    expired: Callable[[Request], bool] | None = None,
+    log_tail: Callable[[Request], str] = lambda _: "",
+) -> None:
+    """Put running requests whose worker is gone back in their place in the queue."""
+
+    def change(edit: Edit) -> None:
+        for request in running(edit.base.requests.values()):
+            if (expired or has_expired)(request) or orphaned(request):
+                # A lease is renewed after a third of its length, so a live worker would have spoken by then.
+                heard = request.lease.expires_at - settings.lease_seconds * 2 / 3 if request.lease else 0.0
+                details = {"ran_until": min(time.time(), heard)}
+                _restart(edit, settings, request, "Its worker died.", log_tail(request), details)
+
+    table.update("Reclaim abandoned requests", change, lane="worker")
+
+
+def running(requests: Iterable[Request]) -> list[Request]:
+    return [request for request in requests if request.state == "running"]
+
+
+def has_expired(request: Request) -> bool:
+    return request.lease is None or request.lease.expires_at <= time.time()
+
+
+def _outlasts(request: Request, failure: Failure) -> bool:
+    """Nobody asks for a follow-up a second time, so it waits for the Hub however long that takes."""
+    return request.follow_up and failure.code == "hub_unreachable"
+
+
+def _restart(
+    edit: Edit, settings: Settings, request: Request, note: str, log_tail: str, details: dict[str, Any] | None = None
+) -> None:
+    request = request.replace(restarts=request.restarts + 1)
+    if request.restarts <= settings.job_restarts:
+        _move(edit, request, "pending", note, details)
+        return
+    failure = Failure(
+        code="worker_died",
+        reason=f"The worker died {request.restarts} times while running this model.",
+        next_step="Ask the operator to check the worker's memory and logs, then request it again.",
+        log_tail=log_tail,
+    )
+    _end(edit, request, failure, details)
+
+
+def _end(edit: Edit, request: Request, failure: Failure, details: dict[str, Any] | None = None) -> Request:
+    if request.follow_up:
+        again = f"The operator can try again with `python -m submissions retry {request.id}`."
+        failure = failure.replace(next_step=again)
+        what = "The replay" if request.kind == "replay" else "The run on fresh cases"
+        _tell_row(edit, request, "skipped", f"{what} could not be finished. {failure.reason}")
+    return _move(edit, request, "failed", failure.reason, details, failure=failure)
+
+
+def _tell_row(edit: Edit, request: Request, state: str, reason: str) -> None:
+    """A row shows where its follow-up stands. It keeps its trust, since a job that did not end proves nothing."""
+    row = edit.base.rows.get(request.row or "")
+    if row and request.kind in ("replay", "fresh") and (held := getattr(row, request.kind)).get("state") != "done":
+        edit.put(row.replace(**{request.kind: held | {"state": state, "reason": reason}}))
+
+
+def _leased(edit: Edit, claimed: Request) -> tuple[Request, Lease]:
+    request = edit.base.requests.get(claimed.id)
+    if not (request and request.lease and claimed.lease and request.lease.token == claimed.lease.token):
+        raise LeaseLost
+    return request, request.lease
+
+
+def _move(
+    edit: Edit, request: Request, state: str, note: str, details: dict[str, Any] | None = None, **changes: Any
+) -> Request:
+    now = time.time()
+    history = [*request.history, Event(at=now, kind=state, note=note, details=details or {})]
+    ended_at = now if state in ("finished", "failed") else None
+    moved = request.replace(**{"state": state, "lease": None, "ended_at": ended_at, "history": history} | changes)
+    edit.put(moved)
+    return moved

@@ -1,0 +1,1 @@
+"""The executors, which run a job on this machine or on a Ray cluster, and their subprocesses."""

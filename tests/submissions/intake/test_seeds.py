@@ -1,0 +1,40 @@
+"""The real results that a new board opens with."""
+
+import pytest
+
+from submissions.service import Service
+from tests.support.stores import settings_in
+from tooluse1.core.paths import data_dir
+from tooluse1.results.grading import grade_results
+from tooluse1.results.reading import read_results
+
+SEEDS = sorted((data_dir() / "results").glob("*.json"))
+
+
+@pytest.mark.parametrize(
+    "path",
+    [pytest.param(path, marks=pytest.mark.model) if "tooltalk" in path.name else path for path in SEEDS],
+    ids=lambda path: path.name,
+)
+def test_a_seed_claims_what_it_regrades_to(path, request):
+    if "tooltalk" in path.name:
+        request.getfixturevalue("shared")
+    results = read_results(path.read_bytes()).results
+    graded = grade_results(results)
+    # A seed is never edited, so it lacks the figures that a later version adds.
+    assert results.summary.items() <= graded.to_json().items()
+    assert results.summary["score"] == graded.summary.overall.score
+    assert graded.division == "standard"
+
+
+def test_a_new_board_ranks_the_seeds(tmp_path):
+    service = Service.open(settings_in(tmp_path, seed_results=True))
+    try:
+        ranked = service.board("tooluse1").ranked("standard")
+    finally:
+        service.close()
+    assert [(entry.rank, entry.row.model) for entry in ranked] == [
+        (1, "HuggingFaceTB/SmolLM2-1.7B-Instruct"),
+        (2, "HuggingFaceTB/SmolLM2-360M-Instruct"),
+        (3, "HuggingFaceTB/SmolLM2-135M-Instruct"),
+    ]

@@ -1,1 +1,0 @@
-from tests.harness.conftest import _no_real_account  # noqa: F401

@@ -1,0 +1,160 @@
+"""Runs a planned step through the model, with our attention function in place of the model's own.
+
+Attention over two sets of keys is the two results, mixed by each one's share of the softmax mass. That is what lets a
+shared prefix be one matrix product for the whole batch (Juravsky et al., Hydragen, 2024).
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+import torch
+from transformers import AttentionInterface, PreTrainedModel
+
+from tooluse1.backends.transformers.engine.plan import Plan, Tile
+
+_NAME = "tooluse1_packed"
+
+# What a model may pass to its attention without changing the result. `support` deals with sliding windows.
+_HARMLESS = frozenset({"dropout", "position_ids", "use_cache", "sliding_window", "is_causal"})
+_FEATURES = {"softcap": "soft-capped attention", "s_aux": "attention sinks"}
+
+
+class UnsupportedModelError(Exception):
+    """The model does something that the packed path cannot reproduce exactly."""
+
+
+@dataclass(slots=True)
+class Pool:
+    """Keys and values by slot: one [slots, 2 * heads, width] tensor for each attention call of a forward pass."""
+
+    capacity: int
+    layers: list[torch.Tensor] = field(default_factory=list)
+
+    @property
+    def bytes_per_token(self) -> int:
+        return sum(layer[0].nbytes for layer in self.layers)
+
+
+@dataclass(slots=True)
+class _Step:
+    plan: Plan
+    pool: Pool
+    layer: int = 0
+    masks: dict[tuple[int, int], torch.Tensor] = field(default_factory=dict)
+
+
+@torch.inference_mode()
+def run_step(model: PreTrainedModel, plan: Plan, pool: Pool) -> torch.Tensor:
+    """Store the keys and values of the plan's tokens, and return the logits of those it scores."""
+    with _packed_attention(model):
+        output = model(
+            input_ids=plan.tokens[None],
+            position_ids=plan.positions[None],
+            logits_to_keep=plan.scored,
+            use_cache=False,
+            packed_step=_Step(plan, pool),
+        )
+    return output.logits[0]
+
+
+@contextmanager
+def _packed_attention(model: PreTrainedModel) -> Iterator[None]:
+    # No mask function is registered under this name, so transformers builds no mask: the plan has its own.
+    AttentionInterface.register(_NAME, _attention)
+    config = model.config.get_text_config()
+    stock = config._attn_implementation
+    config._attn_implementation = _NAME
+    try:
+        yield
+    finally:
+        config._attn_implementation = stock
+
+
+def _attention(
+    module: torch.nn.Module,
+    query: torch.Tensor,
+    key: torch.Tensor,
+    value: torch.Tensor,
+    attention_mask: torch.Tensor | None,
+    *,
+    packed_step: _Step,
+    scaling: float | None = None,
+    **options: Any,
+) -> tuple[torch.Tensor, None]:
+    step, plan = packed_step, packed_step.plan
+    entries = torch.cat((key[0].transpose(0, 1), value[0].transpose(0, 1)), dim=1)
+    if step.layer == len(step.pool.layers):
+        _check_options({**options, "attention_mask": attention_mask})
+        step.pool.layers.append(entries.new_empty((step.pool.capacity, *entries.shape[1:])))
+    stored = step.pool.layers[step.layer]
+    step.layer += 1
+    # Written before anything is read, so a row can use a prefix that another row computes in this same step.
+    stored.index_copy_(0, plan.slots, entries)
+
+    queries = query[0].transpose(0, 1)
+    results = [_attend(step, tile, queries, stored, scaling) for tile in plan.own]
+    output = torch.cat([out for out, _ in results]).index_select(0, plan.own_order)
+    mass = torch.cat([mass for _, mass in results]).index_select(0, plan.own_order)
+    for tile in plan.shared:
+        members = tile.queries[0]
+        prefix_output, prefix_mass = _attend(step, tile, queries, stored, scaling)
+        share = torch.sigmoid(prefix_mass - mass.index_select(0, members))[..., None]
+        mixed = torch.lerp(output.index_select(0, members).float(), prefix_output.float(), share)
+        output.index_copy_(0, members, mixed.to(output.dtype))
+    return output[None], None
+
+
+def _check_options(options: dict[str, Any]) -> None:
+    for name, value in options.items():
+        if name not in _HARMLESS and value is not None and value is not False:
+            raise UnsupportedModelError(_FEATURES.get(name, f"attention that depends on {name}"))
+
+
+def _attend(
+    step: _Step, tile: Tile, queries: torch.Tensor, stored: torch.Tensor, scale: float | None
+) -> tuple[torch.Tensor, torch.Tensor]:
+    """One tile's output [queries, heads, width], and the log of its softmax mass [queries, heads]."""
+    (rows, count), (_, heads, width) = tile.queries.shape, queries.shape
+    key_heads = stored.shape[1] // 2
+    group = heads // key_heads
+    keys, values = stored.index_select(0, tile.slots.view(-1)).view(rows, -1, 2, key_heads, width).unbind(2)
+    # Query heads that share a key head become further queries of it, so keys are never repeated.
+    folded = queries.index_select(0, tile.queries.view(-1)).view(rows, count, key_heads, group, width)
+    folded = folded.transpose(1, 2).reshape(rows, key_heads, count * group, width)
+    mask = step.masks.get((id(tile), group))
+    if mask is None and tile.visible is not None:
+        visible = tile.visible.repeat_interleave(group, dim=1)[:, None]
+        mask = step.masks[id(tile), group] = queries.new_zeros(visible.shape).masked_fill_(~visible, -torch.inf)
+    output, mass = _fused(folded, keys.transpose(1, 2), values.transpose(1, 2), mask, scale)
+    return (
+        output.unflatten(2, (count, group)).transpose(1, 2).reshape(-1, heads, width),
+        mass.unflatten(2, (count, group)).transpose(1, 2).reshape(-1, heads),
+    )
+
+
+def _fused(
+    query: torch.Tensor, key: torch.Tensor, value: torch.Tensor, mask: torch.Tensor | None, scale: float | None
+) -> tuple[torch.Tensor, torch.Tensor]:
+    """The kernels behind `scaled_dot_product_attention`, which itself does not return the softmax mass."""
+    if query.is_cpu:
+        return torch.ops.aten._scaled_dot_product_flash_attention_for_cpu(
+            query, key, value, attn_mask=mask, scale=scale
+        )
+    if query.is_cuda:
+        bias = None if mask is None else mask.expand(-1, query.shape[1], -1, -1)
+        output, mass, *_ = torch.ops.aten._scaled_dot_product_efficient_attention(
+            query, key, value, bias, True, scale=scale
+        )
+        return output, mass[..., : query.shape[2]]
+    return _unfused(query, key, value, mask, scale)
+
+
+def _unfused(
+    query: torch.Tensor, key: torch.Tensor, value: torch.Tensor, mask: torch.Tensor | None, scale: float | None
+) -> tuple[torch.Tensor, torch.Tensor]:
+    scores = query.float() @ key.float().mT * (query.shape[-1] ** -0.5 if scale is None else scale)
+    if mask is not None:
+        scores += mask
+    return scores.softmax(-1).to(value.dtype) @ value, scores.logsumexp(-1)

@@ -1,0 +1,186 @@
+"""Loads a checkpoint whole, or not at all: transformers fills missing weights at random with only a warning."""
+
+import os
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import httpx2
+import torch
+from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer, PreTrainedModel, PreTrainedTokenizerBase
+from transformers.utils import logging
+
+from tooluse1.backends.sources import Source, locate
+from tooluse1.backends.transformers.device import choose_device, choose_dtype, device_name
+from tooluse1.backends.transformers.engine.jobs import is_out_of_memory
+from tooluse1.core.errors import InputError, ToolUseError, UnavailableError
+
+
+@dataclass(frozen=True, slots=True)
+class Checkpoint:
+    source: Source
+    base: Source
+    """The model under an adapter; otherwise `source` itself."""
+    model: PreTrainedModel
+    tokenizer: PreTrainedTokenizerBase
+    stop_tokens: list[int]
+
+    @property
+    def context(self) -> int | None:
+        return getattr(self.model.config.get_text_config(), "max_position_embeddings", None)
+
+    def room(self, prompt: list[int], max_new_tokens: int) -> int:
+        """How many tokens may follow `prompt`: zero or less if it fills the context."""
+        return min(max_new_tokens, self.context - len(prompt)) if self.context else max_new_tokens
+
+
+def open_checkpoint(
+    name: str, revision: str | None, device: str, dtype: str, notify: Callable[[str], None]
+) -> Checkpoint:
+    """`device` and `dtype` are as a user gives them. `notify` is told what they came to."""
+    chosen = choose_device(device)
+    precision = choose_dtype(dtype, chosen)
+    notify(f"Loading {name} on {chosen} ({device_name(chosen)}) in {str(precision).removeprefix('torch.')}.")
+    return load_checkpoint(name, revision, chosen, precision)
+
+
+def load_checkpoint(name: str, revision: str | None, device: torch.device, dtype: torch.dtype) -> Checkpoint:
+    # Otherwise transformers asks the Hub to convert a repo of pickles, and loads the pull request that results.
+    os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    source = base = locate(name, revision)
+    if source.adapter is not None:
+        base = locate(source.adapter["base_model_name_or_path"], source.adapter.get("revision"))
+    with _explained(source.name):
+        config = AutoConfig.from_pretrained(base.location, revision=base.commit, trust_remote_code=False)
+        # An adapter brings a tokenizer only if its training changed the tokens or the template.
+        words = source if source is base or source.has("tokenizer_config.json") else base
+        tokenizer = AutoTokenizer.from_pretrained(words.location, revision=words.commit, trust_remote_code=False)
+        if not tokenizer.chat_template:
+            raise InputError(
+                "no_chat_template",
+                f"{source.name} has no chat template, so it cannot be given a conversation. "
+                "Use its instruction-tuned version, or add chat_template.jinja.",
+            )
+        model = _load_weights(base, config, dtype)
+        if source.adapter is not None:
+            model = _apply_adapter(model, source, len(tokenizer))
+        model = model.to(device).eval()
+    return Checkpoint(source, base, model, tokenizer, _stop_tokens(model, tokenizer))
+
+
+def _load_weights(source: Source, config: Any, dtype: torch.dtype) -> PreTrainedModel:
+    # Always named, because a config may name a kernel on the Hub instead, which is someone else's code.
+    model_class = AutoModelForCausalLM._model_mapping.get(type(config), None)
+    if model_class is None:
+        raise InputError(
+            "unsupported_model",
+            f"{source.name} ({config.model_type}) is not a causal language model. Give a chat model.",
+        )
+    capped = getattr(config.get_text_config(), "attn_logit_softcapping", None)
+    model, report = AutoModelForCausalLM.from_pretrained(
+        source.location,
+        revision=source.commit,
+        dtype=dtype,
+        attn_implementation="sdpa" if model_class._supports_sdpa and not capped else "eager",
+        trust_remote_code=False,
+        ignore_mismatched_sizes=True,  # so that the report names them; they are refused below
+        output_loading_info=True,
+    )
+    # A vision tower or a value head may go unused, but a weight inside the decoder may not.
+    stacks = tuple(f"{name}." for name, module in model.named_modules() if isinstance(module, torch.nn.ModuleList))
+    unused = [key for key in report["unexpected_keys"] if key.startswith(stacks) and key.endswith((".weight", ".bias"))]
+    _refuse_mismatch(
+        source,
+        {
+            "missing": report["missing_keys"],
+            "of the wrong shape": [key for key, *_ in report["mismatched_keys"]],
+            "with no place in the model": unused,
+        },
+    )
+    return model
+
+
+def _apply_adapter(model: PreTrainedModel, source: Source, vocabulary: int) -> PreTrainedModel:
+    try:
+        import peft
+    except ImportError:
+        raise InputError(
+            "unsupported_model", f"{source.name} is a PEFT adapter. Install what loads it: pip install peft"
+        ) from None
+    config = peft.PeftConfig.from_pretrained(source.location, revision=source.commit)
+    if config.is_prompt_learning or getattr(config, "alora_invocation_tokens", None):
+        raise InputError(
+            "unsupported_model",
+            f"{source.name} adapts the prompt, not the weights. Run it behind a server with --backend openai.",
+        )
+    if vocabulary > model.get_input_embeddings().num_embeddings:
+        model.resize_token_embeddings(vocabulary, mean_resizing=False)
+    config.inference_mode = True
+    adapted = peft.PeftModel(model, config)
+    weights = peft.load_peft_weights(source.location, device="cpu", revision=source.commit)
+    expected = peft.get_peft_model_state_dict(adapted, save_embedding_layers=False)
+    wrong = [key for key in expected.keys() & weights.keys() if expected[key].shape != weights[key].shape]
+    _refuse_mismatch(source, {"missing": expected.keys() - weights.keys(), "of the wrong shape": wrong})
+    report = peft.set_peft_model_state_dict(adapted, weights)
+    _refuse_mismatch(source, {"with no place in the model": report.unexpected_keys})
+    # The adapter's layers now sit inside the base model. Left unmerged, they lose nothing to rounding.
+    return adapted.get_base_model()
+
+
+def _refuse_mismatch(source: Source, faults: dict[str, Collection[str]]) -> None:
+    found = [f"{len(keys)} {fault} (such as {min(keys)})" for fault, keys in faults.items() if keys]
+    if found:
+        raise InputError(
+            "weights_mismatch",
+            f"The weights of {source.name} do not match its configuration: {'; '.join(found)}. "
+            "Its score would be noise. Save the checkpoint again with save_pretrained, or correct its configuration.",
+        )
+
+
+def _stop_tokens(model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase) -> list[int]:
+    """Every declared end of turn. With only one of a pair, a right call runs on and is scored as several."""
+    found: set[int] = set()
+    for holder in (tokenizer, model.generation_config, model.config, model.config.get_text_config()):
+        if (ids := getattr(holder, "eos_token_id", None)) is not None:
+            found.update([ids] if isinstance(ids, int) else ids)
+    return sorted(found)
+
+
+@contextmanager
+def _explained(name: str) -> Iterator[None]:
+    """Loading fails in as many exception types as there are libraries under it."""
+    try:
+        yield
+    except ToolUseError:
+        raise
+    except Exception as error:
+        cause = str(error).strip().partition("\n")[0][:300].rstrip(".")
+        if is_out_of_memory(error):
+            raise UnavailableError(
+                "out_of_memory", f"{name} does not fit in memory. Try --dtype bfloat16, or a larger device."
+            ) from error
+        if _is_network_fault(error):
+            raise UnavailableError(
+                "hub_unreachable", f"{name} could not be downloaded ({cause}). Check the connection and run again."
+            ) from error
+        if "trust_remote_code" in str(error):
+            raise InputError(
+                "remote_code",
+                f"{name} needs code from its own repo, which is never run. Serve it yourself and use --backend openai.",
+            ) from error
+        raise InputError(
+            "unsupported_model",
+            f"{name} could not be loaded: {cause}. Check that its files are whole and that transformers supports it.",
+        ) from error
+
+
+def _is_network_fault(error: BaseException | None) -> bool:
+    while error is not None:
+        if isinstance(error, httpx2.HTTPError | ConnectionError | TimeoutError):
+            status = getattr(getattr(error, "response", None), "status_code", None)
+            return status != 404
+        error = error.__cause__
+    return False

@@ -1,0 +1,1 @@
+"""Tools and calls: `formats` renders and parses calls, and `values` compares their arguments."""

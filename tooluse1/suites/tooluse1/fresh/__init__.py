@@ -1,0 +1,1 @@
+"""Fresh cases: for each public case, one that tests the same skill with other values and other wording."""

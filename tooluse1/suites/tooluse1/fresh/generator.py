@@ -1,0 +1,76 @@
+"""Fresh cases: for each public case, a twin that tests the same skill with other values and other wording.
+
+A set is a pure function of a twin version and a seed. `data/fresh/<version>/` holds all that a version needs, so a
+later public corpus leaves it as it is. A released version is never edited: copy its folder and raise `VERSION`.
+"""
+
+import json
+from functools import cache, lru_cache
+from typing import Any
+
+import yaml
+
+from tooluse1.core.errors import InputError, UnavailableError
+from tooluse1.core.paths import data_dir
+from tooluse1.core.text import quoted
+from tooluse1.suites.tooluse1.data import Corpus, digest_of, parse_cases
+from tooluse1.suites.tooluse1.fresh.templates import Dice, Scope
+from tooluse1.suites.tooluse1.sources import LANGUAGES, Row, row_from_source
+
+__all__ = ["MAX_SEED", "VERSION", "VERSIONS", "generate"]
+
+VERSION = "1"
+VERSIONS = ("1",)
+MAX_SEED = 2**64 - 1
+
+_FILLED = ("history", "user", "arguments", "accept")
+_PHRASE_LISTS = ("answer_contains_all", "answer_contains_any")
+
+
+@lru_cache(maxsize=8)
+def generate(seed: int, version: str = VERSION) -> Corpus:
+    """One twin for each public case, under that case's id and in the public order."""
+    if version not in VERSIONS:
+        raise InputError(
+            "unknown_twins",
+            f"There is no twin version {quoted(version)} here, only {', '.join(VERSIONS)}. Upgrade tooluse1.",
+        )
+    if not 0 <= seed <= MAX_SEED:
+        raise InputError("bad_seed", f"The seed of a set of fresh cases must be a whole number from 0 to {MAX_SEED}.")
+    pools = _read(version, "pools")
+    rows = [
+        _twin(template, category, Scope(Dice(f"{version}:{seed}:{template['id']}"), pools))
+        for category in _read(version, "categories")
+        for template in _read(version, category)
+    ]
+    rows.sort(key=lambda row: LANGUAGES.index(row["lang"]))
+    raw = "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows).encode()
+    return Corpus(parse_cases(raw), digest_of(raw), version, raw)
+
+
+def _twin(template: Row, category: str, scope: Scope) -> Row:
+    try:
+        scope.draw(template.get("draw", {}), template.get("where", ()))
+        source = {key: value for key, value in template.items() if key not in ("draw", "where")}
+        for key, value in source.items():
+            if key in _FILLED:
+                source[key] = scope.fill(value)
+            elif key in _PHRASE_LISTS and isinstance(value, str):
+                source[key] = scope.fill(value).split(";")
+        return row_from_source(source, category)
+    except (ValueError, LookupError, TypeError, SyntaxError, ArithmeticError) as error:
+        raise _damaged(f"The twin template of {template['id']} is broken ({error!r}).") from error
+
+
+@cache
+def _read(version: str, name: str) -> Any:
+    """Every scalar is read as text, as in the public sources."""
+    try:
+        text = (data_dir() / "fresh" / version / f"{name}.yaml").read_text(encoding="utf-8")
+        return yaml.load(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+    except (OSError, UnicodeError, yaml.YAMLError) as error:
+        raise _damaged(f"fresh/{version}/{name}.yaml is missing or damaged ({type(error).__name__}).") from error
+
+
+def _damaged(problem: str) -> UnavailableError:
+    return UnavailableError("twins_damaged", f"{problem} Restore data/fresh/, or reinstall the package.")
