@@ -14,7 +14,7 @@ from typing import Any
 import httpx
 
 from tooluse1 import suites
-from tooluse1.core.suite import Unit
+from tooluse1.core.scoring import Unit
 from tooluse1.parse import extract
 from tooluse1.suites.tooluse1 import data
 from tooluse1.suites.tooluse1.selftest import oracle

@@ -28,7 +28,8 @@ from submissions.trust.standings import Board, Boards
 from submissions.worker.scheduler import Scheduler
 from tooluse1.core.episodes import Verdict
 from tooluse1.core.errors import InputError, ToolUseError, UnavailableError
-from tooluse1.core.suite import Panel, Unit
+from tooluse1.core.scoring import Unit
+from tooluse1.core.suite import Panel
 from tooluse1.results.grading import Graded
 from tooluse1.suites import DEFAULT
 
@@ -142,7 +143,7 @@ class Service:
         found: dict[str, str | None] = {}
         for name in tooluse1.suites.NAMES:
             try:
-                tooluse1.suites.load(name)
+                tooluse1.suites.by_name(name)
                 found[name] = None
             except ToolUseError as error:
                 found[name] = error.message
@@ -175,7 +176,9 @@ class Service:
         unit = graded.suite.unit(case_id, protocol or graded.protocols[0])
         if (record := graded.records.get(unit)) is None:
             raise InputError("not_found", f"Submission {submission_id} was not run in the {unit.protocol} protocol.")
-        played = graded.suite.replay(unit, record.outputs, record.user_outputs, graded.results.settings.play_options)
+        played = graded.suite.transcript(
+            unit, record.outputs, record.user_outputs, graded.results.settings.play_options
+        )
         return CaseView(unit, played.verdict, graded.suite.present(unit, played))
 
     def request(
@@ -187,7 +190,7 @@ class Service:
         submitter: str = LOCAL,
     ) -> Queued:
         """Vet a Hub model (an id or its URL), pin it to a commit and queue it. `dtype` is one of `DTYPES`."""
-        loaded = tooluse1.suites.load(suite or DEFAULT)
+        loaded = tooluse1.suites.by_name(suite or DEFAULT)
         settings, snapshot = self.settings, self.table.latest()
         workers, auto_dtype = roster.capacities(snapshot, settings), roster.auto_dtype(snapshot, settings)
         vetted = vet(settings, model, revision, dtype, allow_private=submitter == LOCAL, workers=workers)

@@ -104,7 +104,7 @@ def router(service: Service) -> APIRouter:
     ) -> Response:
         """One list of a board, best first. Without a limit, JSON has 100 rows and CSV has all."""
         try:
-            suites.load(suite)
+            suites.by_name(suite)
         except InputError as error:
             return error_response(error, 404)
         lists = boards.lists(service, suite, digest or None)

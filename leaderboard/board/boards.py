@@ -57,7 +57,7 @@ _building = threading.Lock()
 
 def lists(service: Service, name: str, digest: str | None = None) -> Lists:
     """The board of the installed suite, or of another `digest`."""
-    kept, key = _kept.setdefault(service, {}), (name, digest or suites.load(name).digest)
+    kept, key = _kept.setdefault(service, {}), (name, digest or suites.by_name(name).digest)
     if (found := kept.get(key)) and found[0] is service.table.latest().rows:
         return found[1]
     # After a commit every reader arrives here at once, and one does the work.
@@ -83,7 +83,7 @@ def _suite(service: Service, name: str, digest: str) -> Suite:
     try:
         return versions.suite_for(service.table, name, digest)
     except InputError:
-        return suites.load(name)
+        return suites.by_name(name)
 
 
 def _same(old: list[Line], new: list[Line]) -> bool:

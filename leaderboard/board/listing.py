@@ -6,7 +6,7 @@ from typing import Literal
 from submissions.store.records import Row
 from submissions.trust.standings import Board
 from tooluse1 import suites
-from tooluse1.stats.clustered import clustered_interval
+from tooluse1.stats.scores import clustered_interval
 
 ListName = Literal["standard", "open", "unranked", "disputed"]
 
@@ -35,7 +35,7 @@ def commit(row: Row) -> str | None:
 
 def clustered(row: Row) -> tuple[float, float] | None:
     """One row's `Line.clustered`, unless it was made with other cases than the installed ones."""
-    suite = suites.load(row.suite)
+    suite = suites.by_name(row.suite)
     if not suite.accepts(row.digest):
         return None
     try:

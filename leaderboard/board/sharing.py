@@ -25,7 +25,7 @@ class Share:
 
 
 def share(service: Service, row: Row, origin: str) -> Share:
-    title, page = suites.load(row.suite).title, f"{origin}?tab=audit&id={row.id}"
+    title, page = suites.by_name(row.suite).title, f"{origin}?tab=audit&id={row.id}"
     # No user's text goes into the Markdown, and no score either: the image stays true when the row changes.
     markdown = f"[![{title} score]({origin}api/v1/submissions/{row.id}/badge.svg)]({page})"
     if row.withdrawn is not None or row.trust == "disputed":
@@ -42,7 +42,7 @@ def share(service: Service, row: Row, origin: str) -> Share:
 def _remarks(service: Service, row: Row) -> list[str]:
     """Whatever keeps the score from being the plain one that the ranking shows."""
     remarks = []
-    if row.digest != suites.load(row.suite).digest:
+    if row.digest != suites.by_name(row.suite).digest:
         remarks.append(f"suite version {row.suite_version}")
     elif row.division is None:
         remarks.append("unranked")

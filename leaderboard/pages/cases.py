@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from leaderboard.pages.views import Visit, link, render
 from submissions.store.records import Row
 from submissions.trust.standings import Board
-from tooluse1.core.suite import Panel, Suite, Unit
+from tooluse1.core.scoring import Unit
+from tooluse1.core.suite import Panel, Suite
 from tooluse1.report import slices
 from tooluse1.report.formatting import shorten
 from tooluse1.report.trial import posed

@@ -4,7 +4,7 @@ from leaderboard.pages.submission import newest, place, unit_of
 from leaderboard.pages.views import Visit, link, render
 from submissions.intake.versions import compare_rows
 from submissions.store.records import Row
-from tooluse1.core.suite import Unit
+from tooluse1.core.scoring import Unit
 from tooluse1.report import slices
 from tooluse1.report.overview import Overview
 

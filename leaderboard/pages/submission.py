@@ -12,7 +12,8 @@ from submissions.store.records import Row
 from submissions.trust import fresh
 from submissions.trust.standings import Board
 from tooluse1.core.errors import InputError
-from tooluse1.core.suite import Suite, Unit
+from tooluse1.core.scoring import Unit
+from tooluse1.core.suite import Suite
 from tooluse1.report import slices
 from tooluse1.report.overview import Overview
 from tooluse1.report.slices import TAG

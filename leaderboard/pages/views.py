@@ -96,7 +96,7 @@ class Visit:
         return self.get(name) if self.get(name) in options else options[0]
 
     def suite(self) -> Suite:
-        return suites.load(self.get("suite", suites.DEFAULT))
+        return suites.by_name(self.get("suite", suites.DEFAULT))
 
     def kept(self, *names: str) -> dict[str, str]:
         """These parts of the address, for a link that leads elsewhere."""

@@ -49,7 +49,7 @@ def examine(data: bytes, limits: Limits, table: Table | None = None) -> Candidat
     loaded = read_results(data, limits)
     results = loaded.results
     if table is not None and results.suite.name == suites.DEFAULT:
-        results = versions.carried(table, results, suites.load())
+        results = versions.carried(table, results, suites.by_name())
     graded = checks.admit(results)
     return Candidate(loaded.raw, derive(loaded.raw, graded), {"usage": usage(results)})
 
@@ -120,7 +120,7 @@ def publish(table: Table, edit: Edit, candidate: Candidate, submitter: str, requ
         edit.files[layout.raw_path(row)] = candidate.raw
     elif stored != candidate.raw:
         raise corrupt_raw(row, missing=False)
-    versions.keep_corpus(table, edit, suites.load(row.suite))
+    versions.keep_corpus(table, edit, suites.by_name(row.suite))
     if row is not held:
         edit.put(row)
     return Accepted(row, held is None)

@@ -9,7 +9,8 @@ from submissions.store.records import Row
 from submissions.store.table import Edit, Table
 from tooluse1 import suites
 from tooluse1.core.errors import InputError, UnavailableError
-from tooluse1.core.suite import Suite, Unit
+from tooluse1.core.scoring import Unit
+from tooluse1.core.suite import Suite
 from tooluse1.core.text import quoted
 from tooluse1.results.schema import Results
 from tooluse1.suites.tooluse1 import data
@@ -25,7 +26,7 @@ _DIGEST = re.compile("sha256:[0-9a-f]{64}")
 
 def suite_for(table: Table, name: str, digest: str, version: str | None = None) -> Suite:
     """The installed suite if it has this digest, and otherwise the corpus that the store kept under today's grader."""
-    suite = suites.load(name)
+    suite = suites.by_name(name)
     if digest == suite.digest:
         return suite
     if version is None:
@@ -98,7 +99,7 @@ def compare_rows(table: Table, a: Row, b: Row) -> "Comparison":
             "different_suites", f"{a.id} is a result for {a.suite}, and {b.id} for {b.suite}. Choose two of one suite."
         )
     if a.digest != b.digest:
-        installed = suites.load(a.suite)
+        installed = suites.by_name(a.suite)
         soon = all(row.digest == installed.digest or carries_over(table, row.digest, installed) for row in (a, b))
         remedy = "They can be compared once the operator has re-graded the board" if soon else "Choose two of one"
         raise InputError(

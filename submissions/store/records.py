@@ -6,7 +6,8 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field
 from pydantic_core import from_json
 
-from tooluse1.core.suite import Suite, Unit
+from tooluse1.core.scoring import Unit
+from tooluse1.core.suite import Suite
 
 Trust = Literal["evaluated", "replayed", "self-reported", "disputed"]
 Division = Literal["standard", "open"]

@@ -153,7 +153,7 @@ class FollowUps:
             return "It names no model on the Hub, so there are no weights to replay it against."
         if row.settings.get("do_sample") or row.tool_mode == "native":
             return self._unfit_file(row)
-        if not suites.load(row.suite).accepts(row.digest):
+        if not suites.by_name(row.suite).accepts(row.digest):
             return _OTHER_VERSION
         return None
 
@@ -236,7 +236,7 @@ def _job(kind: str, row: Row, weights: dict[str, Any]) -> Request:
 def _is_current(row: Row) -> bool:
     """A row that was skipped for its version is due again once `regrade` has carried it over."""
     try:
-        return row.digest == suites.load(row.suite).digest
+        return row.digest == suites.by_name(row.suite).digest
     except ToolUseError:
         return False
 

@@ -38,7 +38,7 @@ class Played:
 def skip_reason(row: Row) -> str | None:
     if row.suite != suites.DEFAULT:
         return "Only ToolUse.1 has fresh cases."
-    if row.digest != suites.load(row.suite).digest:
+    if row.digest != suites.by_name(row.suite).digest:
         return OTHER_VERSION
     if row.tool_mode == "native":
         return "The row used a server's native tool calls, which the worker cannot repeat."
@@ -63,7 +63,7 @@ def run_flags(row: Row, seed: int) -> list[str]:
     flags = ["--variant-seed", str(seed)]
     if len(row.protocol_scores) == 1:
         flags += ["--protocol", *row.protocol_scores]
-    if (limit := row.settings.get("max_new_tokens")) != suites.load(row.suite).standard_max_new_tokens:
+    if (limit := row.settings.get("max_new_tokens")) != suites.by_name(row.suite).standard_max_new_tokens:
         flags += ["--max-new-tokens", str(limit)]
     if row.settings.get("thinking"):
         flags.append("--thinking")
@@ -169,7 +169,7 @@ def _check(row: Row, found: Graded, seed: int | None) -> None:
 
 
 def _derive(table: Table, row: Row, found: Graded, raw_id: str) -> dict[str, Any]:
-    from tooluse1.suites.tooluse1.fresh.drop import measure
+    from tooluse1.stats.drop import measure
 
     suite, played = versions.suite_of(table, row), found.results.suite.twins
     assert played is not None

@@ -131,7 +131,7 @@ def regrade_all(table: Table) -> Regraded:
 
     @cache
     def carries_over(name: str, digest: str) -> bool:
-        return versions.carries_over(table, digest, suites.load(name))
+        return versions.carries_over(table, digest, suites.by_name(name))
 
     def commit() -> None:
         if waiting:
@@ -141,7 +141,7 @@ def regrade_all(table: Table) -> Regraded:
 
     for row in rows:
         try:
-            suite = suites.load(row.suite) if carries_over(row.suite, row.digest) else versions.suite_of(table, row)
+            suite = suites.by_name(row.suite) if carries_over(row.suite, row.digest) else versions.suite_of(table, row)
             grade = _grade(table, row, suite, done.problems)
         except Exception as error:  # A grader's own fault on one file must not cost the others their grades either.
             if isinstance(error, InputError) and error.code == "other_version":

@@ -79,7 +79,7 @@ class Boards:
 
     def get(self, name: str, digest: str | None = None) -> Board:
         """The board of the installed version, or of another digest that some row has."""
-        rows, suite = self._table.latest().rows, suites.load(name)
+        rows, suite = self._table.latest().rows, suites.by_name(name)
         key = name, digest or suite.digest
         if (built := self._built.get(key)) and built.table_rows is rows:
             return built.board

@@ -26,7 +26,7 @@ class Refused(JobFailed):
 
 
 def prepare(table: Table, request: Request, folder: Path) -> None:
-    if not suites.load(request.suite).accepts(request.digest):
+    if not suites.by_name(request.suite).accepts(request.digest):
         raise JobFailed("suite_changed", f"The suite {request.suite} has changed since this was requested.")
     folder.mkdir(parents=True, exist_ok=True)
     if not request.follow_up:

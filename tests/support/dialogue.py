@@ -3,7 +3,8 @@
 from tooluse1 import suites
 from tooluse1.cli import main
 from tooluse1.core.episodes import ChatRequest, Verdict
-from tooluse1.core.suite import STANDARD_PLAY, CaseInfo, Figures, Reason, Suite, Summary
+from tooluse1.core.scoring import CaseInfo, Figures, Summary
+from tooluse1.core.suite import STANDARD_PLAY, Reason, Suite
 from tooluse1.stats import wilson
 
 TOOLS = [{"type": "function", "function": {"name": "ping", "parameters": {"type": "object"}}}]
@@ -57,5 +58,5 @@ def counting(body, number):
 
 
 if __name__ == "__main__":
-    suites.load = lambda name: Dialogue()
+    suites.by_name = lambda name: Dialogue()
     main()

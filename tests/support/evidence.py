@@ -14,7 +14,6 @@ from tooluse1.results.grading import grade_results
 from tooluse1.results.reading import read_results
 from tooluse1.results.schema import FORMAT
 from tooluse1.suites.tooluse1.fresh.selftest import memoriser
-from tooluse1.suites.tooluse1.fresh.suite import load as load_twins
 
 HOSTILE = '</script></textarea></pre><img src=x onerror="document.title=1"> **bold** [a](//x) {{7*7}}'
 CALL_CASE = "en-calculator-01"
@@ -60,7 +59,7 @@ def memorised(service):
     """A row whose fresh cases show a drop."""
     runner = memoriser(suites.load().corpus.cases)
     row = service.submit(play(runner, suites.load())).row
-    played = fresh.examine(row, play(runner, load_twins(7)), 7)
+    played = fresh.examine(row, play(runner, suites.load().fresh(7)), 7)
     service.table.update("Attach", lambda edit: edit.put(fresh.attach(service.table, edit, row, played)))
     return service.submission(row.id)
 

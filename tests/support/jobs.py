@@ -7,8 +7,8 @@ from submissions.worker.executor import REPLAY_INPUT
 from submissions.worker.jobs import Worker
 from tests.support.hub.models import fake_model_files
 from tests.support.stores import results_file
+from tooluse1 import suites
 from tooluse1.suites.tooluse1.fresh.generator import VERSION
-from tooluse1.suites.tooluse1.fresh.suite import load
 
 
 class Scripted:
@@ -34,7 +34,11 @@ class Scripted:
 def fresh_file(request, seed=None):
     seed = request.seed if seed is None else seed
     limit = int(dict(pairwise(request.flags)).get("--max-new-tokens", 256))
-    suite = {"name": "tooluse1", "digest": load(seed).digest, "twins": {"seed": seed, "version": VERSION}}
+    suite = {
+        "name": "tooluse1",
+        "digest": suites.load().fresh(seed).digest,
+        "twins": {"seed": seed, "version": VERSION},
+    }
     return results_file(request.model, revision=request.revision, settings={"max_new_tokens": limit}, suite=suite)
 
 

@@ -1,1 +1,9 @@
-"""Tools and calls: `formats` renders and parses calls, and `values` compares their arguments."""
+"""Tools and calls. `formats` renders and parses calls, and `values` compares their arguments."""
+
+from tooluse1.calls.call import Call
+from tooluse1.calls.formats.base import CallFormat
+from tooluse1.calls.formats.extraction import Extraction
+from tooluse1.calls.formats.prompted import FORMATS
+from tooluse1.calls.tool import Parameter, Tool
+
+__all__ = ["FORMATS", "Call", "CallFormat", "Extraction", "Parameter", "Tool"]

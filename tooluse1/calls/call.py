@@ -1,10 +1,30 @@
 """A tool call."""
 
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Call:
+    """A tool's name and the arguments given to it. It also unpacks, indexes and compares as that pair.
+
+    >>> name, arguments = Call("get_weather", {"city": "Oslo"})
+    >>> name
+    'get_weather'
+    """
+
     name: str
-    arguments: dict[str, Any]
+    arguments: Mapping[str, Any]
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter((self.name, self.arguments))
+
+    def __getitem__(self, index: int) -> Any:
+        return (self.name, self.arguments)[index]
+
+    def __len__(self) -> int:
+        return 2
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Call | tuple) and (self.name, self.arguments) == tuple(other)

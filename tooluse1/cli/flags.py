@@ -143,14 +143,10 @@ class Flags:
     def _load_suite(self) -> Suite:
         if self.variant_seed is None:
             return suites.load(self.suite)
-        from tooluse1.suites.tooluse1.fresh.generator import MAX_SEED
-        from tooluse1.suites.tooluse1.fresh.suite import load
-
-        if self.suite != suites.DEFAULT:
-            raise _bad("variant_seed", f"applies to the suite {suites.DEFAULT} only: no other has twins. Leave it out.")
-        if not 0 <= self.variant_seed <= MAX_SEED:
-            raise _bad("variant_seed", f"must be from 0 to {MAX_SEED}.")
-        return load(self.variant_seed)
+        try:
+            return suites.load(self.suite).fresh(self.variant_seed)
+        except InputError as error:
+            raise _bad("variant_seed", f"cannot be used. {error.message}") from None
 
     def _given(self, name: str) -> bool:
         return getattr(self, name) is not None and getattr(self, name) is not False

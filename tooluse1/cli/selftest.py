@@ -6,20 +6,17 @@ import typer
 from tooluse1 import suites
 from tooluse1.cli.output import JsonFlag, print_json, print_table, say
 
-SuiteOption = Annotated[str, typer.Option("--suite", metavar="NAME", help=f"One of: {', '.join(suites.NAMES)}.")]
+SuiteOption = Annotated[str, typer.Option("--suite", metavar="NAME", help=f"Such as: {', '.join(suites.BUILT_IN)}.")]
 
 
 def selftest(
     suite: SuiteOption = suites.DEFAULT,
     as_json: JsonFlag = False,
-    seeds: Annotated[int, typer.Option(metavar="N", min=1, help="How many sets of ToolUse.1's twins to check.")] = 3,
+    seeds: Annotated[int, typer.Option(metavar="N", min=1, help="How many sets of fresh cases to check.")] = 3,
 ) -> None:
     """Check the grader against scripted runners whose scores are known. Loads no chat model."""
-    checks = suites.load(suite).selftest()
-    if suite == suites.DEFAULT:
-        from tooluse1.suites.tooluse1.fresh import selftest as twins
-
-        checks += twins.run(seeds)
+    loaded = suites.load(suite)
+    checks = loaded.selftest() + loaded.fresh_selftest(seeds)
     failed = sum(not check.ok for check in checks)
     if as_json:
         print_json({"suite": suite, "ok": not failed, "checks": [asdict(c) | {"ok": c.ok} for c in checks]})

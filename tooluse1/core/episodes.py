@@ -18,6 +18,8 @@ _FIELDS = {"model": "outputs", "user": "user_outputs"}
 
 @dataclass(frozen=True, slots=True)
 class ChatRequest:
+    """One turn that an episode asks a backend for."""
+
     messages: Sequence[Message]
     max_new_tokens: int
     """The suite's standard limit for this turn. A run may override it for the model."""
@@ -30,6 +32,8 @@ class ChatRequest:
 # Not frozen, nor are the next two: a re-grade builds hundreds, and freezing triples the cost of each.
 @dataclass(slots=True)
 class Verdict:
+    """How one case was graded."""
+
     passed: bool
     reason: str
     """A key of the suite's `reasons`."""
@@ -45,17 +49,23 @@ Episode = Generator[ChatRequest, str | None, Verdict]
 
 @dataclass(slots=True)
 class Exchange:
+    """One request and the output that answered it."""
+
     request: ChatRequest
     output: str | None
 
 
 @dataclass(slots=True)
-class Replay:
+class Transcript:
+    """A finished episode: its verdict, and every request and output in order."""
+
     verdict: Verdict
     exchanges: list[Exchange]
 
 
-def replay(episode: Episode, outputs: Sequence[str | None], user_outputs: Sequence[str | None] = ()) -> Replay:
+def play_recorded(
+    episode: Episode, outputs: Sequence[str | None], user_outputs: Sequence[str | None] = ()
+) -> Transcript:
     """Drive an episode with recorded outputs, which it must use up exactly."""
     recorded = {"model": outputs, "user": user_outputs}
     used = {"model": 0, "user": 0}
@@ -76,4 +86,4 @@ def replay(episode: Episode, outputs: Sequence[str | None], user_outputs: Sequen
         speaker = "model" if used["model"] < len(outputs) else "user"
         held = len(recorded[speaker])
         raise InputError("surplus_outputs", f'"{_FIELDS[speaker]}" holds {held}, but the case takes {used[speaker]}')
-    return Replay(verdict, exchanges)
+    return Transcript(verdict, exchanges)

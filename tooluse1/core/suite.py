@@ -1,32 +1,16 @@
-"""What a suite supplies. The runner, the grader, the store and the site know suites only through this."""
+"""The `Suite` interface. The runner, the grader, the store and the site know suites only through this."""
 
+import json
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
-from tooluse1.core.episodes import Episode, Replay, Verdict, replay
+from tooluse1.core.episodes import Episode, Transcript, Verdict, play_recorded
 from tooluse1.core.errors import InputError
-
-
-@dataclass(frozen=True, slots=True)
-class CaseInfo:
-    id: str
-    title: str
-    """What the case asks, for lists: usually the user's words."""
-    tags: Mapping[str, str]
-    """Breakdown axis to value, such as {"lang": "ru", "category": "translate"}."""
-    cluster: str
-    """Cases of one cluster are not independent, and a selection never splits one."""
-
-
-class Unit(NamedTuple):
-    """One evaluation: a case in a protocol."""
-
-    case: str
-    protocol: str
+from tooluse1.core.scoring import CaseInfo, Figures, Summary, Tally, Unit, Weighting
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +28,8 @@ STANDARD_PLAY = PlayOptions()
 
 @dataclass(frozen=True, slots=True)
 class Reason:
+    """One way in which a case passes or fails."""
+
     char: str
     """Stands for this reason in stored rows, so a released character never changes its meaning."""
     label: str
@@ -52,40 +38,14 @@ class Reason:
 
 @dataclass(frozen=True, slots=True)
 class Metric:
+    """A secondary figure, as tables name and explain it."""
+
     key: str
     label: str
     description: str
     lower_is_better: bool = False
     headline: bool = False
     """Shown beside the score; the others are one click away."""
-
-
-@dataclass(frozen=True, slots=True)
-class Tally:
-    """A rate that stored rows give without their raw files: the score of `cases`, were these reasons the passes."""
-
-    reasons: frozenset[str]
-    cases: frozenset[str]
-    pooled: bool = False
-    """A plain share of units, whatever the suite's own weights."""
-
-
-@dataclass(frozen=True, slots=True)
-class Figures:
-    """The numbers for one set of verdicts. Rates run from 0 to 1, and are None when nothing was there to count."""
-
-    score: float
-    interval: tuple[float, float]
-    passed: int
-    total: int
-    metrics: dict[str, float | None]
-
-
-@dataclass(frozen=True, slots=True)
-class Summary:
-    overall: Figures
-    breakdowns: dict[str, dict[str, Figures]] = field(default_factory=dict)
-    """Axis, then value: breakdowns["protocol"]["xml"]."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -121,20 +81,34 @@ class Panel:
     text: str
 
 
-class Suite(ABC):
-    name: str
-    title: str
+@dataclass(frozen=True, slots=True)
+class FreshSet:
+    """Which set of fresh cases a suite plays. A results file holds it as `suite.twins`."""
+
+    seed: int
     version: str
-    grader_version: str
+
+
+class Suite(ABC):
+    """A benchmark: its cases, how each is played, and how the verdicts are scored.
+
+    A subclass sets `name`, `version`, `digest`, `cases` and `reasons`, and writes `play`. The rest has defaults.
+    """
+
+    name: str
+    version: str
     digest: str
-    protocols: tuple[str, ...]
-    standard_max_new_tokens: int
-    """What `settings.max_new_tokens` says in the standard division."""
+    """`sha256:` and a hash of whatever decides the prompts and the right answers. Scores compare within one digest."""
     cases: Mapping[str, CaseInfo]
     """In the suite's own order, which stored rows rely on."""
     reasons: Mapping[str, Reason]
-    metrics: Sequence[Metric]
-    about: str
+    title: str
+    grader_version: str = "1"
+    protocols: tuple[str, ...] = ("json",)
+    standard_max_new_tokens: int = 256
+    """What `settings.max_new_tokens` says in the standard division."""
+    metrics: Sequence[Metric] = ()
+    about: str = ""
     """Markdown for the About page: method, credit and known limitations."""
     play_options: tuple[str, ...] = ()
     """The fields of `PlayOptions` that this suite reads. `run` refuses the flags of the others."""
@@ -144,37 +118,143 @@ class Suite(ABC):
     """The tag whose values `stratum_weights` weighs, where the score is not a plain mean."""
     breakdown_metrics: tuple[str, ...] = ()
     """The keys of the metrics that the command line prints for each breakdown, if not the headline ones."""
+    pack: Any = None
+    """The `suites.packs.Pack` of third-party data that loading the suite downloads, if there is one."""
+    fresh_version: str | None = None
+    """The current version of the suite's fresh cases, if it has any."""
+    fresh_set: FreshSet | None = None
+    """Set on a suite that `fresh` returned."""
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        if not hasattr(cls, "title") and isinstance(vars(cls).get("name"), str):
+            cls.title = cls.name
 
     @abstractmethod
     def play(self, case_id: str, protocol: str, options: PlayOptions = STANDARD_PLAY) -> Episode:
         """Start one episode. Equal replies always lead to equal requests and an equal verdict."""
 
-    @abstractmethod
-    def summarise(self, verdicts: Mapping[Unit, Verdict]) -> Summary:
-        """Score any non-empty set of verdicts. `tooluse1.stats.scores` gives the same score for many rows at once."""
+    def present(self, unit: Unit, played: Transcript) -> list[Panel]:
+        """The audit view of one episode. By default, the last request's messages and the output that answered it."""
+        panels = []
+        for exchange in played.exchanges[-1:]:
+            for message in exchange.request.messages:
+                text = message.get("content") or json.dumps(message.get("tool_calls", ""), ensure_ascii=False)
+                panels.append(Panel(message["role"], message["role"].capitalize(), text))
+            panels.append(Panel("output", "Raw output", exchange.output or ""))
+        return panels
 
-    @abstractmethod
-    def present(self, unit: Unit, played: Replay) -> list[Panel]:
-        """The audit view of one episode: prompt, raw output, what was extracted and what was expected."""
-
-    @abstractmethod
     def selftest(self) -> list[Check]:
         """Play scripted runners whose scores are known in advance."""
+        return []
+
+    # Scoring
 
     def stratum_weights(self, strata: Iterable[str]) -> Mapping[str, float]:
         """What the mean of each of these values of `stratum_tag` weighs in the score, when only they ran."""
         return dict.fromkeys(strata, 1.0)
 
     def tallies(self) -> Mapping[str, Sequence[Tally]]:
-        """The metrics that follow from reasons alone, each as the mean of its tallies. Filters recompute these."""
+        """The metrics that follow from reason codes alone, by key. Each is the mean of its tallies."""
         return {}
+
+    def detail_metrics(self, verdicts: Mapping[Unit, Verdict]) -> Mapping[str, float | None]:
+        """The metrics that need a verdict's `details`, by key. A board cannot recompute these under a filter."""
+        return {}
+
+    def breakdowns(self) -> Mapping[str, Mapping[str, Collection[str]]]:
+        """The case ids of each breakdown, by axis and then value. By default, the cases' tags."""
+        axes: dict[str, dict[str, list[str]]] = {}
+        for case in self.cases.values():
+            for axis, value in case.tags.items():
+                axes.setdefault(axis, {}).setdefault(value, []).append(case.id)
+        return axes
+
+    @property
+    def weighting(self) -> Weighting:
+        return Weighting(self.cases, self.stratum_tag, self.stratum_weights, self.whole_clusters)
+
+    def summarise(self, verdicts: Mapping[Unit, Verdict]) -> Summary:
+        """Score any non-empty set of verdicts, from the weights, tallies and breakdowns that the suite declares."""
+        tallies, groups = self.tallies(), {}
+        if len(self.protocols) > 1:
+            groups["protocol"] = {name: [u for u in verdicts if u.protocol == name] for name in self.protocols}
+        by_case: dict[str, list[Unit]] = {}
+        for unit in verdicts:
+            by_case.setdefault(unit.case, []).append(unit)
+        for axis, values in self.breakdowns().items():
+            groups[axis] = {value: [u for case in ids for u in by_case.get(case, ())] for value, ids in values.items()}
+        breakdowns = {
+            axis: {
+                value: self._figures({unit: verdicts[unit] for unit in units}, tallies)
+                for value, units in values.items()
+                if units
+            }
+            for axis, values in groups.items()
+        }
+        return Summary(self._figures(verdicts, tallies), breakdowns)
+
+    def _figures(self, verdicts: Mapping[Unit, Verdict], tallies: Mapping[str, Sequence[Tally]]) -> Figures:
+        weighting, reasons = self.weighting, {unit: verdict.reason for unit, verdict in verdicts.items()}
+        metrics: dict[str, float | None] = dict.fromkeys(metric.key for metric in self.metrics)
+        for key, parts in tallies.items():
+            rates = [rate for tally in parts if (rate := weighting.rate(tally, reasons)) is not None]
+            metrics[key] = sum(rates) / len(rates) if len(rates) == len(parts) else None
+        metrics.update(self.detail_metrics(verdicts))
+        return weighting.figures({unit: verdict.passed for unit, verdict in verdicts.items()}, metrics)
+
+    def baselines(self) -> list[Baseline]:
+        """Reference lines for the whole suite."""
+        return []
+
+    def baselines_for(self, case_ids: Collection[str]) -> list[Baseline]:
+        """Reference lines for a filtered board. A line that has no figure for these cases is left out."""
+        return self.baselines() if len(case_ids) == len(self.cases) else []
+
+    # Versions
 
     def accepts(self, digest: str) -> bool:
         """Whether outputs recorded for this digest answer the very prompts that this suite asks."""
         return digest == self.digest
 
-    def baselines(self) -> list[Baseline]:
+    def snapshot(self) -> bytes | None:
+        """The bytes that `digest` is the hash of, if `at_version` needs them. A store keeps them beside its rows."""
+        return None
+
+    def at_version(self, digest: str, version: str, snapshot: Callable[[], bytes]) -> "Suite":
+        """The suite with the cases of an earlier version and today's grader, so that old rows can be re-graded.
+
+        Args:
+            digest: The earlier version's digest.
+            version: Its name, as a stored row gives it.
+            snapshot: Reads what `snapshot()` gave for that version.
+        """
+        raise InputError(
+            "other_version",
+            f"This result is for version {version} of {self.name}, and only {self.version} is installed. Its raw file "
+            "can be graded with the release that had that version.",
+        )
+
+    def asks_the_same(self, earlier: "Suite") -> bool:
+        """Whether a suite from `at_version` has this one's prompts, case for case, so that its rows carry over."""
+        return self.accepts(earlier.digest)
+
+    @classmethod
+    def build(cls, check: bool) -> list[str]:
+        """Regenerate the suite's shipped data. Returns the files that were rewritten or, with `check`, are stale."""
         return []
+
+    # Fresh cases
+
+    def fresh(self, seed: int, version: str | None = None) -> "Suite":
+        """The suite over the fresh cases of `seed`: the same case ids, with other values and wording."""
+        raise InputError("no_fresh_cases", f"The suite {self.name} has no fresh cases. Leave out the seed.")
+
+    def fresh_selftest(self, seeds: int) -> list[Check]:
+        """`selftest` for the fresh cases of so many seeds."""
+        return []
+
+    # Running
 
     def unranked_reason(self, options: PlayOptions) -> str | None:
         """Why a run played with these options cannot be ranked, if it cannot."""
@@ -188,7 +268,7 @@ class Suite(ABC):
         """Try to download what grading may need from the Hub, ahead of a run that will be offline."""
 
     def prepare(self, outputs: Mapping[Unit, Sequence[str | None]]) -> None:  # noqa: B027
-        """Do at once whatever makes replaying all of these quicker. No verdict depends on it."""
+        """Do in one batch whatever makes grading all of these outputs quicker. No verdict depends on it."""
 
     def subsets(self) -> dict[str, list[str]]:
         """Each name that `--subset` takes, with its case ids."""
@@ -234,14 +314,17 @@ class Suite(ABC):
     def _units(self) -> tuple[Unit, ...]:
         return tuple(Unit(case, protocol) for protocol in self.protocols for case in self.cases)
 
-    def replay(
+    def transcript(
         self,
         unit: Unit,
         outputs: Sequence[str | None],
         user_outputs: Sequence[str | None] = (),
         options: PlayOptions = STANDARD_PLAY,
-    ) -> Replay:
-        return replay(self.play(unit.case, unit.protocol, options), outputs, user_outputs)
+    ) -> Transcript:
+        """Play an episode on recorded outputs, and return its requests with its verdict."""
+        return play_recorded(self.play(unit.case, unit.protocol, options), outputs, user_outputs)
+
+    replay = transcript  # The released name.
 
     def grade(
         self,
@@ -251,9 +334,21 @@ class Suite(ABC):
         user_outputs: Sequence[str | None] = (),
         **options: Any,
     ) -> Verdict:
-        """Grade recorded outputs. `options` are fields of `PlayOptions`."""
+        """Grade one case from its recorded outputs.
+
+        Args:
+            case_id: A key of `cases`.
+            outputs: The raw text of each of the model's turns. None stands for a prompt that outgrew the context.
+            protocol: One of `protocols`; the first by default.
+            user_outputs: The simulated user's turns, in suites that have one.
+            **options: Fields of `PlayOptions`.
+
+        >>> from tooluse1 import suites
+        >>> suites.load("tooluse1").grade("en-calculator-01", ["TOOL web_search | query=sums"], "plain").explanation
+        'called web_search, expected calculator'
+        """
         if isinstance(outputs, str):
             raise InputError("invalid_outputs", "`outputs` is a list with one text per turn. Pass [text].")
         if user_outputs:
             options.setdefault("user_model", "unnamed")
-        return self.replay(self.unit(case_id, protocol), outputs, user_outputs, PlayOptions(**options)).verdict
+        return self.transcript(self.unit(case_id, protocol), outputs, user_outputs, PlayOptions(**options)).verdict

@@ -4,10 +4,10 @@ import json
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
+from tooluse1.calls.call import Call
 from tooluse1.core.suite import Metric, Panel
 from tooluse1.matching.pairing import ArgWeights, Matching, Pair, ToolWeights, match_calls
 from tooluse1.matching.scores import Score, count_arguments, count_calls
-from tooluse1.matching.shapes import Call
 from tooluse1.matching.values import Canonicalizer
 
 Accepts = Callable[[str, str, Any, Any], bool]

@@ -7,11 +7,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from tooluse1.calls.call import Call
 from tooluse1.core import decoding
 from tooluse1.core.errors import InputError
 from tooluse1.core.text import quoted, some
 from tooluse1.matching.pairing import check_weights
-from tooluse1.matching.shapes import ARGUMENT_KEYS, NAME_KEYS, Call, as_calls, is_message
+from tooluse1.matching.shapes import ARGUMENT_KEYS, NAME_KEYS, as_calls, is_message
 
 MAX_BYTES = 256 * 2**20
 _MAX_DEPTH = 64

@@ -6,7 +6,8 @@ from collections.abc import Hashable, Mapping, Sequence
 from heapq import nlargest
 from typing import Any, NamedTuple
 
-from tooluse1.matching.shapes import Call, as_calls
+from tooluse1.calls.call import Call
+from tooluse1.matching.shapes import as_calls
 from tooluse1.matching.values import Canonicalizer, TextFunction, key_of, resolve
 
 ToolWeights = Mapping[str, float]

@@ -2,7 +2,9 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
+
+from tooluse1.calls.call import Call
 
 NAME_KEYS = ("tool", "name", "function", "tool_name")
 ARGUMENT_KEYS = ("args", "arguments", "parameters", "input", "params", "tool_input")
@@ -10,11 +12,6 @@ UNPARSED = "(unparsed)"
 """Holds arguments that are not a JSON object, so that the call counts as wrong rather than as empty."""
 
 _CALL_TYPES = ("function", "function_call", "tool_call", "tool_use")
-
-
-class Call(NamedTuple):
-    name: str
-    arguments: Mapping[str, Any]
 
 
 def as_calls(side: Any) -> list[Call]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from tooluse1.core.episodes import Verdict
-from tooluse1.core.suite import Unit
+from tooluse1.core.scoring import Unit
 from tooluse1.report import gaps
 from tooluse1.report.formatting import counted, percent, shorten
 from tooluse1.results.grading import Graded

@@ -7,7 +7,7 @@ from itertools import permutations
 from math import sqrt
 from statistics import NormalDist, fmean
 
-from tooluse1.core.suite import Unit
+from tooluse1.core.scoring import Unit
 from tooluse1.results.grading import Graded
 
 LEVEL = 0.05

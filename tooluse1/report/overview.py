@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from tooluse1.core.suite import Panel, Unit
+from tooluse1.core.scoring import Unit
+from tooluse1.core.suite import Panel
 from tooluse1.report import slices
 from tooluse1.report.findings import Finding, findings
 from tooluse1.results.grading import Graded
-from tooluse1.stats.clustered import clustered_interval
+from tooluse1.stats.scores import clustered_interval
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ class Overview:
     def panels(self, unit: Unit) -> list[Panel]:
         suite, record = self.graded.suite, self.graded.records[unit]
         options = self.graded.results.settings.play_options
-        shown = suite.present(unit, suite.replay(unit, record.outputs, record.user_outputs, options))
+        shown = suite.present(unit, suite.transcript(unit, record.outputs, record.user_outputs, options))
         ends = (record.finish_reasons or [])[: len(record.outputs)]
         if cut := [str(number) for number, end in enumerate(ends, 1) if end == "length"]:
             which = "The output" if len(record.outputs) == 1 else f"Output {', '.join(cut)} of {len(record.outputs)}"

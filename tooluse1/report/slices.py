@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from tooluse1.core.suite import Figures, Suite, Unit
+from tooluse1.core.scoring import Figures, Unit
+from tooluse1.core.suite import Suite
 from tooluse1.results.grading import Graded
 
 TAG = "tag."

@@ -4,8 +4,9 @@ from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from tooluse1.core.episodes import ChatRequest, Exchange, Message, Replay, Speaker
-from tooluse1.core.suite import STANDARD_PLAY, Panel, PlayOptions, Suite, Unit
+from tooluse1.core.episodes import ChatRequest, Exchange, Message, Speaker, Transcript
+from tooluse1.core.scoring import Unit
+from tooluse1.core.suite import STANDARD_PLAY, Panel, PlayOptions, Suite
 
 Texts = Mapping[Speaker, Sequence[str | None]]
 
@@ -26,7 +27,7 @@ class Turn:
 class Trial:
     turns: list[Turn]
     """If the episode is unfinished, the last of these waits for its text."""
-    played: Replay | None
+    played: Transcript | None
 
 
 def posed(suite: Suite, unit: Unit) -> list[Panel]:
@@ -59,7 +60,7 @@ def trial(suite: Suite, unit: Unit, texts: Texts, options: PlayOptions, *, finis
             exchanges.append(Exchange(request, text))
             request = episode.send(text)
     except StopIteration as stop:
-        return Trial(turns, Replay(stop.value, exchanges))
+        return Trial(turns, Transcript(stop.value, exchanges))
 
 
 def _news(before: Sequence[Message], now: Sequence[Message]) -> list[Panel]:

@@ -6,10 +6,11 @@ from typing import Any, Literal
 from tooluse1 import suites
 from tooluse1.core.episodes import Verdict
 from tooluse1.core.errors import InputError
-from tooluse1.core.suite import Suite, Summary, Unit
+from tooluse1.core.scoring import Summary, Unit
+from tooluse1.core.suite import FreshSet, Suite
 from tooluse1.core.text import quoted, some
 from tooluse1.results.schema import Record, Results, Settings
-from tooluse1.stats.clustered import clustered_interval
+from tooluse1.stats.scores import clustered_interval
 
 Division = Literal["standard", "open"]
 
@@ -127,16 +128,12 @@ def describe(unit: Unit, suite: Suite) -> str:
 def suite_of(results: Results) -> Suite:
     """The installed suite that a file names, or the set of fresh cases that it says it played."""
     name, twins = results.suite.name[:80], results.suite.twins
+    suite = suites.by_name(name)
     if twins is None:
-        return suites.load(name)
-    if name != suites.DEFAULT:
-        raise InputError(
-            "invalid_results",
-            f"Only {suites.DEFAULT} has fresh cases, and {quoted(name)} has none. Remove suite.twins.",
-        )
-    from tooluse1.suites.tooluse1.fresh.suite import load
-
-    return load(twins.seed, twins.version)
+        return suite
+    if suite.fresh_version is None:
+        raise InputError("invalid_results", f"The suite {name} has no fresh cases. Remove suite.twins.")
+    return suite.fresh(twins.seed, twins.version)
 
 
 def grade_results(results: Results, suite: Suite | None = None) -> Graded:
@@ -151,7 +148,7 @@ def grade_results(results: Results, suite: Suite | None = None) -> Graded:
     verdicts, misfits = {}, []
     for unit, record in records.items():
         try:
-            verdicts[unit] = suite.replay(unit, record.outputs, record.user_outputs, options).verdict
+            verdicts[unit] = suite.transcript(unit, record.outputs, record.user_outputs, options).verdict
         except InputError as error:
             if error.code not in ("missing_outputs", "surplus_outputs"):
                 raise
@@ -182,7 +179,7 @@ def index_records(results: Results, suite: Suite) -> dict[Unit, Record]:
         raise InputError("wrong_suite", f"The file is for the suite {quoted(results.suite.name)}, not {suite.name}.")
     twins = results.suite.twins
     # The second test keeps a file that names a seed from being graded as a public run, whatever digest it claims.
-    if twins and (results.suite.digest != suite.digest or getattr(suite, "seed", None) != twins.seed):
+    if twins and (results.suite.digest != suite.digest or suite.fresh_set != FreshSet(twins.seed, twins.version)):
         raise InputError(
             "wrong_digest",
             f"The file says that it played the fresh cases of seed {twins.seed}, but those are not the cases that it "

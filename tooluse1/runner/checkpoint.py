@@ -13,7 +13,7 @@ from tooluse1.core.backend import Reply
 from tooluse1.core.episodes import Speaker
 from tooluse1.core.errors import InputError
 from tooluse1.core.files import write_atomically
-from tooluse1.core.suite import Unit
+from tooluse1.core.scoring import Unit
 from tooluse1.results.schema import CHECKPOINT_FORMAT
 from tooluse1.runner.state import Header, State
 

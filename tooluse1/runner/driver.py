@@ -7,7 +7,7 @@ from itertools import count
 
 from tooluse1.core.backend import Backend, Failure, Reply
 from tooluse1.core.episodes import ChatRequest, Episode, Speaker
-from tooluse1.core.suite import Unit
+from tooluse1.core.scoring import Unit
 from tooluse1.core.text import well_formed
 from tooluse1.runner.state import Turns
 

@@ -65,7 +65,7 @@ def earlier_work(output: Path, suite: Suite, resume: bool) -> State | None:
         try:
             results = read_file(output, _OWN_FILES).results
             # With another seed, the cause is better told by comparing the two headers than by a digest.
-            reseeded = results.suite.name == suite.name and (results.suite.twins or hasattr(suite, "twins"))
+            reseeded = results.suite.name == suite.name and (results.suite.twins or suite.fresh_set)
             return State.from_results(results, suite_of(results) if reseeded else suite)
         except InputError as error:
             raise InputError(error.code, f"Cannot resume {output}. {error.message}") from None

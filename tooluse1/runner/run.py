@@ -15,8 +15,9 @@ from tooluse1 import __version__
 from tooluse1.core.backend import Backend, Decoding, Failure, Reply
 from tooluse1.core.episodes import Speaker
 from tooluse1.core.errors import InputError, ToolUseError, UnavailableError
+from tooluse1.core.scoring import Unit
 from tooluse1.core.secrets import scrubbed
-from tooluse1.core.suite import STANDARD_PLAY, PlayOptions, Suite, Unit
+from tooluse1.core.suite import STANDARD_PLAY, PlayOptions, Suite
 from tooluse1.core.text import some, well_formed
 from tooluse1.results.grading import Graded, describe, grade_results
 from tooluse1.results.schema import Results
@@ -110,8 +111,7 @@ def _check_scope(before: Header, plan: Plan, units: list[Unit]) -> None:
 
 
 def _twins(suite: Suite) -> dict[str, Any] | None:
-    """Only a set of fresh cases has a `twins`."""
-    return getattr(suite, "twins", None)
+    return asdict(suite.fresh_set) if suite.fresh_set else None
 
 
 def _header(plan: Plan, backends: Backends) -> Header:

@@ -11,7 +11,8 @@ from pydantic import BaseModel, Field, TypeAdapter
 from tooluse1.core.backend import Reply
 from tooluse1.core.episodes import Speaker
 from tooluse1.core.errors import InputError
-from tooluse1.core.suite import Suite, Unit
+from tooluse1.core.scoring import Unit
+from tooluse1.core.suite import Suite
 from tooluse1.results.grading import index_records
 from tooluse1.results.schema import FORMAT, Results
 

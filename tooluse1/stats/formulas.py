@@ -3,20 +3,16 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from tooluse1.stats import MAX_GAIN, PRIOR_CLUSTERS, Z_95
+from tooluse1.core.scoring import Z_95
 
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 
 ALPHA = 0.05
+PRIOR_CLUSTERS = 0.25
+MAX_GAIN = 5.0
+"""With `PRIOR_CLUSTERS`, what steadies an effective number of draws: see `effective_draws`."""
 Z_POWER_80 = 0.8416212335729143
-
-
-def wilson_bounds(share: Floats, draws: Floats | float) -> tuple[Floats, Floats]:
-    pull = Z_95**2 / draws
-    centre = (share + pull / 2) / (1 + pull)
-    half = np.sqrt(pull * (share * (1 - share) + pull / 4)) / (1 + pull)
-    return np.where(share == 0, 0.0, centre - half), np.where(share == 1, 1.0, centre + half)
 
 
 def effective_draws(spread: Floats, variance: Floats, clusters: float) -> Floats:

@@ -7,8 +7,8 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from tooluse1.core.errors import InputError
-from tooluse1.core.suite import Suite, Unit
-from tooluse1.stats import Z_95
+from tooluse1.core.scoring import Z_95, Unit
+from tooluse1.core.suite import Suite
 from tooluse1.stats.formulas import ALPHA, Z_POWER_80, Flags, Floats, effective_draws, holm, mcnemar, tango_bounds
 from tooluse1.stats.scores import Scale
 

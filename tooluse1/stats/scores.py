@@ -3,15 +3,16 @@
 A matrix has a row per run and a column for each of `suite.units()`, whichever of them are being scored.
 """
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tooluse1.core.errors import InputError
-from tooluse1.core.suite import Suite, Unit
-from tooluse1.stats.formulas import Flags, Floats, effective_draws, wilson_bounds
+from tooluse1.core.scoring import Unit, wilson_bounds
+from tooluse1.core.suite import Suite
+from tooluse1.stats.formulas import Flags, Floats, effective_draws
 
 _BLOCK = 256
 """Rows at a time, so that the temporary arrays stay in the processor's cache."""
@@ -67,14 +68,12 @@ class Scale:
     """How a suite weighs a set of its units. A score is a weighted sum of the points earned in each cluster."""
 
     def __init__(self, suite: Suite, units: Iterable[Unit] | None = None) -> None:
-        every = suite.units()
+        every, weighting = suite.units(), suite.weighting
         wanted = set(every if units is None else units)
         members: dict[tuple[str, str], list[int]] = {}
         for column, unit in enumerate(every):
             if unit in wanted:
-                case = suite.cases[unit.case]
-                stratum = case.tags[suite.stratum_tag] if suite.stratum_tag else ""
-                members.setdefault((stratum, case.cluster), []).append(column)
+                members.setdefault((weighting.stratum(unit.case), suite.cases[unit.case].cluster), []).append(column)
         if not members:
             raise InputError("no_cases", f"No case of {suite.name} is selected. Choose a wider selection.")
         # With the largest clusters first, those that have a k-th unit are a slice, and counting takes a few gathers.
@@ -157,6 +156,12 @@ class Scale:
 
     def _earned(self, counts: NDArray[np.int16]) -> NDArray[np.int16]:
         return (counts == self._sizes).astype(np.int16) if self._whole else counts
+
+
+def clustered_interval(suite: Suite, passed: Mapping[Unit, bool]) -> tuple[float, float]:
+    """The 95% interval of one run's score on these units, with its clusters as the independent draws."""
+    found = Scale(suite, passed).scores(np.array([[passed.get(unit, False) for unit in suite.units()]], bool))
+    return found.clustered_low.item(), found.clustered_high.item()
 
 
 def _blocks(rows: Flags) -> list[Flags]:

@@ -5,7 +5,8 @@ from collections.abc import Collection, Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from tooluse1.core.suite import Suite, Tally, Unit
+from tooluse1.core.scoring import Tally, Unit
+from tooluse1.core.suite import Suite
 from tooluse1.stats.formulas import Floats
 from tooluse1.stats.scores import Scale, having
 

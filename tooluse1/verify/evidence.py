@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal
 
-from tooluse1.core.suite import Unit
+from tooluse1.core.scoring import Unit
 from tooluse1.verify.following import NARROW, Followed
 
 CLEAR = 2.0

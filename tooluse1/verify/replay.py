@@ -16,7 +16,7 @@ from tooluse1.backends.transformers.device import memory_budget
 from tooluse1.backends.transformers.loading import Checkpoint, open_checkpoint
 from tooluse1.core.episodes import Exchange
 from tooluse1.core.errors import InputError
-from tooluse1.core.suite import Unit
+from tooluse1.core.scoring import Unit
 from tooluse1.core.text import quoted, well_formed
 from tooluse1.results.grading import Graded
 from tooluse1.verify.claims import benefit_of_doubt, named_revision, other_weights
@@ -140,7 +140,7 @@ def _turns(graded: Graded, checkpoint: Checkpoint, template: ChatTemplate) -> It
     # Another limit is no way round the check: it moves the file to the open division, where the limit is shown.
     override = None if settings.max_new_tokens == suite.standard_max_new_tokens else settings.max_new_tokens
     for unit, record in graded.records.items():
-        played = suite.replay(unit, record.outputs, record.user_outputs, settings.play_options)
+        played = suite.transcript(unit, record.outputs, record.user_outputs, settings.play_options)
         claimed = getattr(record, "token_ids", None)
         ids = dict(enumerate(claimed)) if isinstance(claimed, list) else {}
         for index, exchange in enumerate(e for e in played.exchanges if e.request.speaker == "model"):

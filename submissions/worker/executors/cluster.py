@@ -93,7 +93,7 @@ class RayExecutor:
 
     def _drive(self, request: Request, folder: Path, report: Report, token: str | None) -> bytes:
         settings, private = self._settings, {"hub_token": token}
-        if "user_model" in suites.load(request.suite).play_options:
+        if "user_model" in suites.by_name(request.suite).play_options:
             private["user_base_url"] = settings.user_base_url
             private["user_api_key"] = settings.user_api_key.get_secret_value()
         order = {

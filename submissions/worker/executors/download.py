@@ -37,7 +37,7 @@ def main(model: str, commit: str, suite: str, status_file: str, file_list: str) 
             code = "model_not_found" if isinstance(error, InputError) and error.code != "gated" else error.code
             report(done, {"code": code, "message": error.message})
             return 1
-    suites.load(suite).prefetch(Path(constants.HF_HUB_CACHE), constants.ENDPOINT)
+    suites.by_name(suite).prefetch(Path(constants.HF_HUB_CACHE), constants.ENDPOINT)
     return 0
 
 

@@ -38,7 +38,7 @@ class LocalExecutor:
         self.slots = len(self._gpus) or 1
 
     def run(self, request: Request, folder: Path, report: Report) -> bytes:
-        settings, suite = self._settings, suites.load(request.suite)
+        settings, suite = self._settings, suites.by_name(request.suite)
         with self._device(report) as device, self._downloads.keeping(request):
             job = Job(settings, folder, report, deadline=time.monotonic() + settings.job_hours * 3600)
             self._download(job, request, suite)

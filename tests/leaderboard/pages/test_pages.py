@@ -143,7 +143,7 @@ def test_a_dead_link_says_what_is_missing(client, rows):
 
 
 def test_a_suite_that_cannot_load_says_why_and_leaves_the_others(client, rows, monkeypatch):
-    load = suites.load
+    load = suites.by_name
 
     def load_all_but_one(name=suites.DEFAULT):
         if name == "remote":
@@ -151,7 +151,7 @@ def test_a_suite_that_cannot_load_says_why_and_leaves_the_others(client, rows, m
         return load(name)
 
     monkeypatch.setattr(suites, "NAMES", ("tooluse1", "remote"))
-    monkeypatch.setattr(suites, "load", load_all_but_one)
+    monkeypatch.setattr(suites, "by_name", load_all_but_one)
     page = view(client, 503, suite="remote")
     assert "Its data has not been fetched." in page and 'id="suite-tooluse1"' in page
     assert len(models(view(client))) == 3

@@ -83,14 +83,14 @@ def test_divisions_and_withdrawal(service):
 
 
 def test_an_unavailable_suite_leaves_the_others_working(service, monkeypatch):
-    real = suites.load
+    real = suites.by_name
 
     def load(name="tooluse1"):
         if name != "tooluse1":
             raise UnavailableError("no_pack", "No pack.")
         return real(name)
 
-    monkeypatch.setattr(suites, "load", load)
+    monkeypatch.setattr(suites, "by_name", load)
     service.submit(results_file())
     assert service.suites() == dict.fromkeys(suites.NAMES, "No pack.") | {"tooluse1": None}
     assert len(service.board().ranked()) == 1

@@ -11,6 +11,14 @@ from tooluse1.results.reading import read_results
 SEEDS = sorted((data_dir() / "results").glob("*.json"))
 
 
+def leaves(value, path=()):
+    if isinstance(value, dict | list):
+        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from leaves(item, (*path, key))
+    else:
+        yield path, value
+
+
 @pytest.mark.parametrize(
     "path",
     [pytest.param(path, marks=pytest.mark.model) if "tooltalk" in path.name else path for path in SEEDS],
@@ -22,7 +30,8 @@ def test_a_seed_claims_what_it_regrades_to(path, request):
     results = read_results(path.read_bytes()).results
     graded = grade_results(results)
     # A seed is never edited, so it lacks the figures that a later version adds.
-    assert results.summary.items() <= graded.to_json().items()
+    claimed, derived = dict(leaves(results.summary)), dict(leaves(graded.to_json()))
+    assert {path: derived[path] for path in claimed} == pytest.approx(claimed, abs=1e-6)
     assert results.summary["score"] == graded.summary.overall.score
     assert graded.division == "standard"
 

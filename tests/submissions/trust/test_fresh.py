@@ -1,4 +1,5 @@
 import json
+from dataclasses import asdict
 
 import pytest
 
@@ -11,13 +12,12 @@ from tooluse1 import suites
 from tooluse1.core.errors import InputError, UnavailableError
 from tooluse1.results.schema import FORMAT
 from tooluse1.suites.tooluse1.fresh.selftest import honest, memoriser
-from tooluse1.suites.tooluse1.fresh.suite import load
 
 COMMIT = "a" * 40
 
 
 def play(runner, suite, *, protocols=("json", "xml", "plain"), skip=0, model=None, **settings):
-    reference = {"name": suite.name, "digest": suite.digest, "twins": getattr(suite, "twins", None)}
+    reference = {"name": suite.name, "digest": suite.digest, "twins": suite.fresh_set and asdict(suite.fresh_set)}
     records = [
         {"case": case.id, "protocol": protocol, "outputs": [runner(case, protocol)]}
         for protocol in protocols
@@ -47,7 +47,7 @@ def put(service, row):
 
 def with_fresh(service, runner):
     row = service.submit(play(runner, suites.load())).row.replace(fresh=fresh.queued(7) | {"request": "r"})
-    played = fresh.examine(row, play(runner, load(7)), 7)
+    played = fresh.examine(row, play(runner, suites.load().fresh(7)), 7)
     service.table.update("Attach", lambda edit: edit.put(fresh.attach(service.table, edit, row, played)))
     return service.submission(row.id)
 
@@ -57,9 +57,9 @@ def test_a_memoriser_is_marked_and_its_raw_file_is_published(service):
     row = with_fresh(service, runner)
     assert row.fresh.items() >= {"state": "done", "seed": 7, "marked": True, "public_score": 1, "request": "r"}.items()
     assert row.fresh["interval"][0] < row.fresh["difference"] < row.fresh["interval"][1] < 0
-    assert fresh.raw(service.table, row) == play(runner, load(7))
+    assert fresh.raw(service.table, row) == play(runner, suites.load().fresh(7))
     graded = fresh.graded(service.table, row)
-    assert (graded.suite.seed, graded.summary.overall.score) == (7, pytest.approx(row.fresh["score"]))
+    assert (graded.suite.fresh_set.seed, graded.summary.overall.score) == (7, pytest.approx(row.fresh["score"]))
     # Its figures are sound, but no worker played it.
     assert audit(service.table).problems == [
         f"{row.id}: its fresh result is not that of a finished request with its seed."
@@ -91,13 +91,13 @@ def test_a_damaged_fresh_file_is_reported(service, tmp_path):
 def test_only_the_right_file_is_taken(service):
     row = service.submit(play(honest, suites.load())).row
     wrong = {
-        "seed is 8": play(honest, load(8)),
+        "seed is 8": play(honest, suites.load().fresh(8)),
         "public cases": play(honest, suites.load()),
-        "model is": play(honest, load(7), model={"id": "org/other"}),
-        "commit is": play(honest, load(7), model={"revision": "b" * 40}),
-        "token limit is 9": play(honest, load(7), max_new_tokens=9),
-        "lacks the xml": play(honest, load(7), protocols=["json"]),
-        "incomplete": play(honest, load(7), skip=1),
+        "model is": play(honest, suites.load().fresh(7), model={"id": "org/other"}),
+        "commit is": play(honest, suites.load().fresh(7), model={"revision": "b" * 40}),
+        "token limit is 9": play(honest, suites.load().fresh(7), max_new_tokens=9),
+        "lacks the xml": play(honest, suites.load().fresh(7), protocols=["json"]),
+        "incomplete": play(honest, suites.load().fresh(7), skip=1),
     }
     for message, data in wrong.items():
         with pytest.raises(InputError, match=message):
@@ -115,4 +115,4 @@ def test_the_twins_are_played_as_the_row_was(service):
 
 def test_a_fresh_file_is_no_submission(service):
     with pytest.raises(InputError, match="--variant-seed"):
-        service.submit(play(honest, load(7)))
+        service.submit(play(honest, suites.load().fresh(7)))

@@ -49,10 +49,9 @@ class Harsher(ToolUse1):
 @pytest.fixture
 def upgrade(monkeypatch, open_service):
     """Install another ToolUse.1, and open the store again as a new process would."""
-    load = suites.load
 
     def install(suite):
-        monkeypatch.setattr(suites, "load", lambda name="tooluse1": suite if name == "tooluse1" else load(name))
+        monkeypatch.setitem(suites._registered, "tooluse1", suite)
         return open_service()
 
     return install

@@ -37,7 +37,7 @@ values = st.builds(
 def check_verdict(case_id, output):
     suite = suites.load("tooluse1")
     unit = suite.unit(case_id)
-    played = suite.replay(unit, [output])
+    played = suite.transcript(unit, [output])
     verdict = played.verdict
     assert verdict.passed == suite.reasons[verdict.reason].passed
     assert verdict.explanation.isprintable() and len(verdict.explanation) < 400

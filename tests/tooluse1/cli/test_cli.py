@@ -84,7 +84,7 @@ def test_bad_flags(cli, server, flags, words):
 
 @pytest.mark.parametrize(("actual", "status"), [(1.0, 0), (0.999, 1)])
 def test_selftest_status(cli, monkeypatch, actual, status):
-    monkeypatch.setattr(suites, "load", lambda name: Dialogue())
+    monkeypatch.setattr(suites, "by_name", lambda name: Dialogue())
     monkeypatch.setattr(Dialogue, "selftest", lambda self: [Check("oracle", 1.0, actual)])
     assert (cli("selftest").status, cli("selftest", "--json").json["ok"]) == (status, not status)
 

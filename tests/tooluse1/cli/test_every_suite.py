@@ -29,7 +29,7 @@ def installed(monkeypatch):
             raise UnavailableError("pack_missing", f"{name} is not fetched.")
         return found[name]
 
-    monkeypatch.setattr(suites, "load", load)
+    monkeypatch.setattr(suites, "by_name", load)
     return found
 
 

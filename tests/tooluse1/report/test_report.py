@@ -11,7 +11,6 @@ from tooluse1 import suites
 from tooluse1.cli import main
 from tooluse1.results.schema import FORMAT
 from tooluse1.suites.tooluse1.fresh.selftest import honest
-from tooluse1.suites.tooluse1.fresh.suite import load as load_twins
 
 
 @pytest.fixture
@@ -54,7 +53,7 @@ def test_a_partial_file_is_reported_as_such(report, tmp_path):
 
 
 def test_a_run_on_fresh_cases_shows_its_own_cases_and_seed(report, tmp_path):
-    twins = load_twins(7)
+    twins = suites.load().fresh(7)
     report(play(honest, twins, protocols=["json"]))
     text = words(read(tmp_path / "run.html"))
     assert twins.corpus.cases[0].user in text and "--variant-seed 7" in text

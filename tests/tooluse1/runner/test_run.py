@@ -19,7 +19,7 @@ OUTPUT, CHECKPOINT = Path("out.json"), Path("out.json.checkpoint")
 
 @pytest.fixture
 def run(cli, server, monkeypatch):
-    monkeypatch.setattr(suites, "load", lambda name: Dialogue())
+    monkeypatch.setattr(suites, "by_name", lambda name: Dialogue())
     server.answer = counting
     return lambda *more: cli("run", "--model", "org/m", "--base-url", server.url, "--output", OUTPUT, *more)
 

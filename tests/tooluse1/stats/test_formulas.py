@@ -6,9 +6,9 @@ from scipy import optimize, stats
 
 from benchmarks.coverage import TARGET, Scenario, simulate
 from tooluse1 import suites
-from tooluse1.core.suite import Unit
-from tooluse1.stats import Z_95, wilson
-from tooluse1.stats.formulas import holm, tango_bounds, wilson_bounds
+from tooluse1.core.scoring import Z_95, Unit, wilson_bounds
+from tooluse1.stats import wilson
+from tooluse1.stats.formulas import holm, tango_bounds
 from tooluse1.stats.paired import compare, differences
 from tooluse1.stats.scores import Scale
 

@@ -8,11 +8,10 @@ import pytest
 from tooluse1 import suites
 from tooluse1.core.episodes import Verdict
 from tooluse1.core.errors import InputError
-from tooluse1.stats.clustered import clustered_interval
 from tooluse1.stats.formulas import holm
 from tooluse1.stats.paired import compare, differences
 from tooluse1.stats.ranks import rank_ranges
-from tooluse1.stats.scores import Scale, characters, passes
+from tooluse1.stats.scores import Scale, characters, clustered_interval, passes
 from tooluse1.stats.tallies import metrics
 
 

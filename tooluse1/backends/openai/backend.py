@@ -15,17 +15,11 @@ import httpx
 
 from tooluse1.backends.openai.dialect import Dialect
 from tooluse1.backends.openai.endpoint import Endpoint
-from tooluse1.backends.openai.responses import (
-    Refusal,
-    read_json,
-    read_refusal,
-    read_reply,
-    retry_after,
-    thought_unseen,
-)
+from tooluse1.backends.openai.responses import Refusal, read_json, read_refusal, read_reply, thought_unseen
 from tooluse1.core.backend import Decoding, Failure, Reply
 from tooluse1.core.episodes import ChatRequest
 from tooluse1.core.errors import InputError, UnavailableError
+from tooluse1.core.retry import retry_after
 
 DEFAULT_CONCURRENCY = 8
 # About 4,096 tokens, which is Ollama's context on most machines.

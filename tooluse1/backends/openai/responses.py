@@ -1,12 +1,8 @@
 """Reading what servers send back: completions, and errors in their many shapes."""
 
 import json
-import math
 import re
-import time
-from collections.abc import Mapping
 from dataclasses import dataclass
-from email.utils import mktime_tz, parsedate_tz
 from typing import Any
 
 from tooluse1.core.backend import Reply
@@ -139,19 +135,3 @@ def _count(data: Any, *keys: str) -> int | None:
     for key in keys:
         data = data.get(key) if isinstance(data, dict) else None
     return data if type(data) is int else None
-
-
-def retry_after(headers: Mapping[str, str]) -> float | None:
-    """Seconds to wait, from `retry-after-ms`, or from `Retry-After` as seconds or a date."""
-    for name, scale in (("retry-after-ms", 0.001), ("retry-after", 1.0)):
-        try:
-            seconds = float(headers[name]) * scale
-        except (KeyError, ValueError):
-            continue
-        if math.isfinite(seconds):
-            return max(seconds, 0.0)
-    try:
-        date = parsedate_tz(headers.get("retry-after", ""))
-        return max(mktime_tz(date) - time.time(), 0.0) if date else None
-    except (ValueError, OverflowError):
-        return None

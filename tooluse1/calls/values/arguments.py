@@ -17,10 +17,17 @@ _PLAIN = (str, int, float)
 Normaliser = Callable[[Any], object]
 """Maps a value to what it means. None means nothing, and equals nothing; floats are compared within REL_TOL."""
 
+
+def _json_value(value: Any) -> object:
+    """For a parameter of no single type: a number is compared as a number, and a string as text."""
+    return free_text.free_text(value) if isinstance(value, str) else numbers.number(value)
+
+
 NORMALISERS: Mapping[str, Normaliser] = MappingProxyType(
     {
         "text": free_text.free_text,
         "number": numbers.number,
+        "json": _json_value,
         "expression": arithmetic.evaluate,
         "city": places.city,
         "language": names.language,
@@ -64,15 +71,27 @@ def compare_arguments(
         if name not in given:
             missing.append(name)
             continue
-        plain = type(value) in _PLAIN
-        meaning = _expected_meaning(normalise, value) if plain else normalise(value)
-        if plain and type(given[name]) is type(value) and given[name] == value:
-            equal = meaning is not None
-        else:
-            equal = _equal(meaning, normalise(given[name]))
-        if not equal:
+        if not values_match(value, given[name], normalise):
             wrong.append(name)
     return Comparison(missing, wrong, [name for name in given if name not in expected])
+
+
+def values_match(expected: Any, actual: Any, normalise: Normaliser) -> bool:
+    """Whether two values mean the same. Lists and objects are compared item by item, unless `normalise` reads them."""
+    if type(expected) in _PLAIN:
+        meaning = _expected_meaning(normalise, expected)
+        if type(actual) is type(expected) and actual == expected:
+            return meaning is not None
+        return _equal(meaning, normalise(actual))
+    if (meaning := normalise(expected)) is not None:
+        return _equal(meaning, normalise(actual))
+    if isinstance(expected, Mapping):
+        same_keys = isinstance(actual, Mapping) and expected.keys() == actual.keys()
+        return same_keys and all(values_match(item, actual[key], _json_value) for key, item in expected.items())
+    if isinstance(expected, list | tuple):
+        same_length = isinstance(actual, list | tuple) and len(expected) == len(actual)
+        return same_length and all(values_match(*pair, normalise) for pair in zip(expected, actual, strict=True))
+    return expected is actual  # `true`, `false` and `null`
 
 
 @lru_cache(maxsize=1024, typed=True)

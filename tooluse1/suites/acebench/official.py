@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from tooluse1.suites.acebench.parse import Call
+from tooluse1.calls.call import Call
 from tooluse1.suites.acebench.verdicts import Finding, clip, show
 
 Schema = Mapping[str, Any]

@@ -5,7 +5,9 @@ import re
 import threading
 import warnings
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import Any
+
+from tooluse1.calls.call import Call
 
 MAX_DEPTH = 64
 MAX_MARKS = 8_000
@@ -18,11 +20,6 @@ _FILENAME = "<acebench output>"
 _BRACKET = re.compile(r"[][]")
 _WORDS = re.compile(r"[\w\s]+")
 _parser_lock = threading.Lock()
-
-
-class Call(NamedTuple):
-    name: str
-    arguments: dict[str, Any]
 
 
 class FormatError(ValueError):
@@ -128,5 +125,6 @@ def _value(node: ast.expr | None, depth: int) -> Any:
             except TypeError:
                 raise FormatError("uses a list or an object as a key") from None
         case ast.Call():
-            return dict([_call(node, depth)])
+            call = _call(node, depth)
+            return {call.name: call.arguments}
     raise FormatError("has an expression where a plain value belongs")

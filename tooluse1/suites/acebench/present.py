@@ -5,12 +5,13 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 
-from tooluse1.core.episodes import Replay
+from tooluse1.calls.call import Call
+from tooluse1.core.episodes import Transcript
 from tooluse1.core.suite import Panel
 from tooluse1.matching.figures import diff_panel, pair_up
 from tooluse1.suites.acebench import questions, strict
 from tooluse1.suites.acebench.data import AGENT, SPECIAL, Case
-from tooluse1.suites.acebench.parse import Call, FormatError, decode_message, render
+from tooluse1.suites.acebench.parse import FormatError, decode_message, render
 
 NO_OUTPUT = "(no output: the prompt outgrew the context)"
 _MAX_CALLS = 200
@@ -31,11 +32,11 @@ _ENDINGS = {
 }
 
 
-def panels(case: Case, played: Replay) -> list[Panel]:
+def panels(case: Case, played: Transcript) -> list[Panel]:
     return _rollout(case, played) if case.category in AGENT else _question(case, played)
 
 
-def _question(case: Case, played: Replay) -> list[Panel]:
+def _question(case: Case, played: Transcript) -> list[Panel]:
     (exchange,) = played.exchanges
     system, user = exchange.request.messages
     output = exchange.output
@@ -58,7 +59,7 @@ def _question(case: Case, played: Replay) -> list[Panel]:
     return shown
 
 
-def _rollout(case: Case, played: Replay) -> list[Panel]:
+def _rollout(case: Case, played: Transcript) -> list[Panel]:
     details = played.verdict.details
     with_user = case.category == "agent_multi_turn"
     shown = []

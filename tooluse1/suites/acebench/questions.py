@@ -3,12 +3,13 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+from tooluse1.calls.call import Call
 from tooluse1.core.episodes import Verdict
 from tooluse1.matching import Matching
 from tooluse1.matching.figures import f1_counts, pair_up
 from tooluse1.suites.acebench import official, strict
 from tooluse1.suites.acebench.data import MULTI_TURN, SPECIAL, Case
-from tooluse1.suites.acebench.parse import Call, FormatError, first_list, parse_calls, render
+from tooluse1.suites.acebench.parse import FormatError, first_list, parse_calls, render
 from tooluse1.suites.acebench.verdicts import OVERFLOW, STRICT_PASSES, Finding, show
 
 Reading = list[Call] | Finding

@@ -4,10 +4,11 @@ import re
 from collections.abc import Generator, Iterator, Sequence
 from typing import Any
 
+from tooluse1.calls.call import Call
 from tooluse1.core.episodes import ChatRequest, Episode
 from tooluse1.suites.acebench import prompts
 from tooluse1.suites.acebench.data import Case, Language
-from tooluse1.suites.acebench.parse import Call, FormatError, decode_message
+from tooluse1.suites.acebench.parse import FormatError, decode_message
 from tooluse1.suites.acebench.verdicts import OVERFLOW, Finding, show
 from tooluse1.suites.acebench.worlds import World
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterable
 
+from tooluse1.calls.call import Call
 from tooluse1.core.episodes import Verdict
 from tooluse1.core.suite import STANDARD_PLAY, Check
 from tooluse1.suites.acebench import questions, strict
 from tooluse1.suites.acebench.data import AGENT, NORMAL, SPECIAL, Case, Language
-from tooluse1.suites.acebench.parse import Call, render
+from tooluse1.suites.acebench.parse import render
 from tooluse1.suites.acebench.rollout import FINISH, Rollout
 from tooluse1.suites.acebench.summary import summarise
 

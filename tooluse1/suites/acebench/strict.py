@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from tooluse1.calls.call import Call
 from tooluse1.suites.acebench.official import Schema, function_name, names_mismatch, nearest
-from tooluse1.suites.acebench.parse import Call
 from tooluse1.suites.acebench.verdicts import Finding, clip, show
 
 _JSON_WORDS = {"true": True, "false": False, "null": None}
@@ -57,7 +57,7 @@ def same(first: Any, second: Any) -> bool:
 
 def _difference(call: Call, gold: Call, schemas: Sequence[Schema]) -> Finding:
     given, wanted = comparable(call, schemas).arguments, comparable(gold, schemas).arguments
-    key = next(key for key in wanted | given if key not in given or key not in wanted or given[key] != wanted[key])
+    key = next(key for key in {**wanted, **given} if key not in given or key not in wanted or given[key] != wanted[key])
     if key not in call.arguments:
         return Finding("missing_argument", f"called {call.name} without {key}")
     if key not in gold.arguments:

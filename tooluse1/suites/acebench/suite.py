@@ -3,8 +3,9 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
-from tooluse1.core.episodes import Episode, Replay, Verdict
-from tooluse1.core.suite import STANDARD_PLAY, CaseInfo, Check, Panel, PlayOptions, Suite, Summary, Tally, Unit
+from tooluse1.core.episodes import Episode, Transcript, Verdict
+from tooluse1.core.scoring import CaseInfo, Summary, Tally, Unit
+from tooluse1.core.suite import STANDARD_PLAY, Check, Panel, PlayOptions, Suite
 from tooluse1.suites.acebench import present, prompts, questions, selftest, summary
 from tooluse1.suites.acebench.data import AGENT, CATEGORIES, GROUPS, WEIGHTS, Case, load_language
 from tooluse1.suites.acebench.pack import PACK
@@ -39,6 +40,7 @@ worlds are our own, and give the official verdicts.
 class AceBench(Suite):
     version = PACK.commit[:7]
     grader_version = "1"
+    pack = PACK
     protocols = ("python",)
     standard_max_new_tokens = prompts.MAX_NEW_TOKENS
     play_options = ("user_model", "max_dialog_turns")
@@ -75,7 +77,7 @@ class AceBench(Suite):
     def tallies(self) -> Mapping[str, Sequence[Tally]]:
         return summary.tallies(self.subsets())
 
-    def present(self, unit: Unit, played: Replay) -> list[Panel]:
+    def present(self, unit: Unit, played: Transcript) -> list[Panel]:
         return present.panels(self._language.cases[unit.case], played)
 
     def selftest(self) -> list[Check]:
@@ -116,6 +118,16 @@ class AceBench(Suite):
             if seen[case.category] <= limit:
                 begun.add(case.dialogue)
         return [case.id for case in cases if case.dialogue in begun]
+
+
+class AceBenchEnglish(AceBench):
+    def __init__(self) -> None:
+        super().__init__("en")
+
+
+class AceBenchChinese(AceBench):
+    def __init__(self) -> None:
+        super().__init__("zh")
 
 
 def _info(case: Case) -> CaseInfo:

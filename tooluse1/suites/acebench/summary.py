@@ -5,7 +5,8 @@ from math import fsum
 from statistics import fmean
 
 from tooluse1.core.episodes import Verdict
-from tooluse1.core.suite import Figures, Metric, Summary, Tally
+from tooluse1.core.scoring import Figures, Summary, Tally
+from tooluse1.core.suite import Metric
 from tooluse1.matching.figures import F1_METRICS, f1_figures
 from tooluse1.stats import wilson
 from tooluse1.suites.acebench.data import AGENT, CATEGORIES, GROUPS, MULTI_TURN, NORMAL, WEIGHTS, Case

@@ -38,7 +38,7 @@ def attempts(output: str) -> list[Attempt]:
     extraction = extract(output, _TOOLS, bare_arguments=False)
     if extraction.malformed:
         return [(_named_in(text), None)]
-    return [(call.name, call.arguments) for call in extraction.calls]
+    return [(call.name, dict(call.arguments)) for call in extraction.calls]
 
 
 def _broken(text: str, start: int, end: int) -> list[Attempt]:
@@ -54,7 +54,7 @@ def _in_value(node: Any) -> Iterator[Attempt]:
             yield from _in_value(item)
     elif isinstance(node, dict):
         objects = json_calls.read([json_values.Value(node, (0, 0), False)], _TOOLS)
-        yield from ((call.name, call.arguments) for call, _ in objects.calls)
+        yield from ((call.name, dict(call.arguments)) for call, _ in objects.calls)
         if objects.broken and not objects.calls:
             named = node["function"] if isinstance(node.get("function"), dict) else node
             name = named.get("name")

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from tooluse1.core.episodes import Replay
+from tooluse1.core.episodes import Transcript
 from tooluse1.core.suite import Panel
 from tooluse1.matching.figures import diff_panel, pair_up
 from tooluse1.suites.tooltalk.data import Conversation, Data, Step, Turn
@@ -16,7 +16,7 @@ _UNCOMPARED = (
 )
 
 
-def panels(data: Data, conversation: Conversation, replay: Replay) -> list[Panel]:
+def panels(data: Data, conversation: Conversation, replay: Transcript) -> list[Panel]:
     first, details = replay.exchanges[0].request, replay.verdict.details
     shown = [Panel("system", "System prompt", first.messages[0]["content"])]
     if first.tools:

@@ -4,7 +4,8 @@ import json
 from collections.abc import Callable
 from dataclasses import replace
 
-from tooluse1.core.suite import Check, Figures, Suite
+from tooluse1.core.scoring import Figures
+from tooluse1.core.suite import Check, Suite
 from tooluse1.suites.tooltalk.data import Conversation, Data, Step
 from tooluse1.suites.tooltalk.prompts import call_text
 

@@ -4,19 +4,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from tooluse1.core.episodes import Episode, Replay, Verdict
-from tooluse1.core.suite import (
-    STANDARD_PLAY,
-    Baseline,
-    CaseInfo,
-    Check,
-    Panel,
-    PlayOptions,
-    Suite,
-    Summary,
-    Tally,
-    Unit,
-)
+from tooluse1.core.episodes import Episode, Transcript, Verdict
+from tooluse1.core.scoring import CaseInfo, Summary, Tally, Unit
+from tooluse1.core.suite import STANDARD_PLAY, Baseline, Check, Panel, PlayOptions, Suite
 from tooluse1.suites import packs
 from tooluse1.suites.tooltalk import data, present, prompts, selftest, summary
 from tooluse1.suites.tooltalk.dialogue import MAX_NEW_TOKENS, converse
@@ -53,6 +43,7 @@ class ToolTalk(Suite):
     version = "1.0.0"
     grader_version = "1.0.0"
     protocols = ("json",)
+    pack = PACK
     standard_max_new_tokens = MAX_NEW_TOKENS
     reasons = REASONS
     metrics = summary.METRICS
@@ -95,7 +86,7 @@ class ToolTalk(Suite):
         by_subset = {f"{name}_success": [Tally(passes, frozenset(ids))] for name, ids in self.subsets().items()}
         return by_subset | {"strict_success": [Tally(frozenset({"success"}), frozenset(self.cases))]}
 
-    def present(self, unit: Unit, played: Replay) -> list[Panel]:
+    def present(self, unit: Unit, played: Transcript) -> list[Panel]:
         return present.panels(self.data, self.data.conversations[unit.case], played)
 
     def selftest(self) -> list[Check]:

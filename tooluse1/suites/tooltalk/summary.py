@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from tooluse1.core.suite import Baseline, Figures, Metric
+from tooluse1.core.scoring import Figures
+from tooluse1.core.suite import Baseline, Metric
 from tooluse1.matching.figures import F1_METRICS, f1_figures
 from tooluse1.stats import wilson
 from tooluse1.suites.tooltalk.verdicts import ERROR_TYPES, ratios

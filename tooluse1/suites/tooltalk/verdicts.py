@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from tooluse1.calls.call import Call
 from tooluse1.core.episodes import Verdict
 from tooluse1.core.suite import Reason
 from tooluse1.matching.figures import f1_counts, pair_up
-from tooluse1.matching.shapes import UNPARSED, Call
+from tooluse1.matching.shapes import UNPARSED
 from tooluse1.suites.tooltalk.comparison import TEXT_TOOLS, same_receiver, texts_to_compare
 from tooluse1.suites.tooltalk.data import Conversation, Data, Step
 from tooluse1.suites.tooltalk.dialogue import MAX_CALLS, PlayedTurn, play_again

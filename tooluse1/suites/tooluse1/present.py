@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from tooluse1.calls.formats.extraction import extract
-from tooluse1.core.episodes import Replay
+from tooluse1.core.episodes import Transcript
 from tooluse1.core.suite import Panel
 from tooluse1.matching.figures import diff_panel
 from tooluse1.suites.tooluse1 import alignment, prompts
@@ -15,7 +15,7 @@ from tooluse1.suites.tooluse1.tools import TOOLS
 _MAX_PHRASES_SHOWN = 12
 
 
-def panels(case: Case, played: Replay) -> list[Panel]:
+def panels(case: Case, played: Transcript) -> list[Panel]:
     exchange, details = played.exchanges[0], played.verdict.details
     system, *history, user = exchange.request.messages
     panels = [Panel("system", "System prompt", system["content"])]

@@ -1,30 +1,20 @@
-"""ToolUse.1's prompts, and a call as each protocol writes it.
+"""ToolUse.1's system prompt, and the chat for one case."""
 
-Tools are listed as plain lines and the format is shown on a made-up tool with real values: small models echo JSON
-schemas and copy placeholders, which would measure the prompt rather than the model.
-"""
-
-import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from tooluse1.calls.call import Call
+from tooluse1.calls.formats.prompted import FORMATS, PromptedFormat
 from tooluse1.calls.tool import Tool
 from tooluse1.core.episodes import Message
 
 PROTOCOLS = ("json", "xml", "plain")
 
-_FORMATS = {
-    "json": "one JSON object with the tool's name and its arguments",
-    "xml": "one tool_call block with the tool's name and one parameter tag per argument",
-    "plain": "one line with the word TOOL, the tool's name and its arguments",
-}
 
 _SYSTEM = """\
 You are an assistant that can call tools.
 
-To call a tool, reply with {format}, and nothing else. \
-For example, if there were a tool named book_table, a call to it would be:
-{example}
+{instructions}
 
 Rules:
 - When one of the tools below does what the user asks, call it, even for simple arithmetic, conversions and \
@@ -38,40 +28,34 @@ Tools:
 {tools}"""
 
 
+def call_format(protocol: str) -> PromptedFormat:
+    if protocol not in FORMATS:
+        raise ValueError(f"unknown protocol {protocol!r}; choose from {', '.join(PROTOCOLS)}")
+    return FORMATS[protocol]
+
+
 def render_call(name: str, arguments: Mapping[str, Any], protocol: str) -> str:
-    if protocol == "json":
-        return json.dumps({"name": name, "arguments": dict(arguments)}, ensure_ascii=False)
-    if protocol == "xml":
-        parameters = "".join(f"<parameter={key}>{value}</parameter>" for key, value in arguments.items())
-        return f"<tool_call><function={name}>{parameters}</function></tool_call>"
-    if protocol == "plain":
-        return " | ".join([f"TOOL {name}", *(f"{key}={value}" for key, value in arguments.items())])
-    raise ValueError(f"unknown protocol {protocol!r}; choose from {', '.join(PROTOCOLS)}")
+    """A call as `protocol` writes it.
 
-
-def _describe(tool: Tool) -> str:
-    parameters = "; ".join(
-        f"{p.name} ({'' if p.required else 'optional '}{p.type}, {p.description})" for p in tool.parameters
-    )
-    return f"- {tool.name}: {tool.description} Arguments: {parameters}."
+    >>> render_call("get_time", {"timezone": "UTC"}, "plain")
+    'TOOL get_time | timezone=UTC'
+    """
+    return call_format(protocol).render_call(Call(name, arguments))
 
 
 def system_prompt(tools: Sequence[Tool], protocol: str) -> str:
-    return _SYSTEM.format(
-        format=_FORMATS[protocol],
-        example=render_call("book_table", {"restaurant": "Old Mill", "guests": 4}, protocol),
-        tools="\n".join(map(_describe, tools)),
-    )
+    form = call_format(protocol)
+    return _SYSTEM.format(instructions=form.instructions(), tools=form.render_tools(tools))
 
 
 def build_messages(
     tools: Sequence[Tool], history: Sequence[Mapping[str, Any]], user: str, protocol: str
 ) -> list[Message]:
-    """The chat for one case. Tool results travel as user turns, since many chat templates have no `tool` role."""
+    """The chat for one case."""
     messages: list[Message] = [{"role": "system", "content": system_prompt(tools, protocol)}]
     for turn in history:
         if turn["role"] == "tool":
-            messages.append({"role": "user", "content": f"Tool result from {turn['name']}: {turn['content']}"})
+            messages.append(call_format(protocol).render_result(turn["name"], turn["content"]))
         elif call := turn.get("call"):
             messages.append({"role": "assistant", "content": render_call(call["name"], call["arguments"], protocol)})
         else:

@@ -4,7 +4,8 @@ import json
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from tooluse1.core.suite import Check, Figures, Suite, Unit
+from tooluse1.core.scoring import Figures, Unit
+from tooluse1.core.suite import Check, Suite
 from tooluse1.suites.tooluse1.data import Case
 from tooluse1.suites.tooluse1.prompts import render_call
 from tooluse1.suites.tooluse1.tools import TOOLS

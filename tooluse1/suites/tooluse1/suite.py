@@ -1,26 +1,20 @@
 """The suite itself: its episodes, baselines and audit view."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any
 
-from tooluse1.core.episodes import ChatRequest, Episode, Replay, Verdict
-from tooluse1.core.suite import (
-    STANDARD_PLAY,
-    Baseline,
-    CaseInfo,
-    Check,
-    Panel,
-    PlayOptions,
-    Suite,
-    Summary,
-    Tally,
-    Unit,
-)
+from tooluse1.core.episodes import ChatRequest, Episode, Transcript, Verdict
+from tooluse1.core.scoring import CaseInfo, Summary, Tally, Unit
+from tooluse1.core.suite import STANDARD_PLAY, Baseline, Check, FreshSet, Panel, PlayOptions, Suite
 from tooluse1.suites.tooluse1 import data as corpora
 from tooluse1.suites.tooluse1 import present, prompts, selftest, summary, tallies, verdicts
 from tooluse1.suites.tooluse1.about import ABOUT
 from tooluse1.suites.tooluse1.data import Corpus
-from tooluse1.suites.tooluse1.releases import same_prompts
+from tooluse1.suites.tooluse1.fresh import VERSION as FRESH_VERSION
+from tooluse1.suites.tooluse1.releases import released_prompts, same_prompts
 from tooluse1.suites.tooluse1.tools import TOOLS
 
 
@@ -32,6 +26,7 @@ class ToolUse1(Suite):
     standard_max_new_tokens = 256
     reasons = verdicts.REASONS
     metrics = summary.METRICS
+    fresh_version = FRESH_VERSION
 
     def __init__(self, corpus: Corpus | None = None) -> None:
         """Play the shipped corpus, or another one, such as an earlier version that a store has kept."""
@@ -79,6 +74,37 @@ class ToolUse1(Suite):
     def accepts(self, digest: str) -> bool:
         return digest == self.digest or same_prompts(digest, self.corpus)
 
+    def snapshot(self) -> bytes:
+        return self.corpus.raw
+
+    def at_version(self, digest: str, version: str, snapshot: Callable[[], bytes]) -> Suite:
+        raw = snapshot()
+        return ToolUse1(Corpus(corpora.parse_cases(raw), digest, version, raw))
+
+    def asks_the_same(self, earlier: Suite) -> bool:
+        # The prompts' wording is in the code and outside the digest, so only a release can vouch against it.
+        if released_prompts(earlier.digest) is not None and not same_prompts(earlier.digest, self.corpus):
+            return False
+        return isinstance(earlier, ToolUse1) and _questions(earlier.corpus) == _questions(self.corpus)
+
+    @classmethod
+    def build(cls, check: bool) -> list[str]:
+        from tooluse1.suites.tooluse1.build import build
+
+        return build(check=check)
+
+    def fresh(self, seed: int, version: str | None = None) -> Suite:
+        return _fresh(seed, version or FRESH_VERSION)
+
+    def fresh_selftest(self, seeds: int) -> list[Check]:
+        from tooluse1.suites.tooluse1.fresh import selftest as fresh_selftest
+
+        return fresh_selftest.run(self, self.corpus.cases, seeds)
+
+    def baselines_for(self, case_ids: Collection[str]) -> list[Baseline]:
+        chosen = tuple(self._cases[case_id] for case_id in case_ids)
+        return ToolUse1(replace(self.corpus, cases=chosen)).baselines() if chosen else []
+
     def selftest(self) -> list[Check]:
         return selftest.run(self, self.corpus.cases)
 
@@ -110,5 +136,31 @@ class ToolUse1(Suite):
         kept = set(sorted(ids, key=places.__getitem__)[:limit])
         return [case_id for case_id in ids if case_id in kept]
 
-    def present(self, unit: Unit, played: Replay) -> list[Panel]:
+    def present(self, unit: Unit, played: Transcript) -> list[Panel]:
         return present.panels(self._cases[unit.case], played)
+
+
+class FreshCases(ToolUse1):
+    """A set of fresh cases as a suite: ToolUse.1's prompts, grader and metrics, with a digest of its own."""
+
+    title = "ToolUse.1 fresh cases"
+
+    def __init__(self, seed: int, version: str) -> None:
+        from tooluse1.suites.tooluse1.fresh.generator import generate
+
+        super().__init__(generate(seed, version))
+        self.fresh_set = FreshSet(seed, version)
+        self._seed = seed
+
+    def accepts(self, digest: str) -> bool:
+        return digest == self.digest
+
+    def unranked_reason(self, options: PlayOptions) -> str:
+        return f"These are the fresh cases of seed {self._seed}. Only runs of the public cases are ranked."
+
+
+_fresh = lru_cache(maxsize=8)(FreshCases)
+
+
+def _questions(corpus: Corpus) -> list[tuple[Any, ...]]:
+    return [(case.id, case.tools, case.history, case.user) for case in corpus.cases]

@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from tooluse1.core.episodes import Verdict
-from tooluse1.core.suite import Figures, Metric, Summary, Unit
+from tooluse1.core.scoring import Figures, Summary, Unit
+from tooluse1.core.suite import Metric
 from tooluse1.matching.figures import F1_METRICS, f1_figures
 from tooluse1.stats import wilson
 from tooluse1.suites.tooluse1.data import Case

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from tooluse1.core.suite import Tally
+from tooluse1.core.scoring import Tally
 from tooluse1.suites.tooluse1.data import Case
 from tooluse1.suites.tooluse1.verdicts import REASONS
 

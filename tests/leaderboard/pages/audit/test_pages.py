@@ -23,7 +23,6 @@ from tests.support.evidence import (
 )
 from tests.support.results import make_results, results_bytes
 from tooluse1 import suites
-from tooluse1.suites.tooluse1.fresh.suite import load as load_twins
 
 
 def add(service, results):
@@ -76,7 +75,7 @@ def test_fresh_cases_are_audited_like_any_others(client, service):
     page = view(client, **fresh, reason="any-failure")
     assert listed(page) == round(564 * (1 - row.fresh["score"]))
     assert "--variant-seed 7" in page and "fresh/raw" in page
-    asked = load_twins(7).cases[CALL_CASE].title
+    asked = suites.load().fresh(7).cases[CALL_CASE].title
     assert asked in words(view(client, **fresh, case=CALL_CASE))
     assert asked in words(view(client, **fresh | {"tab": "grade"}, case=CALL_CASE))
     assert "no result on fresh cases" in view(client, 404, **fresh | {"id": add(service, make_results()).id})

@@ -8,10 +8,10 @@ import pytest
 from tests.support.chat_server import HANG, Raw, completion, error, in_turn
 from tooluse1.backends.openai import OpenAIBackend, Patience
 from tooluse1.backends.openai.backend import public_name
-from tooluse1.backends.openai.responses import retry_after
 from tooluse1.core.backend import Decoding, Failure, Reply
 from tooluse1.core.episodes import ChatRequest
 from tooluse1.core.errors import InputError, ToolUseError, UnavailableError
+from tooluse1.core.retry import retry_after
 from tooluse1.parse import extract
 
 REQUEST = ChatRequest([{"role": "system", "content": "Be brief."}, {"role": "user", "content": "Hi"}], 256)

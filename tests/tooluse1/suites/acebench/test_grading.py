@@ -7,11 +7,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tooluse1.calls.call import Call
 from tooluse1.core.errors import InputError
 from tooluse1.core.suite import PlayOptions
 from tooluse1.suites.acebench import questions
 from tooluse1.suites.acebench.data import Case
-from tooluse1.suites.acebench.parse import Call, FormatError, parse_calls, render
+from tooluse1.suites.acebench.parse import FormatError, parse_calls, render
 
 PROPERTIES = {
     "city": {"type": "string"},
@@ -139,7 +140,7 @@ def play(suite, case_id, message, **options):
         while True:
             said[request.speaker].append(message if request.speaker == "model" else "Go on.")
             request = episode.send(said[request.speaker][-1])
-    return suite.replay(suite.unit(case_id), said["model"], said["user"], options)
+    return suite.transcript(suite.unit(case_id), said["model"], said["user"], options)
 
 
 @pytest.mark.parametrize("value", HOSTILE.values(), ids=HOSTILE)

@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from tooluse1.core.episodes import Verdict, replay
+from tooluse1.core.episodes import Verdict, play_recorded
 from tooluse1.suites.acebench.rollout import Rollout
 from tooluse1.suites.acebench.worlds import ERROR
 
@@ -53,7 +53,7 @@ def test_rollout_replies_states_and_prompts(suite, language, reference):
     for row in reference("rollouts", language.code):
         where = (row["id"], row["kind"])
         rollout = Rollout(language, language.cases[row["id"]], 40)
-        played = replay(rollout.play(), said(row, "agent"), said(row, "user"))
+        played = play_recorded(rollout.play(), said(row, "agent"), said(row, "user"))
         assert sha256(json.dumps(rollout.world.end_state(), sort_keys=True)) == row["state_sha256"], where
 
         parties = {"Agent": "agent", "Simulated user": "user", "Execution": "execution"}

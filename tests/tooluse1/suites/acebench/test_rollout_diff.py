@@ -7,7 +7,7 @@ def test_a_rollout_is_shown_against_its_milestones_argument_by_argument(english)
     ]
     unit = english.unit(english.select(["agent_multi_step"])[0])
     (diff,) = (
-        panel.text for panel in english.present(unit, english.replay(unit, outputs)) if "Argument" in panel.title
+        panel.text for panel in english.present(unit, english.transcript(unit, outputs)) if "Argument" in panel.title
     )
     assert '≠ password: "guess", expected' in diff
     assert '= merchant_name: "Domino\'s"' in diff

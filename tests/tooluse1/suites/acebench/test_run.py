@@ -19,7 +19,9 @@ def script(english, reference):
     records, replies = scripted.records(reference, "en"), {}
     for case in english.select(limit=1):
         record = records[case]
-        played = english.replay(english.unit(case), record["outputs"], record.get("user_outputs", ()), PlayOptions("u"))
+        played = english.transcript(
+            english.unit(case), record["outputs"], record.get("user_outputs", ()), PlayOptions("u")
+        )
         replies |= {key(turn.request.messages): turn.output for turn in played.exchanges}
     return replies
 

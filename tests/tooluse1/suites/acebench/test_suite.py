@@ -66,7 +66,7 @@ def test_format_errors_are_counted_apart_from_wrong_calls(english):
 def test_the_audit_shows_what_the_official_rule_let_through(english):
     unit = english.unit("normal_atom_bool_0")
     output = questions.gold_output(english._language.cases[unit.case]).replace("True", "False")
-    panels = {panel.title: panel.text for panel in english.present(unit, english.replay(unit, [output]))}
+    panels = {panel.title: panel.text for panel in english.present(unit, english.transcript(unit, [output]))}
     assert panels["Raw output"] == output
     assert "false, expected true" in panels["Argument by argument, strictly compared"]
     assert "not towards strict accuracy" in panels["Official and strict rules differ"]

@@ -65,7 +65,7 @@ def test_the_audit_says_which_texts_were_not_compared(shared):
     suite, name = ToolTalk(lambda predicted, expected: 0.0), "SendMessage-easy"
     turns = gold_turns(suite, name)
     turns[-1][:0] = [call("SendMessage", receiver="x", message=f"{n} " * 1000) for n in range(5)]
-    panels = suite.present(suite.unit(name), suite.replay(suite.unit(name), script(turns)))
+    panels = suite.present(suite.unit(name), suite.transcript(suite.unit(name), script(turns)))
     assert sum("text not compared" in panel.title for panel in panels) == 3
 
 

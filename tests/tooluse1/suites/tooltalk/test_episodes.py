@@ -18,7 +18,7 @@ LOOK = call("GetReminders")
 
 
 def play(suite, name, outputs, **options):
-    return suite.replay(suite.unit(name), outputs, options=PlayOptions(**options))
+    return suite.transcript(suite.unit(name), outputs, options=PlayOptions(**options))
 
 
 def with_arguments(suite, name, **changes):

@@ -38,7 +38,7 @@ def oracle(suite, native):
     answers = {}
     for name in suite.select(["easy"]):
         outputs = script(gold_turns(suite, name))
-        for exchange in suite.replay(suite.unit(name), outputs, options=PlayOptions(native_tools=native)).exchanges:
+        for exchange in suite.transcript(suite.unit(name), outputs, options=PlayOptions(native_tools=native)).exchanges:
             answers[json.dumps(exchange.request.messages)] = exchange.output
 
     def answer(body, number):

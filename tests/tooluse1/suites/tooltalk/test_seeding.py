@@ -34,7 +34,7 @@ def machine(suite, tmp_path, monkeypatch):
         if machine.lacks == what:
             raise UnavailableError("unavailable", f"There is no {what}.")
 
-    def load(name=suites.DEFAULT, real=suites.load):
+    def load(name=suites.DEFAULT, real=suites.by_name):
         return (need("pack") or tooltalk) if name == "tooltalk" else real(name)
 
     tooltalk = ToolTalk(lambda predicted, expected: need("model") or 0.95)
@@ -42,7 +42,7 @@ def machine(suite, tmp_path, monkeypatch):
     (tmp_path / "results/a.json").write_bytes(grading_files.tooltalk(suite, ", please", one_in=20))
     (tmp_path / "results/b.json").write_bytes(results_file("org/b"))
     monkeypatch.setattr(admission, "data_dir", lambda: tmp_path)
-    monkeypatch.setattr(suites, "load", load)
+    monkeypatch.setattr(suites, "by_name", load)
     monkeypatch.setattr(seeding, "FIRST_PAUSE_SECONDS", 0.02)
     monkeypatch.setattr(seeding, "LONGEST_PAUSE_SECONDS", 0.2)
     return machine

@@ -5,7 +5,7 @@ import pytest
 
 from tooluse1 import suites
 from tooluse1.core.errors import InputError
-from tooluse1.core.suite import Unit
+from tooluse1.core.scoring import Unit
 from tooluse1.matching.figures import f1_counts
 from tooluse1.parse import extract
 from tooluse1.runner.driver import Driver
@@ -182,7 +182,7 @@ def test_typography_does_not_hide_an_answer(case_id, answer, passed):
 
 def test_the_audit_view_shows_the_history_in_the_protocol_under_test():
     unit = Unit("rome", "plain")
-    panels = SMALL.present(unit, SMALL.replay(unit, ["TOOL get_weather | city=Oslo"]))
+    panels = SMALL.present(unit, SMALL.transcript(unit, ["TOOL get_weather | city=Oslo"]))
     kinds = ["system", "user", "assistant", "tool", "assistant", "user", "output", "call", "expected", "note"]
     assert [panel.kind for panel in panels] == kinds
     assert panels[2].text == "TOOL get_weather | city=Oslo"

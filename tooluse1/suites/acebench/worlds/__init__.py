@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
+from tooluse1.calls.call import Call
 from tooluse1.suites.acebench.data import Case, Language
-from tooluse1.suites.acebench.parse import Call
 from tooluse1.suites.acebench.verdicts import clip
 from tooluse1.suites.acebench.worlds.app import ApiError, Device, Record, Say
 from tooluse1.suites.acebench.worlds.food import FoodPlatform

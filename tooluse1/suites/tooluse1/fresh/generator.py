@@ -14,13 +14,12 @@ from tooluse1.core.errors import InputError, UnavailableError
 from tooluse1.core.paths import data_dir
 from tooluse1.core.text import quoted
 from tooluse1.suites.tooluse1.data import Corpus, digest_of, parse_cases
+from tooluse1.suites.tooluse1.fresh import VERSION, VERSIONS
 from tooluse1.suites.tooluse1.fresh.templates import Dice, Scope
 from tooluse1.suites.tooluse1.sources import LANGUAGES, Row, row_from_source
 
 __all__ = ["MAX_SEED", "VERSION", "VERSIONS", "generate"]
 
-VERSION = "1"
-VERSIONS = ("1",)
 MAX_SEED = 2**64 - 1
 
 _FILLED = ("history", "user", "arguments", "accept")

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from tooluse1.calls.values.free_text import fold
-from tooluse1.core.suite import Check, Unit
+from tooluse1.core.scoring import Unit
+from tooluse1.core.suite import Check, Suite
+from tooluse1.stats.drop import measure
 from tooluse1.suites.tooluse1.data import Case
-from tooluse1.suites.tooluse1.fresh.drop import measure
 from tooluse1.suites.tooluse1.fresh.generator import generate
 from tooluse1.suites.tooluse1.fresh.templates import Dice
 from tooluse1.suites.tooluse1.selftest import Runner, oracle
-from tooluse1.suites.tooluse1.suite import ToolUse1
 from tooluse1.suites.tooluse1.verdicts import judge
 
 _SKILL = {"easy": 90, "medium": 70, "hard": 35}
@@ -35,9 +35,7 @@ def passes(runner: Runner, cases: Sequence[Case], protocols: Sequence[str]) -> d
     }
 
 
-def run(seeds: int) -> list[Check]:
-    suite = ToolUse1()
-    public = suite.corpus.cases
+def run(suite: Suite, public: Sequence[Case], seeds: int) -> list[Check]:
     known = {fold(case.user) for case in public}
     verdicts: list[bool] = []
     repeats = 0

@@ -6,14 +6,14 @@ from fractions import Fraction
 import pytest
 import yaml
 
+from tooluse1 import suites
 from tooluse1.calls.values import names, places
 from tooluse1.calls.values.free_text import as_read, fold
 from tooluse1.core.errors import InputError
 from tooluse1.core.paths import data_dir
+from tooluse1.stats.drop import measure
 from tooluse1.suites.tooluse1 import data
 from tooluse1.suites.tooluse1.fresh import generator, selftest, wording
-from tooluse1.suites.tooluse1.fresh.drop import measure
-from tooluse1.suites.tooluse1.fresh.suite import Twins
 from tooluse1.suites.tooluse1.fresh.templates import Dice, Scope
 from tooluse1.suites.tooluse1.selftest import oracle
 from tooluse1.suites.tooluse1.verdicts import judge
@@ -182,7 +182,7 @@ def test_a_clarification_twin_takes_any_question_back_and_no_refusal(sets):
 
 
 def test_a_memoriser_is_marked_and_an_honest_runner_is_not(sets):
-    suite, public = Twins(0), list(PUBLIC.values())
+    suite, public = suites.load().fresh(0), list(PUBLIC.values())
     for runner, marked in ((selftest.memoriser(public), True), (selftest.honest, False)):
         before = selftest.passes(runner, public, ["plain"])
         drops = [measure(suite, before, selftest.passes(runner, found.cases, ["plain"])) for found in sets[:10]]
@@ -190,7 +190,7 @@ def test_a_memoriser_is_marked_and_an_honest_runner_is_not(sets):
 
 
 def test_the_protocols_of_a_case_count_once_and_a_gain_is_never_marked():
-    suite = Twins(0)
+    suite = suites.load().fresh(0)
     public = dict.fromkeys(suite.units(), True)
 
     def without(count):

@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from tooluse1.core.suite import Suite, Unit
+from tooluse1.core.scoring import Unit
+from tooluse1.core.suite import Suite
 from tooluse1.stats.paired import compare, p_text, points
 
 MARK_BELOW = 0.01
