@@ -1,6 +1,6 @@
 """The suite `tooltalk`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -98,6 +98,13 @@ class ToolTalk(Suite):
 
     def baselines(self) -> list[Baseline]:
         return summary.baselines()
+
+    def baselines_for(self, case_ids: Collection[str]) -> list[Baseline]:
+        # The paper gives figures only for the whole suite and for each subset.
+        for subset, ids in self.subsets().items():
+            if set(ids) == set(case_ids):
+                return summary.subset_baselines(subset)
+        return super().baselines_for(case_ids)
 
     def unranked_reason(self, options: PlayOptions) -> str | None:
         return None if options.tool_docs else "The tools' documentation was withheld (--no-tool-docs), as an ablation."

@@ -1,6 +1,7 @@
 """The figures of a set of conversations, and the paper's own."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from tooluse1.core.scoring import Figures
@@ -103,3 +104,15 @@ def baselines() -> list[Baseline]:
             )
         )
     return lines
+
+
+def subset_baselines(subset: str) -> list[Baseline]:
+    """The paper's results on `easy` or on `hard` alone."""
+    return [
+        replace(
+            line,
+            score=_PAPER[model][subset][0] / _SIZES[subset],
+            metrics={key: value for key, value in line.metrics.items() if key.startswith(f"{subset}_")},
+        )
+        for model, line in zip(_PAPER, baselines(), strict=True)
+    ]

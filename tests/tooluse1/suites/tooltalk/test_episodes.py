@@ -223,3 +223,12 @@ def test_a_huge_output_makes_at_most_twenty_calls(suite, piece):
             episode.send("Done.")
     assert not stop.value.value.passed
     assert stop.value.value.details["predictions"] <= 20
+
+
+def test_published_baselines_follow_a_subset_and_no_other_selection(suite):
+    hard = suite.baselines_for(suite.select(["hard"]))
+    assert [line.score for line in hard] == [25 / 50, 13 / 50]
+    assert set(hard[0].metrics) == {"hard_success", "hard_precision", "hard_recall", "hard_incorrect_action_rate"}
+    assert [line.score for line in suite.baselines_for(suite.select(["easy"])[::-1])] == [26 / 28, 24 / 28]
+    assert suite.baselines_for(suite.select()) == suite.baselines()
+    assert suite.baselines_for(suite.select(limit=28)) == suite.baselines_for([]) == []
