@@ -231,4 +231,4 @@ def test_published_baselines_follow_a_subset_and_no_other_selection(suite):
     assert set(hard[0].metrics) == {"hard_success", "hard_precision", "hard_recall", "hard_incorrect_action_rate"}
     assert [line.score for line in suite.baselines_for(suite.select(["easy"])[::-1])] == [26 / 28, 24 / 28]
     assert suite.baselines_for(suite.select()) == suite.baselines()
-    assert suite.baselines_for(suite.select(limit=28)) == suite.baselines_for([]) == []
+    assert suite.baselines_for(suite.select()[1:29]) == suite.baselines_for([]) == []
