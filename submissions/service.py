@@ -6,14 +6,13 @@ unknown id, "too_large" for a size limit, "quota" for a daily limit); `Unavailab
 
 import logging
 import time
-from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import tooluse1.suites
-from submissions.intake import admission
+from submissions.intake import admission, versions
 from submissions.intake.admission import Accepted
 from submissions.intake.seeding import LateSeeds
 from submissions.queue import lifecycle, roster
@@ -23,32 +22,27 @@ from submissions.settings import Settings
 from submissions.store import open_store, read_only_reason
 from submissions.store.base import RetryLater
 from submissions.store.records import LOCAL, Request, Row
-from submissions.store.table import Snapshot, Table
-from submissions.trust.standings import Board, Boards
+from submissions.store.table import Table
+from submissions.trust import fresh, regrade
+from submissions.trust.regrade import Recheck
+from submissions.trust.standings import Board, Boards, Version
+from submissions.worker.monitor import Health, Monitor, Queued
 from submissions.worker.scheduler import Scheduler
 from tooluse1.core.episodes import Verdict
 from tooluse1.core.errors import InputError, ToolUseError, UnavailableError
 from tooluse1.core.scoring import Unit
-from tooluse1.core.suite import Panel
+from tooluse1.core.suite import Panel, Suite
 from tooluse1.results.grading import Graded
 from tooluse1.suites import DEFAULT
 
-__all__ = ["DTYPES", "Accepted", "CaseView", "Health", "Outlook", "Queued", "Service"]
+if TYPE_CHECKING:
+    from tooluse1.stats.paired import Comparison
+
+__all__ = ["DTYPES", "Accepted", "Board", "CaseView", "Health", "Outlook", "Queued", "Recheck", "Service", "Version"]
 
 log = logging.getLogger(__name__)
 
 _RECENT_SECONDS = 2
-
-
-@dataclass(frozen=True, slots=True)
-class Queued:
-    request: Request
-    position: int | None
-    """1 is next; None unless pending."""
-    created: bool = False
-    """Whether this call put it in the queue."""
-    wait_seconds: float | None = None
-    """An estimate of how long until it starts; None unless it is pending and there is something to go by."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,27 +52,6 @@ class CaseView:
     panels: list[Panel]
 
 
-@dataclass(frozen=True, slots=True)
-class Health:
-    store_reachable: bool
-    board_age_seconds: float
-    """Since the board was last known to match the store."""
-    last_tick: float | None
-    """Unix time; None before the scheduler's first."""
-    queue_depth: int
-    """Pending requests."""
-    running: int
-    executor: str
-    problems: tuple[str, ...]
-    """One sentence for each corrupt line, and for an unreachable store."""
-    workers_alive: int = 0
-    follow_ups: int = 0
-    """Pending replays and fresh-case jobs, which `queue_depth` leaves out."""
-    gpu_hours_used: float = 0.0
-    """Since midnight UTC."""
-    gpu_hours_per_day: float | None = None
-
-
 class Service:
     def __init__(self, settings: Settings, table: Table) -> None:
         self.settings = settings
@@ -86,7 +59,7 @@ class Service:
         self._scheduler = Scheduler(settings, table)
         self._late_seeds = LateSeeds(settings, table)
         self._boards = Boards(table)
-        self._surveyed: tuple[object, Outlook] | None = None
+        self._monitor = Monitor(settings, table, self._scheduler)
         self._graded = lru_cache(maxsize=8)(self._grade)
 
     @classmethod
@@ -138,10 +111,29 @@ class Service:
         self._late_seeds.stop()
         self._scheduler.stop()
 
+    @property
+    def read_only(self) -> str | None:
+        """Why the store takes no writes, or None if it takes them."""
+        return self.table.read_only
+
+    @property
+    def stale(self) -> str | None:
+        """Why what is served may be out of date, or None if it is current."""
+        return self.table.stale
+
+    @property
+    def refreshed_at(self) -> float:
+        """When what is served last matched the store, in Unix seconds."""
+        return self.table.refreshed_at
+
+    def suite_at(self, name: str, digest: str) -> Suite:
+        """The version of a suite that has this digest: the installed one, or an earlier one that the store kept."""
+        return versions.suite_for(self.table, name, digest)
+
     def suites(self) -> dict[str, str | None]:
         """Each suite's name, with None if it loads and otherwise the reason why not."""
         found: dict[str, str | None] = {}
-        for name in tooluse1.suites.NAMES:
+        for name in tooluse1.suites.names():
             try:
                 tooluse1.suites.by_name(name)
                 found[name] = None
@@ -152,6 +144,15 @@ class Service:
     def board(self, suite: str = DEFAULT, digest: str | None = None) -> Board:
         """The same object is returned until a row changes. `digest` opens the board of another version."""
         return self._boards.get(suite, digest)
+
+    def rows(self) -> Mapping[str, Row]:
+        """Every submission by its id. The same object is returned until a row changes."""
+        return self.table.latest().rows
+
+    def preview(self, data: bytes, submitter: str = LOCAL) -> Row:
+        """Check and grade a results file as `submit` does, and return its row without storing anything."""
+        columns = admission.examine(data, self.settings.limits, self.table).columns
+        return Row(**columns, trust="self-reported", submitter=submitter, submitted_at=0)
 
     def submit(self, data: bytes, submitter: str = LOCAL) -> Accepted:
         """Re-grade a results file and publish it. Returns once it is durable."""
@@ -170,6 +171,22 @@ class Service:
     def graded(self, submission_id: str) -> Graded:
         """The re-graded file: `.verdicts` per case, `.summary` with every breakdown, `.results`."""
         return self._graded(submission_id, self.submission(submission_id).digest)
+
+    def fresh_raw(self, submission_id: str) -> bytes:
+        """The results file of a submission's run on fresh cases."""
+        return fresh.raw(self.table, self.submission(submission_id))
+
+    def fresh_graded(self, submission_id: str) -> Graded:
+        """As `graded`, for the run on fresh cases."""
+        return fresh.graded(self.table, self.submission(submission_id))
+
+    def recheck(self, submission_id: str) -> Recheck:
+        """Re-grade the raw file now, and say whether it gives the stored row. Nothing is written."""
+        return regrade.recheck(self.table, self.submission(submission_id))
+
+    def compare(self, a: Row, b: Row) -> "Comparison":
+        """The paired comparison of row `b` with row `a`, from their stored verdicts."""
+        return versions.compare_rows(self.table, a, b)
 
     def case(self, submission_id: str, case_id: str, protocol: str | None = None) -> CaseView:
         graded = self.graded(submission_id)
@@ -195,7 +212,7 @@ class Service:
         workers, auto_dtype = roster.capacities(snapshot, settings), roster.auto_dtype(snapshot, settings)
         vetted = vet(settings, model, revision, dtype, allow_private=submitter == LOCAL, workers=workers)
         request, created = lifecycle.add(self.table, settings, vetted, loaded, submitter, auto_dtype=auto_dtype)
-        [queued] = self._queued(self.table.latest(), [request])
+        [queued] = self._monitor.describe(self.table.latest(), [request])
         self._scheduler.wake()
         return replace(queued, created=created)
 
@@ -203,7 +220,7 @@ class Service:
         snapshot = self.table.latest()
         if request_id not in snapshot.requests:
             snapshot = self.table.latest(max_age=_RECENT_SECONDS)
-        return self._queued(snapshot, [snapshot.request(request_id)])[0]
+        return self._monitor.describe(snapshot, [snapshot.request(request_id)])[0]
 
     def requests(self, *, follow_ups: bool = False) -> list[Queued]:
         """Running, then pending in the order they will run, then ended with the newest first.
@@ -213,48 +230,17 @@ class Service:
         snapshot = self.table.latest()
         listed = (request for request in snapshot.requests.values() if follow_ups or not request.follow_up)
         return sorted(
-            self._queued(snapshot, listed),
+            self._monitor.describe(snapshot, listed),
             key=lambda q: (q.request.state != "running", not q.position, q.position or 0, -(q.request.ended_at or 0)),
         )
 
     def outlook(self) -> Outlook:
         """Whether any worker is alive, and what is left of the day's GPU hours."""
-        return self._survey(self.table.latest())
+        return self._monitor.queue_status(self.table.latest())
 
     def health(self) -> Health:
-        snapshot = self.table.latest(max_age=_RECENT_SECONDS)
-        faults, outlook = (stale,) if (stale := self.table.stale) else (), self._survey(snapshot)
-        states = Counter((request.state, request.follow_up) for request in snapshot.requests.values())
-        return Health(
-            store_reachable=not faults,
-            board_age_seconds=max(0.0, time.time() - self.table.refreshed_at),
-            last_tick=self._scheduler.last_tick,
-            queue_depth=states["pending", False],
-            running=states["running", False] + states["running", True],
-            executor=self.settings.executor,
-            problems=faults + snapshot.problems,
-            workers_alive=outlook.workers_alive,
-            follow_ups=states["pending", True],
-            gpu_hours_used=outlook.gpu_hours_used,
-            gpu_hours_per_day=outlook.gpu_hours_per_day,
-        )
-
-    def _queued(self, snapshot: Snapshot, requests: Iterable[Request]) -> list[Queued]:
-        outlook, live, found = self._survey(snapshot), self._scheduler.progress(), []
-        for request in requests:
-            if request.state == "pending":
-                found.append(Queued(request, outlook.positions.get(request.id), False, outlook.waits.get(request.id)))
-            else:
-                ahead = request.state == "running" and request.id in live
-                found.append(Queued(request.replace(progress=live[request.id]) if ahead else request, None))
-        return found
-
-    def _survey(self, snapshot: Snapshot) -> Outlook:
-        """Everyone who is watching the queue shares one survey, for five seconds or until something happens."""
-        key = snapshot.revision, time.time() // 5, self._scheduler.last_tick
-        if (surveyed := self._surveyed) is None or surveyed[0] != key:
-            surveyed = self._surveyed = key, self._scheduler.outlook(snapshot)
-        return surveyed[1]
+        """The state of the store, the scheduler and the queue, as `/healthz` reports it."""
+        return self._monitor.health(self.table.latest(max_age=_RECENT_SECONDS))
 
     def _grade(self, submission_id: str, digest: str) -> Graded:
         """`digest` is for the cache, since a row can be carried over to a corrected corpus."""

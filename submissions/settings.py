@@ -14,6 +14,9 @@ from tooluse1.core.errors import InputError
 from tooluse1.results.reading import Limits
 
 GB = 2**30
+DATASET_PREFIX = "hf://datasets/"
+HUB_NAME = r"\w(?:[\w.-]{0,94}\w)?"
+"""The pattern of either half of a Hub repo's id."""
 
 
 def _machine_memory_gb() -> float:
@@ -87,6 +90,11 @@ class Settings(BaseModel):
                 "invalid_setting",
                 f"{variable(name)}={values[name]!r} is not valid. {problem['msg']}. Correct it or unset it.",
             ) from None
+
+    @property
+    def dataset_id(self) -> str | None:
+        """ORG/NAME if the store is a dataset repo on the Hub, and None if it is a folder."""
+        return self.store.removeprefix(DATASET_PREFIX).strip("/") if self.store.startswith(DATASET_PREFIX) else None
 
     @property
     def max_file_bytes(self) -> int:

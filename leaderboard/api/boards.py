@@ -112,7 +112,7 @@ def router(service: Service) -> APIRouter:
         if limit is None and format == "json":
             limit = DEFAULT_LIMIT
         names = get_args(ListName) if division == "all" else (division,)
-        asked = _Asked(names, filters, q, sort, order, offset, limit, service.table.stale)
+        asked = _Asked(names, filters, q, sort, order, offset, limit, service.stale)
         if format == "csv":
             table = _board_csv(lists.suite, asked.lines(lists)[0])
             return Response(table, media_type="text/csv", headers=download(f"{suite}.csv"))
@@ -181,4 +181,4 @@ def _overview_csv(models: list[Model]) -> str:
         | {f"{suite}_caveats": " ".join(standing.caveats) for suite, standing in row.suites.items()}
         for row in map(shapes.OverviewRow.of, models)
     )
-    return to_csv(["model", "parameters", "license", *(f"{s}_{name}" for s in suites.NAMES for name in fields)], flat)
+    return to_csv(["model", "parameters", "license", *(f"{s}_{name}" for s in suites.names() for name in fields)], flat)

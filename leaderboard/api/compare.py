@@ -6,7 +6,6 @@ from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel, Field
 
 from leaderboard.http.errors import Json
-from submissions.intake.versions import compare_rows
 from submissions.service import Service
 from submissions.store.records import Row, Trust
 
@@ -63,7 +62,7 @@ def router(service: Service) -> APIRouter:
     def compare(a: SubmissionId, b: SubmissionId) -> Response:
         """Whether B really differs from A, by how much, and in which cases."""
         first, second = service.submission(a), service.submission(b)
-        found = compare_rows(service.table, first, second)
+        found = service.compare(first, second)
         about = {"suite": first.suite, "digest": first.digest, "a": _side(first), "b": _side(second)}
         return Json(Comparison(**about, **found.to_json(), sentence=found.sentence()).model_dump())
 

@@ -11,10 +11,9 @@ from leaderboard.api.boards import router as board_routes
 from leaderboard.api.spreadsheet import download
 from leaderboard.board import boards, listing, sharing
 from leaderboard.http.errors import RETRY_SECONDS, Json
-from leaderboard.pages.views import origin_of
+from leaderboard.http.origin import origin_of
 from submissions.service import Service
 from submissions.store.records import State
-from submissions.trust import fresh, regrade
 from tooluse1.core.errors import InputError
 
 __all__ = ["DEFAULT_LIMIT", "Limit", "Offset", "router"]
@@ -56,15 +55,13 @@ def router(service: Service) -> APIRouter:
     @routes.get("/api/v1/submissions/{id}/fresh/raw", response_class=Response)
     def fresh_raw(id: str) -> Response:
         """The results file of the run on fresh cases."""
-        data = fresh.raw(service.table, service.submission(id))
+        data = service.fresh_raw(id)
         return Response(data, media_type="application/octet-stream", headers=download(f"{id}.fresh.json"))
 
     @routes.get("/api/v1/submissions/{id}/regrade", response_model=shapes.Regraded)
     async def regraded(id: str) -> Response:
         """Grade the raw file again now, and say whether it gives the stored row. Nothing is written."""
-        found = await to_thread.run_sync(
-            lambda: regrade.recheck(service.table, service.submission(id)), limiter=regrading
-        )
+        found = await to_thread.run_sync(service.recheck, id, limiter=regrading)
         return Json(shapes.Regraded(**asdict(found)).model_dump())
 
     @routes.head("/api/v1/submissions/{id}/badge.svg", include_in_schema=False)

@@ -7,9 +7,8 @@ from pydantic import BaseModel, ConfigDict, Field
 from leaderboard.board import columns
 from leaderboard.board.listing import Line
 from leaderboard.board.overview import Model
-from submissions.service import Queued
+from submissions.service import Queued, Version
 from submissions.store.records import Division, Event, Failure, Progress, State, Trust
-from submissions.trust.standings import Version
 
 
 class BoardRow(BaseModel):

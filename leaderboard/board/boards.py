@@ -9,10 +9,8 @@ from leaderboard.board import listing
 from leaderboard.board.filters import Cases, Filters
 from leaderboard.board.listing import Line, ListName
 from leaderboard.board.ranking import Memo, Pool, Ranking
-from submissions.intake import versions
-from submissions.service import Service
+from submissions.service import Board, Service
 from submissions.store.records import Row
-from submissions.trust.standings import Board
 from tooluse1 import suites
 from tooluse1.core.errors import InputError
 from tooluse1.core.suite import Suite
@@ -58,11 +56,11 @@ _building = threading.Lock()
 def lists(service: Service, name: str, digest: str | None = None) -> Lists:
     """The board of the installed suite, or of another `digest`."""
     kept, key = _kept.setdefault(service, {}), (name, digest or suites.by_name(name).digest)
-    if (found := kept.get(key)) and found[0] is service.table.latest().rows:
+    if (found := kept.get(key)) and found[0] is service.rows():
         return found[1]
     # After a commit every reader arrives here at once, and one does the work.
     with _building:
-        rows, board = service.table.latest().rows, service.board(*key)
+        rows, board = service.rows(), service.board(*key)
         before = kept[key][1] if key in kept else None
         if before is None or before.board is not board:
             before = Lists(before.suite if before else _suite(service, *key), board, before)
@@ -81,7 +79,7 @@ def locate(service: Service, row: Row) -> Line:
 
 def _suite(service: Service, name: str, digest: str) -> Suite:
     try:
-        return versions.suite_for(service.table, name, digest)
+        return service.suite_at(name, digest)
     except InputError:
         return suites.by_name(name)
 

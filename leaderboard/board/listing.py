@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from submissions.service import Board
 from submissions.store.records import Row
-from submissions.trust.standings import Board
 from tooluse1 import suites
+from tooluse1.core.errors import UnavailableError
 from tooluse1.stats.scores import clustered_interval
 
 ListName = Literal["standard", "open", "unranked", "disputed"]
@@ -39,10 +40,10 @@ def clustered(row: Row) -> tuple[float, float] | None:
     if not suite.accepts(row.digest):
         return None
     try:
-        codes = row.reason_codes(suite)
-    except (KeyError, ValueError):  # A damaged row is for `audit` to report, and its pages stay up.
+        passes = row.passes(suite)
+    except UnavailableError:  # A damaged row is for `audit` to report, and its pages stay up.
         return None
-    return clustered_interval(suite, {unit: suite.reasons[code].passed for unit, code in codes.items()})
+    return clustered_interval(suite, passes)
 
 
 def lines(board: Board, name: ListName, *, checked_only: bool = False) -> list[Line]:

@@ -27,8 +27,8 @@ class Overview:
         self.rankings: dict[str, Ranking] = {}
         self.unavailable: dict[str, str] = {}
         # Loading a suite may fetch its data, which one without rows does not deserve.
-        used = {row.suite for row in service.table.latest().rows.values()}
-        for name in filter(used.__contains__, suites.NAMES):
+        used = {row.suite for row in service.rows().values()}
+        for name in filter(used.__contains__, suites.names()):
             try:
                 self.rankings[name] = boards.lists(service, name).ranking("standard", filters)
             except ToolUseError as error:
@@ -41,9 +41,9 @@ class Overview:
 
     def find(self, search: str, sort: str, ascending: bool) -> list[str]:
         """Model names in lower case, sorted by name or by one suite's score. Those without that score go last."""
-        if sort not in ("model", *suites.NAMES):
+        if sort not in ("model", *suites.names()):
             raise InputError(
-                "invalid_parameter", f"`sort` is {sort[:40]!r}. Choose from: model, {', '.join(suites.NAMES)}."
+                "invalid_parameter", f"`sort` is {sort[:40]!r}. Choose from: model, {', '.join(suites.names())}."
             )
         names = list(dict.fromkeys(name for places in self._places.values() for name in places))
         for word in set(search.casefold().split()):

@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from leaderboard.board.columns import ENDS, MEASURED, PROTOCOL, Column, figure_columns
 from leaderboard.board.filters import Filters
 from leaderboard.board.listing import Line
+from submissions.ranks import competition_ranks
 from submissions.store.records import Row
 from tooluse1.core.suite import Suite
 from tooluse1.stats import tallies
@@ -132,11 +133,11 @@ class Ranking:
         """How many rows have not run all of the chosen cases."""
         if filters.spurious is not None:
             self._members = self._members[self._column(self.columns["spurious_calls"]) <= filters.spurious + 1e-12]
-        # A weighted mean can reach one value by two sums that round differently.
-        scores = self._column(ENDS["score"]).round(12)
-        order = np.argsort(-scores, kind="stable")
+        scores = self._column(ENDS["score"])
+        # Rounded, so that tied rows keep the board's order.
+        order = np.argsort(-scores.round(12), kind="stable")
         self._members = self._members[order]
-        self._ranks = 1 + np.searchsorted(-scores[order], -scores[order])
+        self._ranks = competition_ranks(scores[order])
 
     def __len__(self) -> int:
         return len(self._members)

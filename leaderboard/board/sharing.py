@@ -10,7 +10,6 @@ from submissions.service import Service
 from submissions.store.records import Row
 from tooluse1 import suites
 
-_HUB_STORE = "hf://datasets/"
 _CHECKED, _UNCHECKED, _WARNING, _DISPUTED = "#0f6b63", "#5a636d", "#7d5200", "#b3261e"
 
 
@@ -56,8 +55,7 @@ def _remarks(service: Service, row: Row) -> list[str]:
 
 
 def _eval_results(service: Service, row: Row, title: str, page: str, remarks: list[str]) -> str:
-    store = service.settings.store
-    dataset = store.removeprefix(_HUB_STORE).strip("/") if store.startswith(_HUB_STORE) else None
+    dataset = service.settings.dataset_id
     by_case = listing.clustered(row)
     low, high = map(figures.percent, by_case or (row.score_low, row.score_high))
     facts = [

@@ -68,7 +68,7 @@ def show(visit: Visit) -> str:
     if chosen.cases:
         measured.pop("fresh", None)  # It covers every case, and would mislead beside the score of a few.
         figures = [c for c in figures if c.key in ranking.columns and lines and c.value(lines[0].row) is not None]
-    rows = visit.service.table.latest().rows
+    rows = visit.service.rows()
     return render(
         "browse_table",
         **common,

@@ -8,16 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from leaderboard.pages.views import Visit, link, render
+from submissions.service import Board
 from submissions.store.records import Row
-from submissions.trust.standings import Board
 from tooluse1.core.scoring import Unit
 from tooluse1.core.suite import Panel, Suite
 from tooluse1.report import slices
 from tooluse1.report.formatting import shorten
 from tooluse1.report.trial import posed
 from tooluse1.stats.scores import characters, passes
-
-_HUB_STORE = "hf://datasets/"
 
 
 @dataclass(frozen=True, slots=True)
@@ -123,9 +121,9 @@ def _dispute(visit: Visit, suite: Suite, case: str, panels: list[Panel], address
         "What is wrong with it, and what should be accepted instead:\n\n"
     )
     settings = visit.service.settings
-    if not settings.store.startswith(_HUB_STORE):
+    if settings.dataset_id is None:
         return {"title": title, "text": text, "address": ""}
-    repo = quote(settings.store.removeprefix(_HUB_STORE).strip("/"))
+    repo = quote(settings.dataset_id)
     hub = (settings.hub_endpoint or "https://huggingface.co").rstrip("/")
     query = urlencode({"title": title, "description": text}, quote_via=quote)
     return {"title": title, "text": text, "address": f"{hub}/datasets/{repo}/discussions/new?{query}"}

@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass
 
 from leaderboard.pages.views import Visit
-from submissions.store.hub import HubStore
+from submissions.suite_info import declared
 from tooluse1 import suites
 
 
@@ -17,15 +17,16 @@ class Commands:
     every_board: str
     by_pull_request: bool
     needs_token: bool
+    simulates_user: bool
 
 
 def commands(visit: Visit) -> Commands:
-    suite = visit.choice("suite", [suites.DEFAULT, *suites.NAMES])
+    suite = visit.choice("suite", [suites.DEFAULT, *suites.names()])
     run = "python -m tooluse1 run" + ("" if suite == suites.DEFAULT else f" --suite {suite}")
-    refused, store = visit.refusal and visit.refusal.code, visit.service.table.store
+    refused = visit.refusal and visit.refusal.code
     # A Space takes no posts from a command line, and a closed board none at all, but their datasets are open.
     closed = bool(visit.user) or refused in ("sign_in_required", "read_only")
-    dataset = store.repo_id if closed and isinstance(store, HubStore) else None
+    dataset = visit.service.settings.dataset_id if closed else None
     every_board = "python -m tooluse1 run --suite all --model ORG/NAME --output results/all"
     if target := dataset if closed else visit.origin.rstrip("/"):
         every_board += f"\npython -m tooluse1 submit results/all --to {target}"
@@ -38,4 +39,5 @@ def commands(visit: Visit) -> Commands:
         every_board=every_board,
         by_pull_request=dataset is not None,
         needs_token=refused == "token_required",
+        simulates_user="user_model" in declared(suite).play_options,
     )

@@ -2,7 +2,6 @@
 
 from leaderboard.pages.submission import newest, place, unit_of
 from leaderboard.pages.views import Visit, link, render
-from submissions.intake.versions import compare_rows
 from submissions.store.records import Row
 from tooluse1.core.scoring import Unit
 from tooluse1.report import slices
@@ -14,7 +13,7 @@ def show(visit: Visit) -> str:
     if len(chosen) < 2:
         return _choose(visit, chosen[0] if chosen else None)
     a, b = chosen
-    comparison = compare_rows(visit.service.table, a, b)
+    comparison = visit.service.compare(a, b)
     sides = [(letter, row, Overview(visit.service.graded(row.id))) for letter, row in zip("AB", chosen, strict=True)]
     suite = sides[0][2].graded.suite
     winners = {Unit(case.case, case.protocol): "b" if case.b else "a" for case in comparison.cases}

@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 
 from leaderboard.pages.views import Visit
+from submissions.service import Board, Recheck
 from submissions.store.records import Row
-from submissions.trust.regrade import Recheck, recheck
-from submissions.trust.standings import Board
 from tooluse1.report.commands import run_command
 from tooluse1.results.grading import Graded
 from tooluse1.verify import skip_reason
@@ -21,7 +20,7 @@ class Known:
 
 def gather(visit: Visit, row: Row, graded: Graded, board: Board) -> Known:
     asked = visit.get("regrade") == "1"
-    return Known(board.attempts(row), recheck(visit.service.table, row) if asked else None, skip_reason(graded.results))
+    return Known(board.attempts(row), visit.service.recheck(row.id) if asked else None, skip_reason(graded.results))
 
 
 def commands(visit: Visit, row: Row, graded: Graded, *, fresh: bool) -> list[tuple[str, str]]:

@@ -11,7 +11,7 @@ from tooluse1 import suites
 def show(visit: Visit) -> str:
     filters = Filters.read(visit.query, None, checked=visit.checked)
     overview = Overview(visit.service, filters)
-    sort = visit.choice("sort", [overview.default_sort, "model", *suites.NAMES])
+    sort = visit.choice("sort", [overview.default_sort, "model", *suites.names()])
     ascending = {"asc": True, "desc": False}.get(visit.get("order"), sort == "model")
     paged = visit.paged(overview.find(visit.get("q"), sort, ascending))
     kept = visit.kept("q", "size", "license", "trust")

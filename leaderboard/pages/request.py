@@ -52,11 +52,11 @@ def form(service: Service, access: Access, opened: Callable[..., object]) -> Non
         with gr.Row():
             revision = gr.Textbox(label="Revision", placeholder="main", max_lines=1)
             dtype = gr.Dropdown(list(DTYPES), label="Precision", filterable=False)
-            suite = gr.Dropdown(list(suites.NAMES), value=suites.DEFAULT, label="Suite", filterable=False)
+            suite = gr.Dropdown(list(suites.names()), value=suites.DEFAULT, label="Suite", filterable=False)
         button = gr.Button("Request evaluation", variant="primary")
         outcome = gr.HTML(elem_id="request-outcome", elem_classes="site", js_on_load=None, apply_default_css=False)
     named = "name => name === new URLSearchParams(location.search).get('suite')"
-    opened(None, suite, suite, js=f"chosen => {json.dumps(suites.NAMES)}.find({named}) ?? chosen")
+    opened(None, suite, suite, js=f"chosen => {json.dumps(suites.names())}.find({named}) ?? chosen")
     gr.on(
         [button.click, model.submit, revision.submit],
         request,

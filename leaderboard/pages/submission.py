@@ -7,10 +7,8 @@ from leaderboard.board import boards, listing
 from leaderboard.pages import evidence, views
 from leaderboard.pages.browse import row_link
 from leaderboard.pages.views import Visit, link, render
-from submissions.service import Service
+from submissions.service import Board, Service
 from submissions.store.records import Row
-from submissions.trust import fresh
-from submissions.trust.standings import Board
 from tooluse1.core.errors import InputError
 from tooluse1.core.scoring import Unit
 from tooluse1.core.suite import Suite
@@ -69,7 +67,7 @@ def _overview(service: Service, row_id: str, digest: str, fresh_raw: str | None)
     """Kept, since each filter draws the page again. A row can move to another digest, or get other fresh cases."""
     if fresh_raw is None:
         return Overview(service.graded(row_id))
-    return Overview(fresh.graded(service.table, service.submission(row_id)))
+    return Overview(service.fresh_graded(row_id))
 
 
 def newest(board: Board, search: str, *, withdrawn: bool = False) -> list[Row]:

@@ -12,9 +12,7 @@ from leaderboard.http.errors import explain
 from leaderboard.pages.browse import row_link
 from leaderboard.pages.commands import commands
 from leaderboard.pages.views import Visit, render
-from submissions.intake import admission
 from submissions.service import Service
-from submissions.store.records import Row
 from tooluse1.client.proposing import MAX_FILES
 from tooluse1.core.errors import InputError
 
@@ -26,9 +24,8 @@ def show(visit: Visit) -> str:
 
 def form(service: Service, access: Access) -> None:
     def preview(data: bytes, submitter: str) -> str:
-        columns = admission.examine(data, service.settings.limits, service.table).columns
-        row = Row(**columns, trust="self-reported", submitter=submitter, submitted_at=0)
-        return render("checked", row=row, held=row.id in service.table.latest().rows)
+        row = service.preview(data, submitter)
+        return render("checked", row=row, held=row.id in service.rows())
 
     def publish(data: bytes, submitter: str) -> str:
         accepted = service.submit(data, submitter)

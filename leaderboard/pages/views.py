@@ -1,8 +1,6 @@
 """What every page shares. A view is a function from the address's query to HTML, so every view has a lasting link."""
 
 import math
-import os
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -10,7 +8,6 @@ from typing import Any, Generic, TypeVar
 from urllib.parse import urlencode
 
 import jinja2
-from starlette.requests import Request
 
 from leaderboard.board import figures, listing, sharing
 from leaderboard.pages import document
@@ -44,17 +41,6 @@ TRUST = {
 
 def link(**query: object) -> str:
     return "?" + urlencode({name: value for name, value in query.items() if value not in (None, "")}, errors="replace")
-
-
-def origin_of(request: Request) -> str:
-    """The board's address as outsiders reach it, with a closing slash."""
-    if hosts := os.environ.get("SPACE_HOST"):
-        return f"https://{hosts.split(',')[0].strip()}/"
-    host = request.headers.get("x-forwarded-host", request.headers.get("host", "")).split(",")[0].strip()
-    secure = "https" in (request.url.scheme, request.headers.get("x-forwarded-proto"))
-    # The result is pasted into Markdown and YAML, so only the characters of a host name pass.
-    host = host if re.fullmatch(r"([\w.-]+|\[[\da-fA-F:.]+\])(:\d+)?", host, re.ASCII) else "localhost"
-    return f"{'https' if secure else 'http'}://{host}/"
 
 
 @dataclass(frozen=True, slots=True)

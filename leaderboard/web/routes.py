@@ -19,7 +19,8 @@ from leaderboard.auth import signin
 from leaderboard.auth.access import COOKIE, Access, require_same_site
 from leaderboard.http.body import read_fields, read_json
 from leaderboard.http.errors import error_response
-from leaderboard.pages.views import Visit, origin_of
+from leaderboard.http.origin import origin_of
+from leaderboard.pages.views import Visit
 from leaderboard.web.coalescing import Crowd
 from submissions.service import Service
 from tooluse1.core.errors import InputError

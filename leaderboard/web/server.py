@@ -68,7 +68,7 @@ def _serve(settings: SiteSettings) -> None:
         gc.set_threshold(*usual)
         service.start()
         print(f"The leaderboard is at {site.local_url} (Ctrl-C stops it)", flush=True)
-        refusal = Access(settings, service.table.read_only).refusal({"host": "localhost"})
+        refusal = Access(settings, service.read_only).refusal({"host": "localhost"})
         if refusal and refusal.code != "sign_in_required":
             print(refusal.message, flush=True)
         while True:

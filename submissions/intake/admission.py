@@ -12,6 +12,7 @@ from submissions.settings import Settings
 from submissions.store import layout
 from submissions.store.records import BUNDLED, LOCAL, Event, Request, Row
 from submissions.store.table import Edit, Table, corrupt_raw
+from submissions.suite_info import declared
 from tooluse1 import suites
 from tooluse1.client import checks
 from tooluse1.core.errors import InputError, UnavailableError
@@ -48,8 +49,8 @@ def examine(data: bytes, limits: Limits, table: Table | None = None) -> Candidat
     """With `table`, a file may also be for an earlier corpus that the store kept, if its prompts are today's."""
     loaded = read_results(data, limits)
     results = loaded.results
-    if table is not None and results.suite.name == suites.DEFAULT:
-        results = versions.carried(table, results, suites.by_name())
+    if table is not None and results.suite.name in suites.names():
+        results = versions.carried(table, results, suites.by_name(results.suite.name))
     graded = checks.admit(results)
     return Candidate(loaded.raw, derive(loaded.raw, graded), {"usage": usage(results)})
 
@@ -149,7 +150,7 @@ def check_quota(submitter: str, times: Iterable[float], limit: int, what: str) -
 def seed(table: Table, settings: Settings, *, late: bool = False) -> bool:
     """Fill a new store with the bundled results, and say whether none is left. The next call adds what is left.
 
-    Only a `late` call takes the other suites' files, since grading them may wait for a download or a model.
+    Only a `late` call takes the files of suites that have a pack, since grading them may wait for a download.
     """
     if table.store.read(layout.SEEDING) is None:
         return True
@@ -159,7 +160,7 @@ def seed(table: Table, settings: Settings, *, late: bool = False) -> bool:
             data = path.read_bytes()
             if layout.id_of(data) in table.latest().rows:
                 continue
-            if late or read_results(data, settings.limits).results.suite.name == suites.DEFAULT:
+            if late or declared(read_results(data, settings.limits).results.suite.name).pack is None:
                 upload(table, settings, data, BUNDLED)
             else:
                 finished = False

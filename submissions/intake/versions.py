@@ -2,20 +2,16 @@
 
 import re
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from submissions.store import layout
 from submissions.store.records import Row
 from submissions.store.table import Edit, Table
 from tooluse1 import suites
-from tooluse1.core.errors import InputError, UnavailableError
-from tooluse1.core.scoring import Unit
+from tooluse1.core.errors import InputError, ToolUseError, UnavailableError
 from tooluse1.core.suite import Suite
 from tooluse1.core.text import quoted
 from tooluse1.results.schema import Results
-from tooluse1.suites.tooluse1 import data
-from tooluse1.suites.tooluse1.releases import released_prompts, same_prompts
-from tooluse1.suites.tooluse1.suite import ToolUse1
 
 if TYPE_CHECKING:
     from tooluse1.stats.paired import Comparison
@@ -34,13 +30,7 @@ def suite_for(table: Table, name: str, digest: str, version: str | None = None) 
         version = next((row.suite_version for row in rows if row.digest == digest and row.suite == name), None)
     if version is None:
         raise InputError("other_version", f"No result here has the digest {quoted(digest)} of {name}. Check it.")
-    if not isinstance(suite, ToolUse1):
-        raise InputError(
-            "other_version",
-            f"This result is for version {version} of {name}, and only {suite.version} is installed. Its raw file "
-            "can be graded with the release of tooluse1 that had that version.",
-        )
-    return _kept(table, digest, version)
+    return _at_version(table, suite, digest, version)
 
 
 def suite_of(table: Table, row: Row) -> Suite:
@@ -48,30 +38,22 @@ def suite_of(table: Table, row: Row) -> Suite:
 
 
 @lru_cache(maxsize=16)
-def _kept(table: Table, digest: str, version: str) -> ToolUse1:
-    raw = table.corpus(digest)
-    return ToolUse1(data.Corpus(data.parse_cases(raw), digest, version, raw))
+def _at_version(table: Table, suite: Suite, digest: str, version: str) -> Suite:
+    return suite.at_version(digest, version, lambda: table.corpus(digest))
 
 
 def carries_over(table: Table, digest: str, suite: Suite) -> bool:
     """Whether outputs recorded for another digest answer the very prompts of `suite`, case for case."""
-    if digest == suite.digest or not isinstance(suite, ToolUse1) or not _DIGEST.fullmatch(digest):
-        return False
-    # The prompts' wording is in the code and outside the digest, so only a release can vouch for it, or against it.
-    released = released_prompts(digest) is not None
-    if released and not same_prompts(digest, suite.corpus):
+    if digest == suite.digest or not _DIGEST.fullmatch(digest):
         return False
     try:
-        earlier = _kept(table, digest, "")
-    except UnavailableError as error:
-        if error.code != "corrupt_corpus":
+        earlier = _at_version(table, suite, digest, "")
+    except ToolUseError as error:
+        if error.code not in ("other_version", "corrupt_corpus"):
             raise
-        return released
-    return _questions(earlier) == _questions(suite)
-
-
-def _questions(suite: ToolUse1) -> list[tuple[Any, ...]]:
-    return [(case.id, case.tools, case.history, case.user) for case in suite.corpus.cases]
+        # With no cases to compare, only the suite's own list of releases can vouch for the digest.
+        return suite.accepts(digest)
+    return suite.asks_the_same(earlier)
 
 
 def carried(table: Table, results: Results, suite: Suite) -> Results:
@@ -84,10 +66,16 @@ def carried(table: Table, results: Results, suite: Suite) -> Results:
 
 
 def keep_corpus(table: Table, edit: Edit, suite: Suite) -> None:
-    """Store the corpus beside the first row that is graded with it, so that the row outlives it."""
-    path = layout.corpus_path(suite.digest)
-    if isinstance(suite, ToolUse1) and path not in edit.files and table.store.read(path) is None:
-        edit.files[path] = suite.corpus.raw
+    """Store the suite's snapshot, if it has one, with the first row that needs it for later re-grading."""
+    path, snapshot = layout.corpus_path(suite.digest), suite.snapshot()
+    if snapshot is None or path in edit.files or table.store.read(path) is not None:
+        return
+    if layout.digest_of(snapshot) != suite.digest:
+        raise UnavailableError(
+            "invalid_suite",
+            f"The digest of {suite.name} is not the SHA-256 of its snapshot. The operator has to correct the suite.",
+        )
+    edit.files[path] = snapshot
 
 
 def compare_rows(table: Table, a: Row, b: Row) -> "Comparison":
@@ -108,13 +96,4 @@ def compare_rows(table: Table, a: Row, b: Row) -> "Comparison":
             f"and {b.suite_version}, {b.digest[:15]}), and scores compare only within one digest. {remedy}.",
         )
     suite = suite_of(table, a)
-    return compare(suite, _passes(a, suite), _passes(b, suite))
-
-
-def _passes(row: Row, suite: Suite) -> dict[Unit, bool]:
-    try:
-        return {unit: suite.reasons[code].passed for unit, code in row.reason_codes(suite).items()}
-    except (KeyError, ValueError):
-        raise UnavailableError(
-            "corrupt_row", f"The stored verdicts of {row.id} do not fit its suite. The operator has to run `regrade`."
-        ) from None
+    return compare(suite, a.passes(suite), b.passes(suite))

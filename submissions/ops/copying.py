@@ -21,7 +21,6 @@ from submissions.store.base import Remote, RetryLater, Store
 from submissions.store.records import Request, Row
 from submissions.store.table import Edit, Snapshot, Table
 from tooluse1.core.errors import InputError
-from tooluse1.suites.tooluse1.data import digest_of
 
 log = logging.getLogger(__name__)
 
@@ -199,7 +198,7 @@ def _is_copied(path: str) -> bool:
 def _is_sound(path: str, data: bytes | None) -> bool:
     if data is None or not (named := _NAMED_BY_CONTENT.fullmatch(path)):
         return data is not None
-    return layout.id_of(data) == named[1] if named[1] else digest_of(data) == f"sha256:{named[2]}"
+    return layout.id_of(data) == named[1] if named[1] else layout.digest_of(data) == f"sha256:{named[2]}"
 
 
 def _refuse_overlap(origin: Store, target: Store) -> None:

@@ -9,10 +9,9 @@ from huggingface_hub import HfApi, SpaceHardware, get_token
 
 from submissions.ops import deploy_checks, deploy_files, deploy_plan
 from submissions.ops.deploy_plan import STORE, Found, Step, Wanted
-from submissions.settings import Settings, variable
+from submissions.settings import DATASET_PREFIX, Settings, variable
 from submissions.store import open_store
-from submissions.store.client import Patience, Refused
-from submissions.store.hub import PREFIX
+from submissions.store.client import Patience, Refused, hub_api
 from tooluse1.cli.output import say
 from tooluse1.core.errors import InputError, ToolUseError, UnavailableError
 from tooluse1.core.secrets import mask
@@ -46,8 +45,8 @@ def deploy(
 ) -> None:
     """Create or update a Space and its dataset. Exits 1 if a secret or the hardware needs attention."""
     settings, token = Settings.from_env(), get_token()
-    dataset = dataset or (settings.store if settings.store.startswith(PREFIX) else None)
-    dataset = dataset and _repo(dataset.removeprefix(PREFIX), "The dataset")
+    dataset = dataset or (settings.store if settings.store.startswith(DATASET_PREFIX) else None)
+    dataset = dataset and _repo(dataset.removeprefix(DATASET_PREFIX), "The dataset")
     if not (space := space or dataset):
         raise InputError("bad_flag", "Name the Space: python -m submissions deploy ORG/NAME")
     secret_values = dict(_secret(text, token) for text in secrets or ())
@@ -63,7 +62,7 @@ def deploy(
     # The other half of the simulator's settings may be on the Space already.
     Settings.from_env({name: value for name, value in wanted.variables.items() if name != variable("user_model")})
 
-    api = HfApi(endpoint=settings.hub_endpoint and settings.hub_endpoint.rstrip("/"), token=token)
+    api = hub_api(settings.hub_endpoint, token)
     hub, problems = Patience(settings.hub_timeout_seconds), []
     try:
         found = _look(api, hub, token, wanted)
@@ -117,7 +116,7 @@ def _run(step: Step) -> None:
 
 def _repo(name: str, what: str) -> str:
     try:
-        open_store(PREFIX + name, Settings())
+        open_store(DATASET_PREFIX + name, Settings())
     except InputError:
         raise InputError("bad_flag", f"{what} has to be named as ORG/NAME.") from None
     return name.rstrip("/")

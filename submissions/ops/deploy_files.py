@@ -6,11 +6,12 @@ from pathlib import Path
 
 from huggingface_hub import RepoFile, SpaceCard
 
+from submissions.store.client import git_blob_id
 from tooluse1.core.errors import InputError
 
 CHECKOUT = Path(__file__).resolve().parents[2]
-LANDMARK = "leaderboard/server.py"
-"""Tells a Space of ours from someone's other app."""
+LANDMARK = "leaderboard/__main__.py"
+"""Tells a Space of ours from someone's other app, so it has to be a file that every release has."""
 
 # With pyproject.toml, visitors can install the very version that the board runs from the Space's own repo.
 _FILES = ("app.py", "README.md", "requirements.txt", "pyproject.toml", "LICENSE")
@@ -55,4 +56,4 @@ def difference(files: Mapping[str, bytes], held: Mapping[str, RepoFile]) -> tupl
 def _same(data: bytes, held: RepoFile) -> bool:
     if held.lfs:
         return hashlib.sha256(data).hexdigest() == held.lfs.sha256
-    return hashlib.sha1(b"blob %d\0%b" % (len(data), data)).hexdigest() == held.blob_id
+    return git_blob_id(data) == held.blob_id

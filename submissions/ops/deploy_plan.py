@@ -8,10 +8,9 @@ from typing import Any
 from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, RepoFile
 
 from submissions.ops import deploy_files
-from submissions.settings import Settings
+from submissions.settings import DATASET_PREFIX, Settings
 from submissions.store import layout, open_store
 from submissions.store.client import Patience
-from submissions.store.hub import PREFIX
 from submissions.store.table import Table
 from tooluse1 import __version__
 from tooluse1.core.errors import InputError, UnavailableError
@@ -56,7 +55,7 @@ class Step:
 
 def dataset_of(wanted: Wanted, variables: Mapping[str, str]) -> str:
     present = variables.get(STORE, "")
-    kept = present.removeprefix(PREFIX).rstrip("/") if present.startswith(PREFIX) else None
+    kept = present.removeprefix(DATASET_PREFIX).rstrip("/") if present.startswith(DATASET_PREFIX) else None
     return wanted.dataset or kept or f"{wanted.space}-results"
 
 
@@ -88,7 +87,7 @@ def survey(api: HfApi, hub: Patience, wanted: Wanted) -> Found:
 
 def steps(api: HfApi, hub: Patience, settings: Settings, wanted: Wanted, found: Found) -> list[Step]:
     space, dataset = wanted.space, dataset_of(wanted, found.variables)
-    variables = {STORE: PREFIX + dataset, **wanted.variables}
+    variables = {STORE: DATASET_PREFIX + dataset, **wanted.variables}
     visibility, planned = "private" if wanted.private else "public", list[Step]()
 
     def add(text: str, call: Callable[..., object], *arguments: Any, **options: Any) -> None:
@@ -103,7 +102,7 @@ def steps(api: HfApi, hub: Patience, settings: Settings, wanted: Wanted, found: 
     if not found.store_exists:
         # The bundled results go in at the Space's first start.
         seed = Settings.from_env({name: value for name, value in variables.items() if name == _SEED}).seed_results
-        store = open_store(PREFIX + dataset, settings)
+        store = open_store(DATASET_PREFIX + dataset, settings)
         planned.append(Step(f"start a store in {dataset}", partial(Table.open, store, seed=seed)))
     for name, value in wanted.secrets.items():
         add(f"set the secret {name}", api.add_space_secret, space, name, value)

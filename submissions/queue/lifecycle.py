@@ -99,12 +99,12 @@ def positions(snapshot: Snapshot) -> dict[str, int]:
 
 def ready(snapshot: Snapshot, settings: Settings, gpu: bool = True) -> list[Request]:
     """What a worker would claim now, in order. Other kinds and suites are left for a newer worker."""
-    now = time.time()
+    now, installed = time.time(), suites.names()
     affordable = {
         follow_up: not gpu or budget.seconds_left(snapshot, settings, follow_up=follow_up) != 0
         for follow_up in (False, True)
     }
-    known = (request for request in waiting(snapshot) if request.kind in KINDS and request.suite in suites.NAMES)
+    known = (request for request in waiting(snapshot) if request.kind in KINDS and request.suite in installed)
     return [request for request in known if request.not_before <= now and affordable[request.follow_up]]
 
 

@@ -5,27 +5,21 @@ from contextlib import contextmanager
 from typing import Any
 from urllib.parse import quote
 
-import httpx2
-from huggingface_hub import HfApi, ModelInfo, errors, get_hf_file_metadata, hf_hub_url
+from huggingface_hub import ModelInfo, errors, get_hf_file_metadata, hf_hub_url
 from huggingface_hub.utils import build_hf_headers, get_session, hf_raise_for_status
 
 from submissions.settings import Settings
+from submissions.store.client import HUB_ERRORS, hub_api
 from tooluse1.core.errors import InputError, ToolUseError, UnavailableError
 
 _MAX_FILE_BYTES = 16 * 2**20
 _MAX_COMMIT_PAGES = 40
-# A RuntimeError means that another thread's network fault has closed the library's shared client. The last four are
-# what a reply that is not the Hub's, such as a proxy's page, turns into.
-_UNUSABLE = (
-    *(httpx2.HTTPError, httpx2.InvalidURL, OSError, RuntimeError),
-    *(ValueError, LookupError, TypeError, AttributeError),
-)
 
 
 class ModelRepo:
     def __init__(self, settings: Settings, model: str) -> None:
         self.model = model
-        self._api = HfApi(endpoint=settings.hub_endpoint and settings.hub_endpoint.rstrip("/"))
+        self._api = hub_api(settings.hub_endpoint)
         self._timeout = settings.hub_timeout_seconds
 
     def info(self, revision: str | None = None) -> ModelInfo:
@@ -97,7 +91,7 @@ def hub_errors(model: str, revision: str | None = None) -> Iterator[None]:
         raise InputError(
             "revision_not_found", f"{model} has no revision {revision!r}. Name a branch, tag or commit, or none."
         ) from None
-    except _UNUSABLE as error:
+    except HUB_ERRORS as error:
         response = getattr(error, "response", None)
         cause = type(error).__name__ if response is None else f"HTTP {response.status_code}"
         refused = cause in ("HTTP 401", "HTTP 403")

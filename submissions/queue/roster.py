@@ -9,11 +9,11 @@ from collections import Counter
 from contextlib import suppress
 
 from submissions.queue import lifecycle
-from submissions.queue.vetting import Capacity, too_large
+from submissions.queue.capacity import Capacity, executor_capacity
+from submissions.queue.vetting import too_large
 from submissions.settings import Settings
 from submissions.store.records import Record, Request
 from submissions.store.table import Edit, Snapshot, Table
-from submissions.worker import executor as executors
 
 _PREFIX = "state/worker-"
 _FORGET_SECONDS = 30 * 86_400
@@ -75,15 +75,15 @@ def _ignores_work(presence: Presence, snapshot: Snapshot, settings: Settings, no
 
 def capacity(settings: Settings) -> Capacity | None:
     """Of this process's own executor, if that is known."""
-    found = executors.capacity(settings)
+    found = executor_capacity(settings)
     if "worker_memory_gb" in settings.model_fields_set:
-        return Capacity(settings.worker_memory_gb, found[1] if found else settings.executor != "none")
-    return Capacity(*found) if found else None
+        return Capacity(settings.worker_memory_gb, found.gpu if found else settings.executor != "none")
+    return found
 
 
 def capacities(snapshot: Snapshot, settings: Settings) -> list[Capacity]:
     """What a requested model may fit in. The memory of a server that runs no jobs says nothing about it."""
-    own = [capacity(settings)] if executors.capacity(settings) else []
+    own = [capacity(settings)] if executor_capacity(settings) else []
     workers = list(signed_in(snapshot).values())
     present = [worker for worker in workers if worker.until > time.time()]
     # While all are stopped, the ones that were here are the best guess at who comes next.

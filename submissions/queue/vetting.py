@@ -5,21 +5,21 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from typing import Any, NamedTuple
+from typing import Any
 from urllib.parse import unquote
 
 from huggingface_hub import ModelInfo
 
+from submissions.queue.capacity import Capacity
 from submissions.queue.model_repo import ModelRepo, not_found
-from submissions.settings import GB, Settings
+from submissions.settings import GB, HUB_NAME, Settings
 from submissions.store.records import Request
 from tooluse1.core.errors import InputError, UnavailableError
 from tooluse1.core.text import well_formed
 
 DTYPES = ("auto", "float32", "bfloat16", "float16")
 
-_NAME = r"\w(?:[\w.-]{0,94}\w)?"
-_ID = re.compile(rf"(?!.*(?:--|\.\.|\.git$))(?:{_NAME}/)?{_NAME}", re.ASCII)
+_ID = re.compile(rf"(?!.*(?:--|\.\.|\.git$))(?:{HUB_NAME}/)?{HUB_NAME}", re.ASCII)
 _URL = re.compile(
     r"(?:https?://)?(?:www\.)?(?:huggingface\.co|hf\.co)/(?!(?:datasets|spaces|collections|papers|docs)/)"
     r"(?P<id>[^/?#]+(?:/[^/?#]+)?)"
@@ -35,13 +35,6 @@ _SMALL_FILES = (
     *("vocab.json", "vocab.txt", "merges.txt", "*.model", "tokenizer.model.v*", "*.tiktoken"),
 )
 _RUN_IT = "run it yourself with `tooluse1 run` and upload the file"
-
-
-class Capacity(NamedTuple):
-    """What one job gets on a worker."""
-
-    memory_gb: float
-    gpu: bool
 
 
 @dataclass(frozen=True, slots=True)

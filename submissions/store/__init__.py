@@ -4,19 +4,17 @@ import os
 import re
 from pathlib import Path
 
-from submissions.settings import Settings
+from submissions.settings import HUB_NAME, Settings
 from submissions.store.base import Store
 from submissions.store.folder import FolderStore
 from tooluse1.core.errors import InputError
-
-_NAME = r"\w(?:[\w.-]{0,94}\w)?"
 
 
 def open_store(location: str, settings: Settings | None = None, *, patient: bool = False) -> Store:
     """Touches nothing yet. A `patient` Hub store, for commands that nobody is waiting on, sits out rate limits."""
     if not re.match(r"\w{2,}://|(?i:hf):", location):
         return FolderStore(Path(location).expanduser().resolve())
-    found = re.fullmatch(rf"hf://datasets/({_NAME}/{_NAME})/?", location, re.ASCII)
+    found = re.fullmatch(rf"hf://datasets/({HUB_NAME}/{HUB_NAME})/?", location, re.ASCII)
     if not found or re.search(r"--|\.\.|\.git$", found[1]):
         # Not quoted, because an address may hold a password.
         raise InputError(

@@ -25,7 +25,7 @@ datasets.load_dataset(store, "tooluse1", split="train")  # one config per suite
 |---|---|
 | `results/<suite>/<a>.jsonl` | one row per submission; times are Unix seconds, and nested values are JSON text |
 | `raw/<suite>/<aa>/<id>.json` | the file as received; its id is the start of its SHA-256 |
-| `corpora/` | each ToolUse.1 corpus that a row refers to |
+| `corpora/` | each version of a suite's cases that a row refers to |
 | `requests/` | the queue |
 
 `python -m submissions audit` recomputes every row from its raw file.
@@ -67,7 +67,7 @@ def announces(card: bytes | None, suite: str) -> bool:
 def _render(front: dict, body: str, changed: Mapping[str, bytes]) -> bytes:
     configs = {config["config_name"]: config for config in front.get("configs", [])}
     infos = {info["config_name"]: info for info in front.get("dataset_info", [])}
-    for name in suites.NAMES:
+    for name in (*suites.names(), *changed):
         files = [{"split": "train", "path": f"results/{name}/*.jsonl"}]
         default = {"default": True} if name == suites.DEFAULT else {}
         configs.setdefault(name, {"config_name": name, "data_files": files} | default)

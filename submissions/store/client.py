@@ -4,6 +4,7 @@ Its client has no timeout, never retries a commit, and elsewhere sleeps for as l
 a passing fault is raised at once instead, so that the caller decides how long to keep a visitor waiting.
 """
 
+import hashlib
 import math
 import random
 import threading
@@ -14,13 +15,22 @@ from contextvars import ContextVar
 from typing import Any, TypeVar
 
 import httpx2
-from huggingface_hub import set_client_factory
+from huggingface_hub import HfApi, set_client_factory
 from huggingface_hub.utils._http import hf_request_event_hook, parse_ratelimit_headers
 
 from submissions.store.base import RetryLater
 from tooluse1.core.errors import ToolUseError, UnavailableError
+from tooluse1.core.retry import retry_after
 
 T = TypeVar("T")
+
+# A RuntimeError means that another thread's network fault has closed the library's shared client. The last four are
+# what a reply that is not the Hub's, such as a proxy's page, turns into.
+HUB_ERRORS = (
+    *(httpx2.HTTPError, httpx2.InvalidURL, OSError, RuntimeError),
+    *(ValueError, LookupError, TypeError, AttributeError),
+)
+"""What `huggingface_hub` raises when a call fails."""
 
 _ATTEMPTS = 8
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.03, 2.0
@@ -113,17 +123,7 @@ class Patience:
                 return action()
         except (ToolUseError, Trouble):
             raise
-        # Most of these are what a reply that is not the Hub's, such as a proxy's page, turns into.
-        except (
-            httpx2.HTTPError,
-            httpx2.InvalidURL,
-            OSError,
-            RuntimeError,
-            ValueError,
-            LookupError,
-            TypeError,
-            AttributeError,
-        ) as error:
+        except HUB_ERRORS as error:
             if isinstance(error.__cause__, Trouble):
                 raise error.__cause__ from None
             if (status := status_of(error)) is None:
@@ -133,12 +133,22 @@ class Patience:
             raise Refused("hub_refused", message, status) from None
 
 
+def hub_api(endpoint: str | None, token: str | None = None) -> HfApi:
+    """A client for the Hub at `endpoint`, or for the library's default one."""
+    return HfApi(endpoint=endpoint and endpoint.rstrip("/"), token=token)
+
+
+def git_blob_id(data: bytes) -> str:
+    """The id under which the Hub lists a file with these bytes."""
+    return hashlib.sha1(b"blob %d\0%b" % (len(data), data)).hexdigest()
+
+
 def status_of(error: BaseException) -> int | None:
     return getattr(getattr(error, "response", None), "status_code", None)
 
 
 def _asked_wait(response: httpx2.Response) -> float | None:
-    limit, after = parse_ratelimit_headers(response.headers), response.headers.get("Retry-After", "")
+    limit, after = parse_ratelimit_headers(response.headers), retry_after(response.headers)
     if response.status_code == 429 and limit and limit.remaining == 0:
         return min(limit.reset_in_seconds, 3600)
-    return min(int(after), 3600) if after.isdecimal() else None
+    return None if after is None else min(after, 3600)

@@ -1,6 +1,5 @@
 """A store in a dataset repo on the Hub. Nothing is kept on disk."""
 
-import hashlib
 import secrets
 import threading
 import time
@@ -10,15 +9,15 @@ from typing import NamedTuple, Self
 from urllib.parse import quote
 
 import httpx2
-from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, RepoFile, errors, get_hf_file_metadata
+from huggingface_hub import CommitOperationAdd, CommitOperationDelete, RepoFile, errors, get_hf_file_metadata
 from huggingface_hub.utils import build_hf_headers, get_session, hf_raise_for_status
 
+from submissions.settings import DATASET_PREFIX
 from submissions.store import layout, ledger
 from submissions.store.base import Conflict, Head, Lane, RetryLater
-from submissions.store.client import Patience, Refused, Trouble, status_of
+from submissions.store.client import Patience, Refused, Trouble, git_blob_id, hub_api, status_of
 from tooluse1.core.errors import InputError
 
-PREFIX = "hf://datasets/"
 _FOLDERS = ("results", "requests", "state")
 _OWN = {".gitattributes", ledger.PATH}
 
@@ -29,7 +28,7 @@ class _File(NamedTuple):
 
     @classmethod
     def of(cls, data: bytes) -> Self:
-        return cls(hashlib.sha1(b"blob %d\0%b" % (len(data), data)).hexdigest(), len(data))
+        return cls(git_blob_id(data), len(data))
 
 
 class _Listing(NamedTuple):
@@ -53,8 +52,8 @@ class HubStore:
     ) -> None:
         """A `patient` store, for commands that nobody is waiting on, sits out the Hub's rate limits."""
         self.repo_id = repo_id
-        self.location = PREFIX + repo_id
-        self.api = HfApi(endpoint=endpoint and endpoint.rstrip("/"), token=token)
+        self.location = DATASET_PREFIX + repo_id
+        self.api = hub_api(endpoint, token)
         self.poll_seconds = poll_seconds
         self._commits_per_hour = commits_per_hour
         # The Hub limits each of these apart.

@@ -21,6 +21,11 @@ def id_of(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:16]
 
 
+def digest_of(data: bytes) -> str:
+    """The digest of a suite whose snapshot is `data`."""
+    return f"sha256:{hashlib.sha256(data).hexdigest()}"
+
+
 def is_shard(path: str) -> bool:
     return re.fullmatch(r"(results/[^/]+|requests)/[^/]*\.jsonl", path) is not None
 

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field
 from pydantic_core import from_json
 
+from tooluse1.core.errors import UnavailableError
 from tooluse1.core.scoring import Unit
 from tooluse1.core.suite import Suite
 
@@ -115,6 +116,16 @@ class Row(Record):
             revision, user_model = self.replay["revision"], None
             dtype = dtype if dtype in _REPLAYABLE_DTYPES else self.replay.get("dtype")
         return self.model.casefold(), revision, dtype, self.division, self.tool_mode, user_model
+
+    def passes(self, suite: Suite) -> dict[Unit, bool]:
+        """Whether each evaluation passed, for a row with the suite's digest."""
+        try:
+            return {unit: suite.reasons[code].passed for unit, code in self.reason_codes(suite).items()}
+        except (KeyError, ValueError):
+            raise UnavailableError(
+                "corrupt_row",
+                f"The stored verdicts of {self.id} do not fit its suite. The operator has to run `regrade`.",
+            ) from None
 
     def reason_codes(self, suite: Suite) -> dict[Unit, str]:
         """Each record's key in `suite.reasons`, for a row with the suite's digest."""

@@ -21,7 +21,6 @@ from submissions.store.layout import NO_SHARD, Shard
 from submissions.store.records import Request, Row
 from submissions.store.snapshot import Edit, Snapshot
 from tooluse1.core.errors import InputError, UnavailableError
-from tooluse1.suites.tooluse1.data import digest_of
 
 __all__ = ["Edit", "Snapshot", "Table", "corrupt_raw"]
 
@@ -180,7 +179,7 @@ class Table:
     def corpus(self, digest: str) -> bytes:
         path = layout.corpus_path(digest)
         data = self.store.read(path)
-        if data is None or digest_of(data) != digest:
+        if data is None or layout.digest_of(data) != digest:
             raise UnavailableError(
                 "corrupt_corpus", f"{path} is missing or does not match its digest. The operator has to restore it."
             )

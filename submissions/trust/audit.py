@@ -33,15 +33,24 @@ def audit(table: Table) -> Audit:
             break
     for row in snapshot.rows.values():
         problems += [f"{row.id}: {problem}" for problem in _check_row(table, snapshot, row)]
-    for digest in sorted({row.digest for row in snapshot.rows.values() if row.suite == "tooluse1"}):
-        try:
-            table.corpus(digest)
-        except ToolUseError as error:
-            problems.append(error.message)
+    problems += _check_corpora(table, snapshot)
     for request in snapshot.requests.values():
         if request.state == "finished" and request.submission not in snapshot.rows:
             problems.append(f"Request {request.id} finished as {request.submission}, which has no row.")
     return Audit(len(snapshot.rows), problems)
+
+
+def _check_corpora(table: Table, snapshot: Snapshot) -> Iterator[str]:
+    for name, digest in sorted({(row.suite, row.digest) for row in snapshot.rows.values()}):
+        try:
+            if suites.by_name(name).snapshot() is None:
+                continue
+        except ToolUseError:  # Each of its rows has been reported.
+            continue
+        try:
+            table.corpus(digest)
+        except ToolUseError as error:
+            yield error.message
 
 
 def _check_row(table: Table, snapshot: Snapshot, row: Row) -> Iterator[str]:
@@ -51,9 +60,22 @@ def _check_row(table: Table, snapshot: Snapshot, row: Row) -> Iterator[str]:
         yield "its fresh result is not that of a finished request with its seed."
     try:
         yield from recheck(table, row).differences
-        yield from fresh.problems(table, row)
+        yield from _check_fresh(table, row)
     except ToolUseError as error:
         yield f"cannot be re-graded. {error.message}"
+
+
+def _check_fresh(table: Table, row: Row) -> list[str]:
+    """A sentence for each part of `Row.fresh` that its raw file does not give."""
+    try:
+        derived = fresh.regraded(table, row)
+    except ToolUseError as error:
+        return [f"its fresh result cannot be re-graded. {error.message}"]
+    return [
+        f"fresh.{key} is {row.fresh.get(key)!r}, but the fresh raw file gives {value!r}."
+        for key, value in derived.items()
+        if not agree(row.fresh.get(key), value)
+    ]
 
 
 def _lacking_evidence(snapshot: Snapshot, row: Row) -> str | None:
@@ -89,7 +111,7 @@ def _job(snapshot: Snapshot, row: Row, request_id: object, kind: str) -> Request
 
 
 def _check_tables(table: Table, snapshot: Snapshot) -> Iterator[str]:
-    names = sorted({row.suite for row in snapshot.rows.values()} & set(suites.NAMES))
+    names = sorted({row.suite for row in snapshot.rows.values()} & set(suites.names()))
     if not names:
         return
     import datasets

@@ -18,6 +18,7 @@ from submissions.settings import Settings
 from submissions.store.layout import id_of
 from submissions.store.records import BUNDLED, LOCAL, Event, Request, Row
 from submissions.store.table import Edit, Snapshot, Table
+from submissions.suite_info import declared
 from submissions.trust import fresh
 from tooluse1 import suites
 from tooluse1.core.errors import InputError, ToolUseError, UnavailableError
@@ -90,7 +91,7 @@ class FollowUps:
         return not row.replay or (self._settings.replay_uploads and reason == _SWITCHED_OFF)
 
     def _lacks_fresh(self, row: Row) -> bool:
-        if not (row.checked and row.suite == "tooluse1" and self._settings.fresh_cases):
+        if not (row.checked and self._settings.fresh_cases and _has_fresh_cases(row)):
             return False
         return not row.fresh or (row.fresh.get("reason") == fresh.OTHER_VERSION and _is_current(row))
 
@@ -172,7 +173,7 @@ class FollowUps:
         weights = {name: getattr(checked_by, name) for name in Vetted.__dataclass_fields__}
         weights["dtype"] = row.dtype if row.dtype in DTYPES else checked_by.dtype
         plan.jobs.append(job := _job("fresh", row, weights).replace(seed=seed, flags=fresh.run_flags(row, seed)))
-        plan.changes["fresh"] = fresh.queued(seed) | {"request": job.id}
+        plan.changes["fresh"] = fresh.queued(suites.by_name(row.suite), seed) | {"request": job.id}
 
 
 def ask_again(table: Table, submission_id: str) -> str:
@@ -238,6 +239,13 @@ def _is_current(row: Row) -> bool:
     try:
         return row.digest == suites.by_name(row.suite).digest
     except ToolUseError:
+        return False
+
+
+def _has_fresh_cases(row: Row) -> bool:
+    try:
+        return declared(row.suite).fresh_version is not None
+    except ToolUseError:  # Such as a suite that is no longer installed.
         return False
 
 

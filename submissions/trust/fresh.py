@@ -14,13 +14,14 @@ from submissions.intake.admission import STORED_LIMITS
 from submissions.store import layout
 from submissions.store.records import Row
 from submissions.store.table import Edit, Table
+from submissions.suite_info import declared
 from tooluse1 import suites
-from tooluse1.core.errors import InputError, ToolUseError, UnavailableError
+from tooluse1.core.errors import InputError, UnavailableError
+from tooluse1.core.suite import Suite
 from tooluse1.core.text import quoted
 from tooluse1.results.credentials import refuse_credentials
 from tooluse1.results.grading import Graded, grade_results
 from tooluse1.results.reading import DEFAULT_LIMITS, Limits, read_results
-from tooluse1.suites.tooluse1.fresh import generator
 
 OTHER_VERSION = "The row was graded with another version of the public cases than the installed one."
 _SEEDS = 2**48
@@ -36,8 +37,8 @@ class Played:
 
 
 def skip_reason(row: Row) -> str | None:
-    if row.suite != suites.DEFAULT:
-        return "Only ToolUse.1 has fresh cases."
+    if declared(row.suite).fresh_version is None:
+        return f"{row.suite} has no fresh cases."
     if row.digest != suites.by_name(row.suite).digest:
         return OTHER_VERSION
     if row.tool_mode == "native":
@@ -50,8 +51,8 @@ def draw_seed() -> int:
     return secrets.randbelow(_SEEDS)
 
 
-def queued(seed: int) -> dict[str, Any]:
-    return {"state": "queued", "seed": seed, "version": generator.VERSION}
+def queued(suite: Suite, seed: int) -> dict[str, Any]:
+    return {"state": "queued", "seed": seed, "version": suite.fresh_version}
 
 
 def skipped(reason: str) -> dict[str, Any]:
@@ -118,21 +119,6 @@ def regraded(table: Table, row: Row) -> dict[str, Any]:
     return _derive(table, row, found, row.fresh["raw"])
 
 
-def problems(table: Table, row: Row) -> list[str]:
-    """A sentence for each part of `Row.fresh` that its raw file does not give."""
-    from submissions.trust.regrade import agree  # It imports this module.
-
-    try:
-        derived = regraded(table, row)
-    except ToolUseError as error:
-        return [f"its fresh result cannot be re-graded. {error.message}"]
-    return [
-        f"fresh.{key} is {row.fresh.get(key)!r}, but the fresh raw file gives {value!r}."
-        for key, value in derived.items()
-        if not agree(row.fresh.get(key), value)
-    ]
-
-
 def _path(row: Row) -> str:
     name = row.fresh.get("raw")
     # It becomes a path.
@@ -142,12 +128,13 @@ def _path(row: Row) -> str:
 
 
 def _check(row: Row, found: Graded, seed: int | None) -> None:
-    model, settings, played = found.results.model, found.results.settings, found.results.suite.twins
+    model, settings, played = found.results.model, found.results.settings, found.suite.fresh_set
     if played is None:
         raise InputError("not_fresh", f"The file played the public cases. Run it with --variant-seed {seed}.")
     # An upload may name a branch, or no revision at all; its replay then says which commit was meant.
     commit = (row.replay.get("revision") or row.revision or "").lower()
     wanted: Mapping[str, tuple[Any, Any]] = {
+        "suite": (found.suite.name, row.suite),
         "seed": (played.seed, seed),
         "model": (model.id.casefold(), row.model.casefold()),
         "commit": (model.revision, commit if re.fullmatch("[0-9a-f]{40}", commit) else model.revision),
@@ -171,13 +158,9 @@ def _check(row: Row, found: Graded, seed: int | None) -> None:
 def _derive(table: Table, row: Row, found: Graded, raw_id: str) -> dict[str, Any]:
     from tooluse1.stats.drop import measure
 
-    suite, played = versions.suite_of(table, row), found.results.suite.twins
+    suite, played = versions.suite_of(table, row), found.suite.fresh_set
     assert played is not None
-    try:
-        public = {unit: suite.reasons[code].passed for unit, code in row.reason_codes(suite).items()}
-    except (KeyError, ValueError):
-        raise UnavailableError("corrupt_row", f"The stored verdicts of {row.id} do not fit. Run `regrade`.") from None
-    drop = measure(suite, public, {unit: v.passed for unit, v in found.verdicts.items()})
+    drop = measure(suite, row.passes(suite), {unit: v.passed for unit, v in found.verdicts.items()})
     kept = {key: value for key, value in row.fresh.items() if key != "reason"}
     return kept | {
         "state": "done",

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from submissions.intake import versions
+from submissions.ranks import competition_ranks
 from submissions.store.records import Division, Row
 from submissions.store.table import Table
 from tooluse1 import suites
@@ -204,9 +205,6 @@ def _standing(rivals: list[Row]) -> list[Row]:
 
 
 def _rank(best_first: Iterable[tuple[Row, int]], first: int = 1) -> list[Ranked]:
-    places: list[Ranked] = []
-    for position, (row, attempts) in enumerate(best_first, first):
-        # A weighted mean can reach one value by two sums that round differently.
-        tied = places and places[-1].row.score - row.score < 1e-12
-        places.append(Ranked(places[-1].rank if tied else position, row, attempts))
-    return places
+    listed = list(best_first)
+    ranks = competition_ranks([row.score for row, _ in listed], first).tolist()
+    return [Ranked(rank, row, attempts) for rank, (row, attempts) in zip(ranks, listed, strict=True)]

@@ -1,93 +1,34 @@
-"""The interface between the worker and whatever runs a model."""
+"""The public face of the executors: the interface that one implements, and `open_executor` for the built-in ones.
 
-from collections.abc import Callable
-from pathlib import Path
-from typing import Protocol
+`Executor.run` states the contract. Pass any object that meets it to `submissions.worker.jobs.Worker`.
+"""
 
+from submissions.queue.capacity import executor_capacity as capacity
 from submissions.settings import Settings
-from submissions.store.records import Failure, Progress, Request
-from submissions.worker.gpus import visible_gpus
+from submissions.store.records import Progress, Request
+from submissions.worker.executors.cluster import RayExecutor
+from submissions.worker.executors.interface import REPLAY_INPUT, Executor, JobFailed, JobInterrupted, Report, slots
+from submissions.worker.executors.local import LocalExecutor
 
-Report = Callable[[Progress], None]
-
-REPLAY_INPUT = "upload.json"
-"""Where in a replay's folder the worker puts the file to check."""
-
-# What one card offers, a little under its listed size, by how the Hub's names for the hardware begin.
-_RENTED_GB = {"t4": 15, "l4x": 22, "a10g": 22, "l40s": 44, "a100": 79, "rtx-pro-6000": 94, "h200": 139}
-
-_AGAIN = "Request it again later. If it fails the same way, tell the operator."
-_YOURSELF = "Run it yourself with `tooluse1 run` and upload the file"
-_MODELS_OWN = {
-    "model_not_found": "Check that the repo and its commit are still public, then request it again.",
-    "gated": f"{_YOURSELF}, or ask the operator to request access.",
-    "no_chat_template": "Add a working chat template to the repo, then request the new commit.",
-    "remote_code": "Serve it yourself, run `tooluse1 run --backend openai` and upload the file.",
-    "no_safetensors": "Push the weights as safetensors, then request the new commit.",
-    "weights_mismatch": "Push weights that match config.json, then request the new commit.",
-    "unsupported_model": "Check that transformers loads it as a causal language model, or use `--backend openai`.",
-    "out_of_memory": f"{_YOURSELF}, or request it in a 16-bit dtype.",
-    "time_limit": f"{_YOURSELF}, or ask the operator to raise TOOLUSE1_JOB_HOURS.",
-    "suite_changed": "Request it again, which uses the current version.",
-    "invalid_result": f"{_YOURSELF}, and tell the operator.",
-}
-
-
-class JobFailed(Exception):
-    """`passing` says whether another attempt could end differently."""
-
-    def __init__(self, code: str, reason: str, log_tail: str = "") -> None:
-        super().__init__(code, reason, log_tail)
-        self.failure = Failure(code=code, reason=reason, next_step=_MODELS_OWN.get(code, _AGAIN), log_tail=log_tail)
-        self.passing = code not in _MODELS_OWN
-
-
-class JobInterrupted(JobFailed):
-    """The machine that ran the job is gone. That costs the request a restart, not an attempt."""
-
-    def __init__(self, reason: str) -> None:
-        super().__init__("worker_died", reason)
-
-
-class Executor(Protocol):
-    """One that can run several jobs at once, each from a thread of its own, says how many in an attribute `slots`."""
-
-    def run(self, request: Request, folder: Path, report: Report) -> bytes:
-        """Do one job and return what it wrote, or raise `JobFailed`.
-
-        That is a results file when `request.kind` is "evaluate" or "fresh". When it is "replay" it is the evidence,
-        whatever the verdict, on the file `REPLAY_INPUT` in `folder`.
-
-        `folder` outlives an interrupted attempt. `report` has to be called about once a second, and if it raises,
-        the job is stopped and the exception passed on.
-        """
-
-
-def slots(executor: Executor) -> int:
-    """How many jobs may run at once just now. Raises `UnavailableError` while a cluster is out of reach."""
-    return getattr(executor, "slots", 1)
-
-
-def capacity(settings: Settings) -> tuple[float, bool] | None:
-    """The gigabytes that one job has for its model, and whether they are a GPU's. None where that is not known here."""
-    if settings.executor == "hf-jobs":
-        family = next((family for family in _RENTED_GB if settings.jobs_flavor.startswith(family)), None)
-        return (_RENTED_GB[family], True) if family else None
-    if settings.executor != "local":
-        return None
-    if gpus := visible_gpus():
-        return min(gpu.memory_gb or settings.worker_memory_gb for gpu in gpus), True
-    return settings.worker_memory_gb, False
+__all__ = [
+    "REPLAY_INPUT",
+    "Executor",
+    "JobFailed",
+    "JobInterrupted",
+    "Progress",
+    "Report",
+    "Request",
+    "capacity",
+    "open_executor",
+    "slots",
+]
 
 
 def open_executor(settings: Settings) -> Executor | None:
-    """None where this process runs no jobs: with "hf-jobs" they are run by a worker that is rented for them."""
+    """The executor that `settings.executor` names, or None if this process runs no jobs.
+
+    With "hf-jobs" the jobs are run by a separate worker on a rented GPU.
+    """
     if settings.executor == "local":
-        from submissions.worker.executors.local import LocalExecutor
-
         return LocalExecutor(settings)
-    if settings.executor == "ray":
-        from submissions.worker.executors.cluster import RayExecutor
-
-        return RayExecutor(settings)
-    return None
+    return RayExecutor(settings) if settings.executor == "ray" else None

@@ -13,10 +13,12 @@ from filelock import BaseFileLock, FileLock
 
 from submissions.store.layout import id_of
 from submissions.store.records import Request
+from submissions.worker.executors.process import log_tail
 from submissions.worker.weights import is_locked
+from tooluse1.core.files import write_atomically
 
 _KEEP_SECONDS = 14 * 86_400
-_RESULT, _LOG = "finished.json", "job.log"
+_RESULT = "finished.json"
 
 
 def rented_job() -> str | None:
@@ -59,11 +61,7 @@ class Folders:
     def keep(self, request: Request, data: bytes) -> None:
         folder = self.of(request)
         try:
-            with (draft := folder / "finished.draft").open("wb") as file:
-                file.write(data)
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(folder / _RESULT)
+            write_atomically(folder / _RESULT, data)
         except OSError:
             # The disk that is too full for the store may be this one too.
             self._unwritten[folder.name] = data
@@ -76,13 +74,8 @@ class Folders:
         return self._unwritten[folder.name] if folder.name in self._unwritten else (folder / _RESULT).read_bytes()
 
     def log(self, request: Request) -> str:
-        """The end of it."""
-        try:
-            with (self.of(request) / _LOG).open("rb") as file:
-                file.seek(max(0, file.seek(0, os.SEEK_END) - 2**16))
-                return file.read().decode(errors="replace")
-        except OSError:
-            return ""
+        """The end of the job's log."""
+        return log_tail(self.of(request))
 
     def clear(self, request: Request) -> None:
         self._unwritten.pop(self.of(request).name, None)

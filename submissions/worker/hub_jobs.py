@@ -5,11 +5,11 @@ import sys
 from contextlib import suppress
 from typing import Any
 
-from huggingface_hub import HfApi, JobInfo, Volume, get_token
+from huggingface_hub import JobInfo, Volume, get_token
 from pydantic import SecretStr
 
 from submissions.settings import Settings, variable
-from submissions.store.client import Patience, Refused, bounded
+from submissions.store.client import Patience, Refused, bounded, hub_api
 from submissions.store.layout import id_of
 
 ACTIVE = ("SCHEDULING", "RUNNING")
@@ -32,7 +32,7 @@ _THIS_MACHINES = {
 class HubJobs:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._api = HfApi(endpoint=settings.hub_endpoint and settings.hub_endpoint.rstrip("/"))
+        self._api = hub_api(settings.hub_endpoint)
         self._patience = Patience(settings.hub_timeout_seconds)
         self._started: dict[str, JobInfo] = {}
         self._label = {_STORE_LABEL: id_of(settings.store.rstrip("/").casefold().encode(errors="replace"))}

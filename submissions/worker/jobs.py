@@ -11,7 +11,8 @@ from dataclasses import dataclass
 from filelock import BaseFileLock, Timeout
 
 from submissions.queue import lifecycle, roster
-from submissions.queue.vetting import Capacity, too_large
+from submissions.queue.capacity import Capacity
+from submissions.queue.vetting import too_large
 from submissions.settings import Settings
 from submissions.store.records import Progress, Request
 from submissions.store.table import Snapshot, Table

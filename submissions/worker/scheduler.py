@@ -16,7 +16,6 @@ from submissions.store.records import Progress, Request
 from submissions.store.table import Snapshot, Table
 from submissions.trust.followups import FollowUps
 from submissions.worker.executor import open_executor
-from submissions.worker.executors.local import LocalExecutor
 from submissions.worker.folders import rented_job
 from submissions.worker.jobs import Worker
 from submissions.worker.leases import Reclaimer
@@ -118,9 +117,8 @@ class Scheduler:
         return outlook.survey(snapshot, self._settings, own, remark)
 
     def _open_worker(self) -> Worker | None:
-        settings = self._settings
-        executor = LocalExecutor(settings) if settings.executor == "local" else open_executor(settings)
-        return Worker(settings, self._table, executor) if executor else None
+        executor = open_executor(self._settings)
+        return Worker(self._settings, self._table, executor) if executor else None
 
     def _tick(self) -> None:
         self.last_tick = time.time()

@@ -16,6 +16,7 @@ from filelock import FileLock, Timeout
 from submissions.settings import GB, Settings
 from submissions.store.layout import id_of
 from submissions.store.records import Request
+from tooluse1.core.files import write_atomically
 
 
 class Downloads:
@@ -45,9 +46,7 @@ class Downloads:
                     pin = note.with_suffix(f".{secrets.token_hex(4)}-{coming}.pin")
                     held.enter_context(FileLock(pin))
                     if ours := sorted({*_read(note)[1], *missing}):
-                        draft = note.with_suffix(".draft")
-                        draft.write_text(json.dumps([str(snapshot), ours]), encoding="utf-8")
-                        draft.replace(note)
+                        write_atomically(note, json.dumps([str(snapshot), ours]).encode(), durable=False)
                 self._evict(own=pin)
                 yield
         finally:

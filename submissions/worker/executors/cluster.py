@@ -20,7 +20,7 @@ from huggingface_hub import get_token
 
 from submissions.settings import Settings
 from submissions.store.records import Progress, Request
-from submissions.worker.executor import JobFailed, JobInterrupted, Report
+from submissions.worker.executors.interface import JobFailed, JobInterrupted, Report
 from submissions.worker.executors.process import log_tail, read_status, tethered
 from submissions.worker.privacy import driver_environment, scrub
 from tooluse1 import suites

@@ -10,13 +10,15 @@ import re
 import socket
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from submissions.worker.executor import REPLAY_INPUT
 from submissions.worker.executors.cluster import ORDER, OUTPUT, SECRETS
 from submissions.worker.executors.cluster_node import CHECKPOINT, NodeJob
+from submissions.worker.executors.interface import REPLAY_INPUT
 from submissions.worker.executors.process import LOG, STATUS
+from tooluse1.core.files import write_atomically
 
 _POLL_SECONDS = 0.5
 
@@ -38,14 +40,11 @@ def _connect() -> Any:
 
 
 def _write(path: Path, data: bytes) -> None:
-    (draft := path.with_name("draft")).write_bytes(data)
     for _ in range(20):
-        try:
-            draft.replace(path)
-            return
-        except PermissionError:  # Windows, while the file is being read.
-            time.sleep(0.05)
-    draft.replace(path)
+        with suppress(PermissionError):  # Windows, while the file is being read.
+            return write_atomically(path, data, durable=False)
+        time.sleep(0.05)
+    write_atomically(path, data, durable=False)
 
 
 def _tell(folder: Path, **status: Any) -> None:

@@ -13,7 +13,7 @@ from filelock import FileLock
 
 from submissions.settings import Settings, variable
 from submissions.store.records import Progress, Request
-from submissions.worker.executor import JobFailed
+from submissions.worker.executors.interface import JobFailed
 from submissions.worker.executors.local import RESULTS, LocalExecutor
 from submissions.worker.executors.process import log_tail
 from submissions.worker.privacy import scrub

@@ -9,12 +9,12 @@ from queue import Empty, SimpleQueue
 
 import psutil
 
+from submissions.queue.gpus import Gpu, visible_gpus
 from submissions.settings import GB, Settings
 from submissions.store.records import Progress, Request
-from submissions.worker.executor import REPLAY_INPUT, Report
+from submissions.worker.executors.interface import REPLAY_INPUT, Report
 from submissions.worker.executors.process import STATUS, Job
 from submissions.worker.executors.simulator import relay_for
-from submissions.worker.gpus import Gpu, visible_gpus
 from submissions.worker.privacy import download_environment, model_environment
 from submissions.worker.weights import Downloads
 from tooluse1 import suites

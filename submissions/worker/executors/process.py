@@ -14,7 +14,7 @@ import psutil
 
 from submissions.settings import GB, Settings
 from submissions.store.records import Progress
-from submissions.worker.executor import JobFailed, Report
+from submissions.worker.executors.interface import JobFailed, Report
 from submissions.worker.executors.simulator import Relay
 
 STATUS, LOG = "status.json", "job.log"

@@ -17,7 +17,7 @@ from typing import Any
 import httpx
 
 from submissions.settings import Settings
-from submissions.worker.executor import JobFailed
+from submissions.worker.executors.interface import JobFailed
 from tooluse1.backends.openai.endpoint import Endpoint
 from tooluse1.core.suite import Suite
 

@@ -150,7 +150,7 @@ def test_a_suite_that_cannot_load_says_why_and_leaves_the_others(client, rows, m
             raise UnavailableError("no_pack", "Its data has not been fetched.")
         return load(name)
 
-    monkeypatch.setattr(suites, "NAMES", ("tooluse1", "remote"))
+    monkeypatch.setattr(suites, "names", lambda: ("tooluse1", "remote"))
     monkeypatch.setattr(suites, "by_name", load_all_but_one)
     page = view(client, 503, suite="remote")
     assert "Its data has not been fetched." in page and 'id="suite-tooluse1"' in page

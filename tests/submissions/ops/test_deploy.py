@@ -34,7 +34,9 @@ def spaces(hub):
 @pytest.fixture
 def checkout(tmp_path, monkeypatch):
     files = {"README.md": CARD, "requirements.txt": "gradio==6.34.0\n"}
-    files |= dict.fromkeys(["app.py", "LICENSE", "pyproject.toml", "leaderboard/server.py", "data/old.json"], "shipped")
+    files |= dict.fromkeys(
+        ["app.py", "LICENSE", "pyproject.toml", "leaderboard/__main__.py", "data/old.json"], "shipped"
+    )
     files |= dict.fromkeys(["tests/test.py", ".env", "data/.env", "leaderboard/__pycache__/server.pyc"], "private")
     for name, text in files.items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
@@ -73,7 +75,7 @@ def test_a_dry_run_lists_what_a_deployment_then_does(run, hub, spaces, token, op
     assert space.variables == {"TOOLUSE1_STORE": "hf://datasets/org/board-results", "TOOLUSE1_UPLOADS_PER_DAY": "3"}
     assert (space.secrets, space.hardware) == ({"HF_TOKEN": token}, "cpu-basic")
     assert "hardware" not in repo.options and repo.options["sdk"] == "gradio"
-    assert b"private" not in repo.files().values() and repo.files()["leaderboard/server.py"] == b"shipped"
+    assert b"private" not in repo.files().values() and repo.files()["leaderboard/__main__.py"] == b"shipped"
     assert open_service(store=space.variables["TOOLUSE1_STORE"], seed_results=True).table.latest().rows
 
 
@@ -193,3 +195,7 @@ def test_optional_answers_are_not_needed(run, hub):
     hub.route("GET", "/api/spaces/hardware", lambda call: Reply(429, {}, {"Retry-After": "600"}))
     status, printed = run("org/board --dry-run")
     assert status == 0 and "Would create the public Space org/board." in printed and "not read" not in printed
+
+
+def test_a_space_deployed_from_this_checkout_is_recognised_as_ours():
+    assert deploy_files.LANDMARK in deploy_files.collect(deploy_files.CHECKOUT, [])

@@ -3,10 +3,9 @@
 import pytest
 
 from submissions.queue import lifecycle
+from submissions.queue.capacity import Capacity
 from submissions.queue.roster import Register
-from submissions.queue.vetting import Capacity
 from submissions.store.records import Progress
-from submissions.worker import executor
 from submissions.worker.jobs import Worker
 from tests.support.hub.models import fake_model_files
 from tests.support.jobs import Scripted, ask, drain, names
@@ -17,7 +16,7 @@ BILLION = 10**9
 
 @pytest.fixture
 def gpu(monkeypatch):
-    monkeypatch.setattr(executor, "capacity", lambda _: (24, True))
+    monkeypatch.setattr("submissions.queue.roster.executor_capacity", lambda _: Capacity(24, True))
 
 
 def sign_in(service, machine="m", slots=1, capacity=None):
@@ -52,7 +51,7 @@ def test_auto_and_the_dtype_that_it_came_to_are_one_request(service, open_servic
     drain(service)
     assert ask(service, hub, "m", dtype="float32").id == first.id
     assert ask(service, hub, "m", dtype="bfloat16").id != first.id
-    monkeypatch.setattr(executor, "capacity", lambda _: (16, False))
+    monkeypatch.setattr("submissions.queue.roster.executor_capacity", lambda _: Capacity(16, False))
     assert ask(service, hub, "n", dtype="float32").id == ask(service, hub, "n").id
 
 
@@ -61,7 +60,7 @@ def test_auto_and_the_dtype_that_it_came_to_are_one_request(service, open_servic
     [(False, "auto", False), (False, "bfloat16", True), (True, "auto", True), (True, "float32", False)],
 )
 def test_size_is_judged_in_the_dtype_that_the_worker_will_use(service, hub, monkeypatch, has_gpu, dtype, fits):
-    monkeypatch.setattr(executor, "capacity", lambda _: (16, has_gpu))
+    monkeypatch.setattr("submissions.queue.roster.executor_capacity", lambda _: Capacity(16, has_gpu))
     if fits:
         assert ask(service, hub, "m", parameters=7 * BILLION, dtype=dtype).state == "pending"
     else:

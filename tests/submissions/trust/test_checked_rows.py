@@ -65,6 +65,6 @@ def test_the_audit_refuses_a_fresh_result_of_a_seed_that_was_not_drawn(service, 
     derive(service)
     [job] = drain(service)
     service.table.update("Change a seed", lambda edit: edit.put(job.replace(seed=job.seed + 1)))
-    assert fresh.problems(service.table, service.submission(done.submission)) == []
+    assert fresh.regraded(service.table, row := service.submission(done.submission)) == row.fresh
     [problem] = audit(service.table).problems
     assert "its seed" in problem

@@ -8,10 +8,10 @@ from typer.testing import CliRunner
 from submissions.__main__ import app
 from submissions.intake import admission
 from submissions.queue import lifecycle
+from submissions.queue.capacity import Capacity
 from submissions.trust import followups
 from submissions.trust.audit import audit
 from submissions.trust.followups import FollowUps
-from submissions.worker import executor, scheduler
 from submissions.worker.executor import JobFailed
 from tests.support.hub.models import fake_model_files
 from tests.support.jobs import Scripted, ask, drain, fresh_file, raising
@@ -44,7 +44,7 @@ def replayed(service, scripted=None, **options):
 
 
 def test_an_upload_is_sized_replayed_and_then_given_fresh_cases(open_service, sha, monkeypatch):
-    monkeypatch.setattr(scheduler, "LocalExecutor", lambda _: Scripted())
+    monkeypatch.setattr("submissions.worker.executor.LocalExecutor", lambda _: Scripted())
     service = open_service(executor="local")
     row_id = upload(service, revision=sha, right=60, settings={"max_new_tokens": 300})
     replay, fresh = service.run_once()
@@ -167,7 +167,7 @@ def test_follow_ups_go_last_use_no_quota_and_stay_out_of_the_released_list(clock
 
 
 def test_follow_ups_leave_half_of_the_gpu_budget_to_people(clock, open_service, hub, sha, monkeypatch):
-    monkeypatch.setattr(executor, "capacity", lambda _: (24, True))
+    monkeypatch.setattr("submissions.queue.roster.executor_capacity", lambda _: Capacity(24, True))
     service, hourly = open_service(gpu_hours_per_day=2), Scripted(lambda *_: clock.advance(3600))
     upload(service), upload(service, right=1)
     derive(service)

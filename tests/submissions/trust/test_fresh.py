@@ -46,7 +46,9 @@ def put(service, row):
 
 
 def with_fresh(service, runner):
-    row = service.submit(play(runner, suites.load())).row.replace(fresh=fresh.queued(7) | {"request": "r"})
+    row = service.submit(play(runner, suites.load())).row.replace(
+        fresh=fresh.queued(suites.load(), 7) | {"request": "r"}
+    )
     played = fresh.examine(row, play(runner, suites.load().fresh(7)), 7)
     service.table.update("Attach", lambda edit: edit.put(fresh.attach(service.table, edit, row, played)))
     return service.submission(row.id)
@@ -83,7 +85,7 @@ def test_audit_finds_an_edited_result_and_regrade_restores_it(service):
 def test_a_damaged_fresh_file_is_reported(service, tmp_path):
     row = with_fresh(service, honest)
     (tmp_path / "store" / fresh.raw_path(row)).write_bytes(b"{}")
-    assert "does not match its hash" in fresh.problems(service.table, row)[0]
+    assert any("does not match its hash" in problem for problem in audit(service.table).problems)
     with pytest.raises(UnavailableError):
         fresh.raw(service.table, row.replace(fresh=row.fresh | {"raw": "../../store"}))
 
@@ -110,7 +112,7 @@ def test_the_twins_are_played_as_the_row_was(service):
     row = service.submit(play(honest, suites.load(), protocols=["xml"], max_new_tokens=900, thinking=True)).row
     assert " ".join(fresh.run_flags(row, 7)) == "--variant-seed 7 --protocol xml --max-new-tokens 900 --thinking"
     assert fresh.skip_reason(row) is None
-    assert fresh.skip_reason(row.replace(suite="tooltalk")) == "Only ToolUse.1 has fresh cases."
+    assert fresh.skip_reason(row.replace(suite="tooltalk")) == "tooltalk has no fresh cases."
 
 
 def test_a_fresh_file_is_no_submission(service):

@@ -55,7 +55,7 @@ def test_a_free_slot_takes_a_request_that_arrives_during_a_job_and_closing_hands
     open_service, hub, monkeypatch
 ):
     endless = Scripted(lambda _, __, report: wait_for(lambda: report(WORKING)), slots=2)
-    monkeypatch.setattr(scheduler, "LocalExecutor", lambda _: endless)
+    monkeypatch.setattr("submissions.worker.executor.LocalExecutor", lambda _: endless)
     service, site = open_service(executor="local", poll_seconds=3600), open_service()
     service.start(standalone=True)
     wait_for(lambda: site.outlook().slots == 2)
@@ -88,7 +88,7 @@ def test_on_the_hub_an_hour_of_three_jobs_costs_six_renewals(clock, open_service
 
 def test_the_site_shows_its_own_workers_progress_ahead_of_the_hub(open_service, hub, monkeypatch):
     endless = Scripted(lambda _, __, report: wait_for(lambda: report(WORKING)))
-    monkeypatch.setattr(scheduler, "LocalExecutor", lambda _: endless)
+    monkeypatch.setattr("submissions.worker.executor.LocalExecutor", lambda _: endless)
     service = open_service(store=HUB_STORE, executor="local")
     service.start()
     job = ask(service, hub, "m")
@@ -143,7 +143,7 @@ def test_a_rented_worker_does_not_leave_before_the_store_has_its_result(open_ser
         pauses.append(seconds)
         outage.on = len(pauses) < 3
 
-    monkeypatch.setattr(scheduler, "LocalExecutor", lambda _: Scripted(outage.begin))
+    monkeypatch.setattr("submissions.worker.executor.LocalExecutor", lambda _: Scripted(outage.begin))
     monkeypatch.setattr(scheduler.time, "sleep", pause)
     monkeypatch.setenv("JOB_ID", "1234")
     monkeypatch.setenv("TOOLUSE1_RENTED", "1")
@@ -207,7 +207,7 @@ def test_a_site_without_a_worker_puts_a_dead_workers_job_back(open_service, hub)
 
 
 def test_a_step_of_the_tick_that_breaks_stops_no_other(open_service, hub, monkeypatch):
-    monkeypatch.setattr(scheduler, "LocalExecutor", lambda _: Scripted())
+    monkeypatch.setattr("submissions.worker.executor.LocalExecutor", lambda _: Scripted())
     monkeypatch.setattr(scheduler.Pulls, "tick", raising(KeyError("bug")))
     service = open_service(executor="local", poll_seconds=0.2)
     ask(service, hub, "m")

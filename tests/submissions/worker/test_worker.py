@@ -6,7 +6,6 @@ import pytest
 from submissions.queue import lifecycle
 from submissions.store.records import Progress
 from submissions.trust.audit import audit
-from submissions.worker import scheduler
 from submissions.worker.executor import JobFailed
 from submissions.worker.jobs import Worker
 from tests.support.hub.models import fake_model_files
@@ -177,7 +176,7 @@ def test_a_request_wakes_the_scheduler_and_closing_hands_the_job_back(open_servi
     def run_until_stopped(_, report):
         wait_for(lambda: report(Progress(stage="loading")))
 
-    monkeypatch.setattr(scheduler, "LocalExecutor", lambda _: Scripted(run_until_stopped))
+    monkeypatch.setattr("submissions.worker.executor.LocalExecutor", lambda _: Scripted(run_until_stopped))
     service = open_service(executor="local", poll_seconds=3600)
     service.start()
     wait_for(lambda: service.health().last_tick)

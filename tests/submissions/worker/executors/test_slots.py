@@ -10,9 +10,9 @@ from types import SimpleNamespace
 
 import pytest
 
+from submissions.queue.gpus import visible_gpus
 from submissions.worker.executor import REPLAY_INPUT, JobFailed, capacity, open_executor, slots
 from submissions.worker.executors.local import LocalExecutor
-from submissions.worker.gpus import visible_gpus
 from submissions.worker.privacy import model_environment
 from submissions.worker.weights import Downloads
 from tests.submissions.worker.executors.gates import GATED, folder_for, open_gate, requested, started
