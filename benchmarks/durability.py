@@ -16,7 +16,7 @@ from benchmarks.durability_kills import kills
 from benchmarks.store_data import small_file
 from benchmarks.store_rig import REPO, STORES, Child, open_table, report, serve, stage, unmet
 from submissions.intake import admission
-from submissions.settings import Settings
+from submissions.settings import ServiceSettings
 from submissions.store import layout
 from submissions.store.records import LOCAL
 from submissions.trust.audit import audit
@@ -51,7 +51,7 @@ def _file(number: int) -> bytes:
     return small_file(f"org/{number}")
 
 
-def _write(pipe: Connection, settings: Settings, numbers: range) -> None:
+def _write(pipe: Connection, settings: ServiceSettings, numbers: range) -> None:
     table, created, refused = open_table(settings), 0, 0
     for number in numbers:
         while True:

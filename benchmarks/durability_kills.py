@@ -13,10 +13,10 @@ import httpx
 from benchmarks.store_data import small_file
 from benchmarks.store_rig import Child, open_table, serve, stage, work
 from submissions.queue import lifecycle
-from submissions.queue.vetting import Vetted
-from submissions.settings import Settings
+from submissions.queue.vetting import VettedModel
+from submissions.settings import ServiceSettings
 from submissions.store.records import LOCAL
-from submissions.store.table import Table
+from submissions.store.table import StoreTable
 from submissions.trust.audit import audit
 from tooluse1 import suites
 
@@ -37,7 +37,7 @@ def kills(kind: str, count: int = 200, seed: int = 0) -> tuple[dict[str, int], l
 
 
 class _Trial:
-    def __init__(self, settings: Settings, table: Table) -> None:
+    def __init__(self, settings: ServiceSettings, table: StoreTable) -> None:
         self._settings, self._table = settings, table
         self._deaths: list[tuple[str, int | None]] = []
         self._acknowledged: dict[str, bytes] = {}
@@ -109,7 +109,7 @@ class _Trial:
         }
         return found, faults + audit(table).problems
 
-    def _on(self, disk: str) -> Settings:
+    def _on(self, disk: str) -> ServiceSettings:
         return self._settings.model_copy(update={"work_dir": self._settings.work_dir / disk})
 
     def _open_requests(self) -> list[str]:
@@ -118,5 +118,5 @@ class _Trial:
     def _top_up(self) -> None:
         with self._requesting:
             for _ in range(4 - self._open_requests().count("pending")):
-                vetted = Vetted(f"job/{len(self._requests)}", "0" * 40, "auto", [], None, None)
+                vetted = VettedModel(f"job/{len(self._requests)}", "0" * 40, "auto", [], None, None)
                 self._requests.append(lifecycle.add(self._table, self._settings, vetted, suites.load(), LOCAL)[0].id)

@@ -30,9 +30,9 @@ import psutil
 from benchmarks.store_data import fill, real_file
 from benchmarks.store_rig import STORES, Child, open_table, report, stage, unmet
 from submissions.queue import lifecycle
-from submissions.queue.vetting import Vetted
+from submissions.queue.vetting import VettedModel
 from submissions.service import Service
-from submissions.settings import Settings
+from submissions.settings import ServiceSettings
 from submissions.store.records import LOCAL, Progress, Request
 from submissions.worker.executor import Report
 from submissions.worker.jobs import Worker
@@ -92,7 +92,7 @@ class _ModelFree:
         return json.dumps(results).encode()
 
 
-def _serve(pipe: Connection, settings: Settings, job_seconds: float) -> None:
+def _serve(pipe: Connection, settings: ServiceSettings, job_seconds: float) -> None:
     """The whole site. Once told to, its worker runs one job after another."""
     from leaderboard.settings import SiteSettings
     from leaderboard.web.site import launch
@@ -113,12 +113,12 @@ def _serve(pipe: Connection, settings: Settings, job_seconds: float) -> None:
 
 
 def _request(service: Service, number: int) -> None:
-    vetted = Vetted(f"trial/job-{number}", "a" * 40, "float32", [], 10**8, "mit")
+    vetted = VettedModel(f"trial/job-{number}", "a" * 40, "float32", [], 10**8, "mit")
     lifecycle.add(service.table, service.settings, vetted, suites.load(), LOCAL)
 
 
 @contextmanager
-def served(rows: int, store: str = "folder", job_seconds: float = 5) -> Iterator[tuple[Site, Settings]]:
+def served(rows: int, store: str = "folder", job_seconds: float = 5) -> Iterator[tuple[Site, ServiceSettings]]:
     with stage(store, progress_seconds=0.5, poll_seconds=1) as (settings, _):
         fill(open_table(settings), rows)
         with Child(_serve, settings, job_seconds) as child:
@@ -178,7 +178,7 @@ def _require_rows(page: Any) -> None:
         raise SystemExit(f"{page.url} shows no rows, so its time means nothing. Try more --rows.")
 
 
-def read(site: Site, settings: Settings, readers: int, seconds: float) -> Reading:
+def read(site: Site, settings: ServiceSettings, readers: int, seconds: float) -> Reading:
     """Every reader asks again as soon as it is answered: for `seconds`, and until a job has published a row."""
     done = threading.Event()
 

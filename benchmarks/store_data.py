@@ -10,7 +10,7 @@ import numpy as np
 from submissions.intake import admission
 from submissions.store import layout
 from submissions.store.records import Event, Row
-from submissions.store.table import Edit, Table
+from submissions.store.table import Edit, StoreTable
 from tooluse1 import suites
 from tooluse1.core.paths import data_dir
 from tooluse1.suites.tooluse1 import data
@@ -43,13 +43,13 @@ def small_file(model: str, revision: str | None = None) -> bytes:
     return json.dumps(results).encode()
 
 
-def fill(table: Table, count: int, seed: int = 0) -> list[Row]:
+def fill(table: StoreTable, count: int, seed: int = 0) -> list[Row]:
     """Add `count` made-up ToolUse.1 rows, of real size and varied in all that a board shows, in one commit.
 
     They have no raw files, so their case pages and `audit` fail. Upload a `real_file` for those.
     """
     suite, choose, draw = suites.load(), random.Random(seed), np.random.default_rng(seed)
-    columns = admission.examine(_real_run(), admission.STORED_LIMITS).columns
+    columns = admission.validate(_real_run(), admission.STORED_LIMITS).columns
     template = Row(**columns, trust="self-reported", submitter="", submitted_at=0)
     graded = template.reason_codes(suite)
     right = suite.reasons["pass"].char

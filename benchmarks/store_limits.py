@@ -19,7 +19,7 @@ import psutil
 from benchmarks.store_data import small_file
 from benchmarks.store_rig import Child, open_table, peak_mb, report, serve, stage, unmet
 from submissions.service import Service
-from submissions.settings import Settings
+from submissions.settings import ServiceSettings
 from tests.support.hub import Hub, Reply
 from tooluse1.core.errors import InputError
 
@@ -56,7 +56,10 @@ def uploads(limit: int) -> dict[str, tuple[str, Callable[[], Iterable[bytes] | b
         "a body of no declared length": ("too_large", lambda: (bytes(2**16) for _ in range(2 * limit // 2**16))),
         "a gzip of 4 GB": ("too_large", bomb),
         "a gzip of a gzip of 4 GB": ("too_large", lambda: gzip.compress(bomb())),
-        "an output one byte too large": ("too_large", partial(with_output, Settings().limits.max_output_bytes + 1)),
+        "an output one byte too large": (
+            "too_large",
+            partial(with_output, ServiceSettings().limits.max_output_bytes + 1),
+        ),
         "an output that fills the file": ("too_large", lambda: gzip.compress(with_output(room), 1)),
         "65 levels of nesting": ("too_deep", partial(with_field, b"[" * 64 + b"]" * 64)),
         "a million levels of nesting": ("too_deep", lambda: with_field(b"[" * min(10**6, room))),
@@ -109,7 +112,7 @@ def _meter(pid: int) -> Callable[[], tuple[float, float, float]]:
     return since
 
 
-def _over_quota(pipe: Connection, settings: Settings) -> None:
+def _over_quota(pipe: Connection, settings: ServiceSettings) -> None:
     """Through the service, since only a Space has signed-in users."""
     service, found = Service.open(settings), []
     service.submit(small_file("org/first"), "ann")

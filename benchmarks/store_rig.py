@@ -24,10 +24,10 @@ from huggingface_hub import constants
 from benchmarks.store_data import small_file
 from leaderboard.api import build_api
 from submissions.service import Service
-from submissions.settings import Settings
+from submissions.settings import ServiceSettings
 from submissions.store import open_store
 from submissions.store.records import Progress, Request
-from submissions.store.table import Table
+from submissions.store.table import StoreTable
 from submissions.worker.executor import Report
 from submissions.worker.jobs import Worker
 from tests.support.hub import Hub
@@ -39,7 +39,7 @@ _STEPS = {"os.rename", "os.remove", "os.utime", "socket.connect"}
 
 
 @contextmanager
-def stage(kind: str, **changes: Any) -> Iterator[tuple[Settings, Hub]]:
+def stage(kind: str, **changes: Any) -> Iterator[tuple[ServiceSettings, Hub]]:
     """Settings for a new store that reach nothing but a temporary folder and a stand-in Hub.
 
     The commit budget is lifted, because a trial packs days of commits into minutes.
@@ -56,11 +56,11 @@ def stage(kind: str, **changes: Any) -> Iterator[tuple[Settings, Hub]]:
             "commits_per_hour": 10**6,
             "executor": "none",
         } | dict.fromkeys(("seed_results", "replay_uploads", "fresh_cases"), False)
-        yield Settings.model_validate(values | changes), hub
+        yield ServiceSettings.model_validate(values | changes), hub
 
 
-def open_table(settings: Settings) -> Table:
-    return Table.open(open_store(settings.store, settings))
+def open_table(settings: ServiceSettings) -> StoreTable:
+    return StoreTable.open(open_store(settings.store, settings))
 
 
 class Child:
@@ -100,7 +100,7 @@ class Child:
         self.wait()
 
 
-def serve(pipe: Connection, settings: Settings, fuse: int = 0, max_file_bytes: int | None = None) -> None:
+def serve(pipe: Connection, settings: ServiceSettings, fuse: int = 0, max_file_bytes: int | None = None) -> None:
     """The HTTP API over the real service. Sends its address."""
     logging.disable(logging.WARNING)
     api = build_api(Service.open(settings))
@@ -114,7 +114,7 @@ def serve(pipe: Connection, settings: Settings, fuse: int = 0, max_file_bytes: i
     uvicorn.Server(uvicorn.Config(api, log_level="critical", ws="none", lifespan="off")).run([listener])
 
 
-def work(pipe: Connection, settings: Settings, fuse: int = 0) -> None:
+def work(pipe: Connection, settings: ServiceSettings, fuse: int = 0) -> None:
     """The real worker, with a job that needs no model."""
     logging.disable(logging.WARNING)
     worker = Worker(settings, open_table(settings), _Scripted())

@@ -11,7 +11,7 @@ MIN_TOKEN_LENGTH = 16
 
 @dataclass(frozen=True, slots=True)
 class OpenId:
-    """What `hf_oauth: true` gives a Space."""
+    """The OpenID Connect settings that `hf_oauth: true` gives a Space."""
 
     provider: str
     client_id: str
@@ -22,6 +22,8 @@ class OpenId:
 
 @dataclass(frozen=True, slots=True)
 class SiteSettings:
+    """The web server's settings."""
+
     host: str = "127.0.0.1"
     port: int | None = None
     """None takes the first free port from 7860 up."""

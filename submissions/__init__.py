@@ -1,1 +1,1 @@
-"""What gets onto the board: intake, store, queue, worker and audit. The site uses `service.Service`."""
+"""The board's back end: store, intake, queue, trust checks and worker. `service.Service` is the way in."""

@@ -13,9 +13,9 @@ from submissions.ops import copying
 from submissions.ops.deploy import deploy
 from submissions.queue import lifecycle
 from submissions.service import Service
-from submissions.settings import Settings
+from submissions.settings import ServiceSettings
 from submissions.store import open_store
-from submissions.store.table import Table
+from submissions.store.table import StoreTable
 from submissions.trust import followups
 from submissions.trust.audit import audit as audit_table
 from submissions.trust.regrade import regrade_all
@@ -33,7 +33,7 @@ app = typer.Typer(
 @app.command()
 def worker(once: Annotated[bool, typer.Option("--once", help="Run what is waiting, then exit.")] = False) -> None:
     """Evaluate requested models, replay uploads and play fresh cases."""
-    settings = Settings.from_env()
+    settings = ServiceSettings.from_env()
     if settings.executor == "none":
         raise InputError("invalid_setting", "TOOLUSE1_EXECUTOR=none runs no jobs. Unset it to start a worker.")
     if settings.executor == "hf-jobs" and once:
@@ -87,7 +87,7 @@ def retry(request_id: Annotated[str, typer.Argument(metavar="ID")]) -> None:
     """Queue a failed request again or, given a submission's id, have that submission replayed."""
     table = _existing_table()
     if request_id in table.latest().rows:
-        print(followups.ask_again(table, request_id))
+        print(followups.retry_follow_ups(table, request_id))
         return
     request = lifecycle.retry(table, request_id)
     print(f"Request {request.id} for {request.model} is pending again.")
@@ -107,10 +107,10 @@ app.command()(copying.copy)
 app.command()(deploy)
 
 
-def _existing_table() -> Table:
+def _existing_table() -> StoreTable:
     """A mistyped path must not pass an audit as a new, empty store."""
-    settings = Settings.from_env()
-    return Table.open(open_store(settings.store, settings, patient=True), create=False)
+    settings = ServiceSettings.from_env()
+    return StoreTable.open(open_store(settings.store, settings, waits_out_limits=True), create=False)
 
 
 def main() -> None:

@@ -1,8 +1,4 @@
-"""The one object that the site talks to.
-
-Every method is safe to call from any thread. `InputError` is the caller's fault (its code is "not_found" for an
-unknown id, "too_large" for a size limit, "quota" for a daily limit); `UnavailableError` is ours.
-"""
+"""The service: the facade through which the site, and any other program, uses the board's back end."""
 
 import logging
 import time
@@ -14,18 +10,18 @@ from typing import TYPE_CHECKING, Self
 import tooluse1.suites
 from submissions.intake import admission, versions
 from submissions.intake.admission import Accepted
-from submissions.intake.seeding import LateSeeds
-from submissions.queue import lifecycle, roster
-from submissions.queue.outlook import Outlook
+from submissions.intake.seeding import BackgroundSeeder
+from submissions.queue import heartbeats, lifecycle
+from submissions.queue.status import QueueStatus
 from submissions.queue.vetting import DTYPES, vet
-from submissions.settings import Settings
+from submissions.settings import ServiceSettings
 from submissions.store import open_store, read_only_reason
 from submissions.store.base import RetryLater
 from submissions.store.records import LOCAL, Request, Row
-from submissions.store.table import Table
+from submissions.store.table import StoreTable
 from submissions.trust import fresh, regrade
 from submissions.trust.regrade import Recheck
-from submissions.trust.standings import Board, Boards, Version
+from submissions.trust.standings import Board, BoardCache, Version
 from submissions.worker.monitor import Health, Monitor, Queued
 from submissions.worker.scheduler import Scheduler
 from tooluse1.core.episodes import Verdict
@@ -38,7 +34,18 @@ from tooluse1.suites import DEFAULT
 if TYPE_CHECKING:
     from tooluse1.stats.paired import Comparison
 
-__all__ = ["DTYPES", "Accepted", "Board", "CaseView", "Health", "Outlook", "Queued", "Recheck", "Service", "Version"]
+__all__ = [
+    "DTYPES",
+    "Accepted",
+    "Board",
+    "CaseView",
+    "Health",
+    "QueueStatus",
+    "Queued",
+    "Recheck",
+    "Service",
+    "Version",
+]
 
 log = logging.getLogger(__name__)
 
@@ -47,26 +54,44 @@ _RECENT_SECONDS = 2
 
 @dataclass(frozen=True, slots=True)
 class CaseView:
+    """One evaluation of a submission: its verdict, and the panels that its audit page shows."""
+
     unit: Unit
     verdict: Verdict
     panels: list[Panel]
 
 
 class Service:
-    def __init__(self, settings: Settings, table: Table) -> None:
+    """Reads and changes one store. Every method is safe to call from any thread.
+
+    `InputError` is the caller's fault: its code is "not_found" for an unknown id, "too_large" for a size limit and
+    "quota" for a daily limit. `UnavailableError` is ours. `settings` and `table` are what a `Worker` takes.
+
+    >>> import tempfile
+    >>> folder = tempfile.TemporaryDirectory()
+    >>> service = Service.open(ServiceSettings(store=folder.name, executor="none"))
+    >>> best = service.board().ranked()[0]
+    >>> best.rank, best.row.model, service.recheck(best.row.id).agrees
+    (1, 'HuggingFaceTB/SmolLM2-1.7B-Instruct', True)
+    >>> service.submit(service.raw(best.row.id)).created
+    False
+    >>> folder.cleanup()
+    """
+
+    def __init__(self, settings: ServiceSettings, table: StoreTable) -> None:
         self.settings = settings
         self.table = table
         self._scheduler = Scheduler(settings, table)
-        self._late_seeds = LateSeeds(settings, table)
-        self._boards = Boards(table)
+        self._seeder = BackgroundSeeder(settings, table)
+        self._boards = BoardCache(table)
         self._monitor = Monitor(settings, table, self._scheduler)
         self._graded = lru_cache(maxsize=8)(self._grade)
 
     @classmethod
-    def open(cls, settings: Settings | None = None) -> Self:
+    def open(cls, settings: ServiceSettings | None = None) -> Self:
         """Open the store, creating and seeding it if it is new. Settings default to the environment's."""
-        settings = settings or Settings.from_env()
-        table = Table.open(open_store(settings.store, settings), seed=settings.seed_results)
+        settings = settings or ServiceSettings.from_env()
+        table = StoreTable.open(open_store(settings.store, settings), seed=settings.seed_results)
         if settings.seed_results:
             try:
                 admission.seed(table, settings)
@@ -78,10 +103,10 @@ class Service:
 
     @classmethod
     def open_when_reachable(
-        cls, settings: Settings | None = None, waiting: Callable[[RetryLater], object] = lambda _: None
+        cls, settings: ServiceSettings | None = None, waiting: Callable[[RetryLater], object] = lambda _: None
     ) -> Self:
-        """As `open`, but it outlasts an outage or a rate limit of the Hub, and gives `waiting` each reason."""
-        settings, pause, logged = settings or Settings.from_env(), 1.0, None
+        """As `open`, but retry through an outage or a rate limit of the Hub, and call `waiting` with each error."""
+        settings, pause, logged = settings or ServiceSettings.from_env(), 1.0, None
         while True:
             try:
                 return cls.open(settings)
@@ -97,18 +122,18 @@ class Service:
     def start(self, *, standalone: bool = False) -> None:
         """Start the scheduler, and with it the worker if the executor runs jobs here.
 
-        A `standalone` worker signs in to the store, so that a site in another process can tell that it is alive.
+        A `standalone` worker writes a heartbeat to the store, so that a site in another process knows of it.
         """
         self._scheduler.start(standalone=standalone)
-        self._late_seeds.start()
+        self._seeder.start()
 
     def run_once(self) -> list[Request]:
-        """Without the scheduler: run what is ready and whatever follows from it. Returns each after its run."""
+        """Run every ready request and its follow-ups without the scheduler. Returns each as it ended."""
         return self._scheduler.run_once()
 
     def close(self) -> None:
         """Stop the scheduler. A running job goes back to the queue and keeps its checkpoint."""
-        self._late_seeds.stop()
+        self._seeder.stop()
         self._scheduler.stop()
 
     @property
@@ -142,7 +167,7 @@ class Service:
         return found
 
     def board(self, suite: str = DEFAULT, digest: str | None = None) -> Board:
-        """The same object is returned until a row changes. `digest` opens the board of another version."""
+        """A suite's board, or with `digest` that of another version. The same object until a row changes."""
         return self._boards.get(suite, digest)
 
     def rows(self) -> Mapping[str, Row]:
@@ -151,14 +176,15 @@ class Service:
 
     def preview(self, data: bytes, submitter: str = LOCAL) -> Row:
         """Check and grade a results file as `submit` does, and return its row without storing anything."""
-        columns = admission.examine(data, self.settings.limits, self.table).columns
+        columns = admission.validate(data, self.settings.limits, self.table).columns
         return Row(**columns, trust="self-reported", submitter=submitter, submitted_at=0)
 
     def submit(self, data: bytes, submitter: str = LOCAL) -> Accepted:
-        """Re-grade a results file and publish it. Returns once it is durable."""
+        """Re-grade the results file `data`, publish it under `submitter`, and return once it is durable."""
         return admission.upload(self.table, self.settings, data, submitter)
 
     def submission(self, submission_id: str) -> Row:
+        """One submission's row."""
         snapshot = self.table.latest()
         if submission_id not in snapshot.rows:  # Another replica may have just acknowledged it.
             snapshot = self.table.latest(max_age=_RECENT_SECONDS)
@@ -189,6 +215,7 @@ class Service:
         return versions.compare_rows(self.table, a, b)
 
     def case(self, submission_id: str, case_id: str, protocol: str | None = None) -> CaseView:
+        """One case of a submission, in `protocol` or else the first that it ran."""
         graded = self.graded(submission_id)
         unit = graded.suite.unit(case_id, protocol or graded.protocols[0])
         if (record := graded.records.get(unit)) is None:
@@ -206,10 +233,18 @@ class Service:
         suite: str | None = None,
         submitter: str = LOCAL,
     ) -> Queued:
-        """Vet a Hub model (an id or its URL), pin it to a commit and queue it. `dtype` is one of `DTYPES`."""
+        """Vet a model, pin it to a commit and queue it. A request that is already held is returned as it is.
+
+        Args:
+            model: A Hub id, or the address of the model's page.
+            revision: A branch, tag or commit. By default, the main branch.
+            dtype: One of `DTYPES`. By default, "auto".
+            suite: The name of an installed suite.
+            submitter: Whose daily quota it counts against. `LOCAL` has none, and may name private models.
+        """
         loaded = tooluse1.suites.by_name(suite or DEFAULT)
         settings, snapshot = self.settings, self.table.latest()
-        workers, auto_dtype = roster.capacities(snapshot, settings), roster.auto_dtype(snapshot, settings)
+        workers, auto_dtype = heartbeats.capacities(snapshot, settings), heartbeats.auto_dtype(snapshot, settings)
         vetted = vet(settings, model, revision, dtype, allow_private=submitter == LOCAL, workers=workers)
         request, created = lifecycle.add(self.table, settings, vetted, loaded, submitter, auto_dtype=auto_dtype)
         [queued] = self._monitor.describe(self.table.latest(), [request])
@@ -217,6 +252,7 @@ class Service:
         return replace(queued, created=created)
 
     def request_status(self, request_id: str) -> Queued:
+        """One request, with its position and estimated wait."""
         snapshot = self.table.latest()
         if request_id not in snapshot.requests:
             snapshot = self.table.latest(max_age=_RECENT_SECONDS)
@@ -234,9 +270,11 @@ class Service:
             key=lambda q: (q.request.state != "running", not q.position, q.position or 0, -(q.request.ended_at or 0)),
         )
 
-    def outlook(self) -> Outlook:
-        """Whether any worker is alive, and what is left of the day's GPU hours."""
+    def queue_status(self) -> QueueStatus:
+        """How many workers are alive, the estimated waits, and the GPU hours used today."""
         return self._monitor.queue_status(self.table.latest())
+
+    outlook = queue_status  # The released name.
 
     def health(self) -> Health:
         """The state of the store, the scheduler and the queue, as `/healthz` reports it."""

@@ -30,7 +30,9 @@ def _machine_memory_gb() -> float:
     return min(sizes) / GB
 
 
-class Settings(BaseModel):
+class ServiceSettings(BaseModel):
+    """The settings of the store, the queue and the worker. docs/operating.md explains each."""
+
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     store: str = Field(default_factory=lambda: str(user_data_path("tooluse1", appauthor=False) / "store"))
@@ -79,6 +81,7 @@ class Settings(BaseModel):
 
     @classmethod
     def from_env(cls, environ: Mapping[str, str] = os.environ) -> Self:
+        """Read and check the environment's variables. An error names the variable at fault."""
         values = {name: value for name in cls.model_fields if (value := environ.get(variable(name), "").strip())}
         _check_simulator(values)
         try:
@@ -105,8 +108,11 @@ class Settings(BaseModel):
         return Limits(self.max_file_bytes, int(self.max_output_kb * 2**10), self.max_json_depth)
 
 
+Settings = ServiceSettings  # The released name.
+
+
 def _check_simulator(values: Mapping[str, str]) -> None:
-    """Found at the start, not hours into a job. The address and the key are secrets, so neither is quoted."""
+    """Fail at start-up, not hours into a job. The address and the key are secrets, so neither is quoted."""
     if not {"user_model", "user_base_url"} & values.keys():
         return
     from tooluse1.backends.openai.endpoint import Endpoint
@@ -122,5 +128,6 @@ def _check_simulator(values: Mapping[str, str]) -> None:
 
 
 def variable(field: str) -> str:
+    """The environment variable that a field of `ServiceSettings` is read from."""
     others = {"hub_endpoint": "HF_ENDPOINT", "hub_cache": "HF_HUB_CACHE", "ray_address": "RAY_ADDRESS"}
     return others.get(field, f"TOOLUSE1_{field.upper()}")

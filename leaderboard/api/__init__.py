@@ -1,5 +1,8 @@
 """The HTTP API. Handlers that touch the service run in threads, so the event loop never waits on it."""
 
+import json
+from typing import Any
+
 from fastapi import FastAPI
 
 from leaderboard.api import compare, reading, writing
@@ -7,9 +10,21 @@ from leaderboard.http import errors
 from submissions.service import Service
 from tooluse1 import __version__
 
+# FastAPI names a schema after its class. These two were published under names that classes of the harness have.
+_PUBLISHED_NAMES = {"JobFailure": "Failure", "ComparisonResponse": "Comparison"}
+
+
+class _Api(FastAPI):
+    def openapi(self) -> dict[str, Any]:
+        text = json.dumps(super().openapi())
+        for name, published in _PUBLISHED_NAMES.items():
+            text = text.replace(f'{name}"', f'{published}"')
+        return json.loads(text)
+
 
 def build_api(service: Service) -> FastAPI:
-    api = FastAPI(
+    """The API as an ASGI application. It checks no rights: `web.routes.WriteGuard` does that in front of it."""
+    api = _Api(
         title="ToolUse.1 leaderboard",
         version=__version__,
         description="Reading is open. Writing is open on loopback, and elsewhere needs `Authorization: Bearer TOKEN`. "

@@ -5,14 +5,14 @@ from typing import Annotated, Any, Literal, get_args
 
 from fastapi import APIRouter, Query, Request, Response
 
-from leaderboard.api import shapes
-from leaderboard.api.spreadsheet import download, to_csv
+from leaderboard.api import schemas
+from leaderboard.api.csv_export import download, to_csv
 from leaderboard.board import boards
-from leaderboard.board.boards import Lists
+from leaderboard.board.boards import BoardLists
 from leaderboard.board.filters import Filters
-from leaderboard.board.listing import Line, ListName
-from leaderboard.board.overview import Model, Overview
-from leaderboard.http.errors import Json, error_response
+from leaderboard.board.listing import ListedRow, ListName
+from leaderboard.board.overview import CrossSuiteOverview, ModelResults
+from leaderboard.http.errors import AsciiJsonResponse, error_response
 from submissions.service import Service
 from tooluse1 import suites
 from tooluse1.core.errors import InputError
@@ -42,7 +42,9 @@ _CASE_FILTERS = {
 
 
 @dataclass(frozen=True, slots=True)
-class _Asked:
+class _BoardQuery:
+    """The parameters of a request for a board, which are also the key of its cached answer."""
+
     names: tuple[ListName, ...]
     filters: Filters
     search: str
@@ -52,9 +54,9 @@ class _Asked:
     limit: int | None
     stale: str | None
 
-    def lines(self, lists: Lists) -> tuple[list[Line], int]:
+    def lines(self, lists: BoardLists) -> tuple[list[ListedRow], int]:
         """The slice that was asked for, and how many there are in all."""
-        lines: list[Line] = []
+        lines: list[ListedRow] = []
         total = 0
         for name in self.names:
             ranking = lists.ranking(name, self.filters)
@@ -67,18 +69,18 @@ class _Asked:
             total += len(found)
         return lines, total
 
-    def json(self, lists: Lists) -> bytes:
+    def json(self, lists: BoardLists) -> bytes:
         lines, total = self.lines(lists)
-        page = shapes.BoardPage(
+        page = schemas.BoardPage(
             suite=lists.suite.name,
             digest=lists.board.digest,
-            rows=[shapes.BoardRow.of(line) for line in lines],
+            rows=[schemas.BoardRow.of(line) for line in lines],
             total=total,
             cases=self.filters.cases.query,
             versions=list(lists.board.versions),
             stale=self.stale,
         )
-        return bytes(Json(page.model_dump()).body)
+        return bytes(AsciiJsonResponse(page.model_dump()).body)
 
 
 def router(service: Service) -> APIRouter:
@@ -86,7 +88,7 @@ def router(service: Service) -> APIRouter:
 
     @routes.get(
         "/api/v1/boards/{suite}",
-        response_model=shapes.BoardPage,
+        response_model=schemas.BoardPage,
         openapi_extra=_described(_MODEL_FILTERS | _CASE_FILTERS),
     )
     def board(
@@ -112,7 +114,7 @@ def router(service: Service) -> APIRouter:
         if limit is None and format == "json":
             limit = DEFAULT_LIMIT
         names = get_args(ListName) if division == "all" else (division,)
-        asked = _Asked(names, filters, q, sort, order, offset, limit, service.stale)
+        asked = _BoardQuery(names, filters, q, sort, order, offset, limit, service.stale)
         if format == "csv":
             table = _board_csv(lists.suite, asked.lines(lists)[0])
             return Response(table, media_type="text/csv", headers=download(f"{suite}.csv"))
@@ -121,7 +123,7 @@ def router(service: Service) -> APIRouter:
         body = lists.memo.get(asked, lambda: asked.json(lists)) if short else asked.json(lists)
         return Response(body, media_type="application/json")
 
-    @routes.get("/api/v1/overview", response_model=shapes.OverviewPage, openapi_extra=_described(_MODEL_FILTERS))
+    @routes.get("/api/v1/overview", response_model=schemas.OverviewPage, openapi_extra=_described(_MODEL_FILTERS))
     def overview(
         request: Request,
         checked: bool = False,
@@ -133,21 +135,23 @@ def router(service: Service) -> APIRouter:
         order: Order = None,
     ) -> Response:
         """Each model's row in the standard division of every suite. There is no combined score."""
-        found = Overview(service, Filters.read(request.query_params, None, checked=checked))
+        found = CrossSuiteOverview(service, Filters.read(request.query_params, None, checked=checked))
         names = found.find(q, sort or found.default_sort, order == "asc" if order else sort == "model")
         if limit is None and format == "json":
             limit = DEFAULT_LIMIT
         models = found.models(names[offset:][:limit])
         if format == "csv":
             return Response(_overview_csv(models), media_type="text/csv", headers=download("overview.csv"))
-        rows = [shapes.OverviewRow.of(model) for model in models]
-        return Json(shapes.OverviewPage(rows=rows, total=len(names), unavailable=found.unavailable).model_dump())
+        rows = [schemas.OverviewRow.of(model) for model in models]
+        return AsciiJsonResponse(
+            schemas.OverviewPage(rows=rows, total=len(names), unavailable=found.unavailable).model_dump()
+        )
 
     return routes
 
 
 def _described(parameters: dict[str, str]) -> dict[str, Any]:
-    """For those that `Filters` reads from the query itself."""
+    """OpenAPI entries for the parameters that `Filters` reads from the query itself."""
     return {
         "parameters": [
             {"name": name, "in": "query", "description": description, "schema": {"type": "string"}}
@@ -156,8 +160,8 @@ def _described(parameters: dict[str, str]) -> dict[str, Any]:
     }
 
 
-def _board_csv(suite: Suite, lines: list[Line]) -> str:
-    names = list(shapes.BoardRow.model_fields)
+def _board_csv(suite: Suite, lines: list[ListedRow]) -> str:
+    names = list(schemas.BoardRow.model_fields)
     # Columns that were added later go last, so that a program which counts columns keeps working.
     later = names[names.index("caveats") + 1 :]
     fixed = [name for name in names if name not in (*_NESTED, *later)]
@@ -167,18 +171,18 @@ def _board_csv(suite: Suite, lines: list[Line]) -> str:
         | {f"score_{name}": score for name, score in row.protocol_scores.items()}
         | dict(row)
         | {"departures": ", ".join(row.settings.get("departures", [])), "caveats": " ".join(row.caveats)}
-        for row in map(shapes.BoardRow.of, lines)
+        for row in map(schemas.BoardRow.of, lines)
     )
     protocols = (f"score_{name}" for name in suite.protocols)
     return to_csv([*fixed, *metrics, *protocols, "departures", "caveats", *later], flat)
 
 
-def _overview_csv(models: list[Model]) -> str:
-    fields = list(shapes.Standing.model_fields)
+def _overview_csv(models: list[ModelResults]) -> str:
+    fields = list(schemas.Standing.model_fields)
     flat = (
         dict(row)
         | {f"{suite}_{name}": value for suite, standing in row.suites.items() for name, value in standing}
         | {f"{suite}_caveats": " ".join(standing.caveats) for suite, standing in row.suites.items()}
-        for row in map(shapes.OverviewRow.of, models)
+        for row in map(schemas.OverviewRow.of, models)
     )
     return to_csv(["model", "parameters", "license", *(f"{s}_{name}" for s in suites.names() for name in fields)], flat)

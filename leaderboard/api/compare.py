@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel, Field
 
-from leaderboard.http.errors import Json
+from leaderboard.http.errors import AsciiJsonResponse
 from submissions.service import Service
 from submissions.store.records import Row, Trust
 
@@ -40,7 +40,7 @@ class DifferingCase(BaseModel):
     b: bool
 
 
-class Comparison(ComparedPart):
+class ComparisonResponse(ComparedPart):
     suite: str
     digest: str
     a: Compared
@@ -58,13 +58,13 @@ class Comparison(ComparedPart):
 def router(service: Service) -> APIRouter:
     routes = APIRouter()
 
-    @routes.get("/api/v1/compare", response_model=Comparison)
+    @routes.get("/api/v1/compare", response_model=ComparisonResponse)
     def compare(a: SubmissionId, b: SubmissionId) -> Response:
         """Whether B really differs from A, by how much, and in which cases."""
         first, second = service.submission(a), service.submission(b)
         found = service.compare(first, second)
         about = {"suite": first.suite, "digest": first.digest, "a": _side(first), "b": _side(second)}
-        return Json(Comparison(**about, **found.to_json(), sentence=found.sentence()).model_dump())
+        return AsciiJsonResponse(ComparisonResponse(**about, **found.to_json(), sentence=found.sentence()).model_dump())
 
     return routes
 

@@ -5,18 +5,16 @@ from dataclasses import asdict
 from anyio import CapacityLimiter, to_thread
 from fastapi import APIRouter, Request, Response
 
-from leaderboard.api import shapes
-from leaderboard.api.boards import DEFAULT_LIMIT, Limit, Offset
+from leaderboard.api import schemas
+from leaderboard.api.boards import Limit, Offset
 from leaderboard.api.boards import router as board_routes
-from leaderboard.api.spreadsheet import download
+from leaderboard.api.csv_export import download
 from leaderboard.board import boards, listing, sharing
-from leaderboard.http.errors import RETRY_SECONDS, Json
+from leaderboard.http.errors import RETRY_SECONDS, AsciiJsonResponse
 from leaderboard.http.origin import origin_of
 from submissions.service import Service
 from submissions.store.records import State
 from tooluse1.core.errors import InputError
-
-__all__ = ["DEFAULT_LIMIT", "Limit", "Offset", "router"]
 
 # A badge has to follow a dispute or a withdrawal soon, through whatever proxy shows it.
 _BADGE_HEADERS = {"Cache-Control": "max-age=300", "Content-Security-Policy": "default-src 'none'; sandbox"}
@@ -28,23 +26,23 @@ def router(service: Service) -> APIRouter:
     regrading = CapacityLimiter(1)
 
     @routes.head("/healthz", include_in_schema=False)
-    @routes.get("/healthz", response_model=shapes.HealthReport)
+    @routes.get("/healthz", response_model=schemas.HealthReport)
     def health() -> Response:
         """The store, the board's age, the scheduler and the queue. 503 while the store is out of reach."""
         found = service.health()
         if found.store_reachable:
-            return Json(asdict(found))
+            return AsciiJsonResponse(asdict(found))
         body = {"error": "store_unreachable", "message": " ".join(found.problems), **asdict(found)}
-        return Json(body, 503, {"Retry-After": str(RETRY_SECONDS)})
+        return AsciiJsonResponse(body, 503, {"Retry-After": str(RETRY_SECONDS)})
 
     routes.include_router(board_routes(service))
 
-    @routes.get("/api/v1/submissions/{id}", response_model=shapes.Submission)
+    @routes.get("/api/v1/submissions/{id}", response_model=schemas.Submission)
     def submission(id: str, ranges: bool = False) -> Response:
         """A submission's record, evidence and history. `ranges` adds its rank range and its interval by case."""
         row = service.submission(id)
         line = boards.locate(service, row) if ranges else listing.locate(service.board(row.suite), row)[1]
-        return Json(shapes.Submission.of(line).model_dump())
+        return AsciiJsonResponse(schemas.Submission.of(line).model_dump())
 
     @routes.head("/api/v1/submissions/{id}/raw", include_in_schema=False)
     @routes.get("/api/v1/submissions/{id}/raw", response_class=Response)
@@ -58,11 +56,11 @@ def router(service: Service) -> APIRouter:
         data = service.fresh_raw(id)
         return Response(data, media_type="application/octet-stream", headers=download(f"{id}.fresh.json"))
 
-    @routes.get("/api/v1/submissions/{id}/regrade", response_model=shapes.Regraded)
+    @routes.get("/api/v1/submissions/{id}/regrade", response_model=schemas.Regraded)
     async def regraded(id: str) -> Response:
         """Grade the raw file again now, and say whether it gives the stored row. Nothing is written."""
         found = await to_thread.run_sync(service.recheck, id, limiter=regrading)
-        return Json(shapes.Regraded(**asdict(found)).model_dump())
+        return AsciiJsonResponse(schemas.Regraded(**asdict(found)).model_dump())
 
     @routes.head("/api/v1/submissions/{id}/badge.svg", include_in_schema=False)
     @routes.get("/api/v1/submissions/{id}/badge.svg", response_class=Response)
@@ -80,31 +78,31 @@ def router(service: Service) -> APIRouter:
             raise InputError("no_score", found.refusal)
         return Response(found.eval_results, media_type="application/yaml", headers=download(f"{row.suite}.yaml"))
 
-    @routes.get("/api/v1/submissions/{id}/cases", response_model=shapes.CaseList)
+    @routes.get("/api/v1/submissions/{id}/cases", response_model=schemas.CaseList)
     def cases(id: str, passed: bool | None = None, limit: Limit = None, offset: Offset = 0) -> Response:
         """A verdict per case and protocol, in the suite's order."""
         verdicts = [
-            shapes.CaseVerdict(**unit._asdict(), **asdict(verdict))
+            schemas.CaseVerdict(**unit._asdict(), **asdict(verdict))
             for unit, verdict in service.graded(id).verdicts.items()
             if passed in (None, verdict.passed)
         ]
-        return Json(shapes.CaseList(cases=verdicts[offset:][:limit], total=len(verdicts)).model_dump())
+        return AsciiJsonResponse(schemas.CaseList(cases=verdicts[offset:][:limit], total=len(verdicts)).model_dump())
 
-    @routes.get("/api/v1/requests", response_model=shapes.RequestList)
+    @routes.get("/api/v1/requests", response_model=schemas.RequestList)
     def requests(
         state: State | None = None, limit: Limit = None, offset: Offset = 0, follow_ups: bool = False
     ) -> Response:
         """Running, then pending in the order they will run, then ended. `follow_ups` adds the board's own jobs."""
         queue = [queued for queued in service.requests(follow_ups=follow_ups) if state in (None, queued.request.state)]
-        shown = [shapes.RequestStatus.of(queued) for queued in queue[offset:][:limit]]
-        outlook = service.outlook()
-        workers, notice = outlook.workers_alive, outlook.notice
-        found = shapes.RequestList(requests=shown, total=len(queue), workers_alive=workers, notice=notice)
-        return Json(found.model_dump())
+        shown = [schemas.RequestStatus.of(queued) for queued in queue[offset:][:limit]]
+        status = service.queue_status()
+        workers, notice = status.workers_alive, status.notice
+        found = schemas.RequestList(requests=shown, total=len(queue), workers_alive=workers, notice=notice)
+        return AsciiJsonResponse(found.model_dump())
 
-    @routes.get("/api/v1/requests/{id}", response_model=shapes.RequestStatus)
+    @routes.get("/api/v1/requests/{id}", response_model=schemas.RequestStatus)
     def request(id: str) -> Response:
         """One request's state, position, progress and outcome."""
-        return Json(shapes.RequestStatus.of(service.request_status(id)).model_dump())
+        return AsciiJsonResponse(schemas.RequestStatus.of(service.request_status(id)).model_dump())
 
     return routes

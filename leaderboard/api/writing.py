@@ -1,14 +1,14 @@
-"""The routes that change the store. The guard has checked the caller's rights before any of them runs."""
+"""The routes that change the store. `WriteGuard` has checked the caller's rights before any of them runs."""
 
 from typing import Any
 
 from anyio import CapacityLimiter, to_thread
 from fastapi import APIRouter, Request, Response
 
-from leaderboard.api import shapes
+from leaderboard.api import schemas
 from leaderboard.board import listing
 from leaderboard.http.body import read_body, read_json
-from leaderboard.http.errors import Json
+from leaderboard.http.errors import AsciiJsonResponse
 from submissions.service import Service
 from submissions.store.records import LOCAL
 
@@ -25,18 +25,18 @@ def router(service: Service) -> APIRouter:
     def publish(data: bytes, submitter: str) -> Response:
         accepted = service.submit(data) if submitter == LOCAL else service.submit(data, submitter)
         _, line = listing.locate(service.board(accepted.row.suite), accepted.row)
-        return _held(shapes.Submission.of(line).model_dump(), "submissions", accepted.created)
+        return _created_or_held(schemas.Submission.of(line).model_dump(), "submissions", accepted.created)
 
-    def enqueue(asked: shapes.NewRequest, submitter: str) -> Response:
+    def enqueue(asked: schemas.NewRequest, submitter: str) -> Response:
         queued = service.request(asked.model, asked.revision, asked.dtype, asked.suite, submitter)
-        return _held(shapes.RequestStatus.of(queued).model_dump(), "requests", queued.created)
+        return _created_or_held(schemas.RequestStatus.of(queued).model_dump(), "requests", queued.created)
 
     @routes.post(
         "/api/v1/submissions",
         status_code=201,
-        response_model=shapes.Submission,
-        responses={200: {"model": shapes.Submission, "description": "Already held."}},
-        openapi_extra=_takes("application/octet-stream", {"type": "string", "format": "binary"}),
+        response_model=schemas.Submission,
+        responses={200: {"model": schemas.Submission, "description": "Already held."}},
+        openapi_extra=_request_body("application/octet-stream", {"type": "string", "format": "binary"}),
     )
     async def submit(request: Request) -> Response:
         """Re-grade a results file and publish it. The body is the file itself, plain or gzipped."""
@@ -46,26 +46,26 @@ def router(service: Service) -> APIRouter:
     @routes.post(
         "/api/v1/requests",
         status_code=201,
-        response_model=shapes.RequestStatus,
-        responses={200: {"model": shapes.RequestStatus, "description": "Already held."}},
-        openapi_extra=_takes("application/json", shapes.NewRequest.model_json_schema()),
+        response_model=schemas.RequestStatus,
+        responses={200: {"model": schemas.RequestStatus, "description": "Already held."}},
+        openapi_extra=_request_body("application/json", schemas.NewRequest.model_json_schema()),
     )
     async def request_model(request: Request) -> Response:
         """Vet a Hub model, pin it to a commit and queue it."""
-        asked = await read_json(request, shapes.NewRequest, '{"model": "org/name"}')
+        asked = await read_json(request, schemas.NewRequest, '{"model": "org/name"}')
         return await to_thread.run_sync(enqueue, asked, _submitter(request), limiter=vetting)
 
     return routes
 
 
 def _submitter(request: Request) -> str:
-    """As the guard found. A program that mounts the API without the guard writes as the local operator."""
+    """The name that the guard found. A program that mounts the API without the guard writes as the local operator."""
     return request.scope.get(SUBMITTER, LOCAL)
 
 
-def _held(body: dict[str, Any], collection: str, created: bool) -> Response:
-    return Json(body, 201 if created else 200, {"Location": f"/api/v1/{collection}/{body['id']}"})
+def _created_or_held(body: dict[str, Any], collection: str, created: bool) -> Response:
+    return AsciiJsonResponse(body, 201 if created else 200, {"Location": f"/api/v1/{collection}/{body['id']}"})
 
 
-def _takes(media_type: str, schema: dict[str, Any]) -> dict[str, Any]:
+def _request_body(media_type: str, schema: dict[str, Any]) -> dict[str, Any]:
     return {"requestBody": {"required": True, "content": {media_type: {"schema": schema}}}}

@@ -1,4 +1,4 @@
-"""Who may write. One rule covers the API, Gradio's own routes and the handlers behind the forms."""
+"""Authorisation of writes. One policy covers the API, Gradio's own routes and the handlers behind the forms."""
 
 import hashlib
 import hmac
@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from starlette.requests import cookie_parser
 
-from leaderboard.auth.sessions import Sessions
+from leaderboard.auth.sessions import SessionCookies
 from leaderboard.settings import TOKEN_VARIABLE, SiteSettings
 from submissions.store.records import LOCAL
 from tooluse1.core.errors import InputError
@@ -37,7 +37,7 @@ def _split(url: str) -> tuple[str, str]:
 
 
 def require_same_site(headers: Headers) -> None:
-    """Refuse what a page on another origin made a browser send. Other clients send neither header."""
+    """CSRF protection: refuse what a page on another origin made a browser send. Other clients send neither header."""
     if site := headers.get("sec-fetch-site"):
         foreign = site not in ("same-origin", "none")
     else:
@@ -46,13 +46,15 @@ def require_same_site(headers: Headers) -> None:
         raise InputError("cross_site", "A page on another site cannot write to this board. Use the board's own forms.")
 
 
-class Access:
+class AccessPolicy:
+    """Decides who may write: a signed-in user on a Space, and elsewhere loopback or a holder of the write token."""
+
     def __init__(self, settings: SiteSettings, read_only: str | None = None) -> None:
         """`read_only` is why the store takes no writes, if it takes none."""
         self._settings = settings
         self._read_only = read_only
         self.openid = settings.openid if settings.on_space else None
-        self._sessions = Sessions(self.openid.client_secret) if self.openid else None
+        self._sessions = SessionCookies(self.openid.client_secret) if self.openid else None
 
     def user(self, headers: Headers) -> str | None:
         """The Hub name of a visitor who has signed in."""
@@ -110,7 +112,7 @@ class Access:
         raise InputError("sign_in_required", "Your sign-in has expired. Sign in again on the Upload page.")
 
     def frame_policy(self, headers: Headers) -> tuple[str, str] | None:
-        """The header that keeps another site from framing a writer's page and steering their clicks."""
+        """The header that protects a writer's page from clickjacking, or None for a visitor who cannot write."""
         if self.refusal(headers):
             return None
         if self.openid:
@@ -118,6 +120,7 @@ class Access:
         return "X-Frame-Options", "SAMEORIGIN"
 
     def accepts(self, token: str) -> bool:
+        """Whether this is the write token."""
         return _same(token.strip(), self._settings.write_token)
 
     def cookie(self) -> str:

@@ -1,4 +1,4 @@
-"""The cookie that says who has signed in. It holds a signed user name, and never a token."""
+"""The session cookie. It holds a signed user name, and never a token."""
 
 import hashlib
 
@@ -11,7 +11,9 @@ COOKIE = "__Host-tooluse1_user"
 LIFETIME_SECONDS = 8 * 3600
 
 
-class Sessions:
+class SessionCookies:
+    """Sets, reads and clears the session cookie."""
+
     def __init__(self, secret: str) -> None:
         self._signer = URLSafeTimedSerializer(secret, salt=COOKIE, signer_kwargs={"digest_method": hashlib.sha256})
 
@@ -22,6 +24,7 @@ class Sessions:
             return None
 
     def open(self, response: Response, user: str, *, framed: bool) -> None:
+        """Sign `user` in. `framed` is for the site inside the Hub's iframe."""
         _set_cookie(response, self._signer.dumps(user), LIFETIME_SECONDS, framed)
 
     def close(self, response: Response) -> None:

@@ -19,7 +19,7 @@ from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 
 from leaderboard.auth.access import is_loopback
-from leaderboard.auth.sessions import Sessions
+from leaderboard.auth.sessions import SessionCookies
 from leaderboard.http.body import read_json
 from leaderboard.http.errors import error_response
 from leaderboard.settings import OpenId
@@ -41,11 +41,13 @@ class _FrameKey(BaseModel):
 
 
 class SignIn:
+    """The routes for signing in and out."""
+
     def __init__(self, openid: OpenId) -> None:
         from authlib.integrations.starlette_client import OAuth  # Slow to load, and needed only on a Space.
 
         self._openid = openid
-        self._sessions = Sessions(openid.client_secret)
+        self._sessions = SessionCookies(openid.client_secret)
         self._frames: dict[str, tuple[str, float]] = {}
         self._provider = OAuth().register(
             "huggingface",
@@ -104,6 +106,7 @@ class SignIn:
         return response
 
     async def _admit_frame(self, request: Request) -> Response:
+        """Exchange the iframe's key for a session cookie. 202 until the sign-in in the other tab has finished."""
         try:
             key = (await read_json(request, _FrameKey, '{"key": "..."}')).key
         except InputError as error:

@@ -2,12 +2,12 @@
 
 from functools import lru_cache
 
-from leaderboard.board.filters import Cases
+from leaderboard.board.filters import CaseFilter
 from tooluse1.core.suite import Baseline, Suite
 
 
 @lru_cache(maxsize=256)
-def baselines(suite: Suite, cases: Cases) -> list[Baseline]:
+def baselines(suite: Suite, cases: CaseFilter) -> list[Baseline]:
     """The baselines that have a figure for these cases, best first."""
     found = suite.baselines_for(cases.ids(suite)) if cases.tags else suite.baselines()
     return sorted(found, key=lambda line: -line.score)

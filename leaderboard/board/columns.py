@@ -1,11 +1,11 @@
-"""The columns of a board: what each means, how it reads a row and how it is written."""
+"""The columns of a board: what each means, how its value is read from a row, and how that is formatted."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, get_args
 
-from leaderboard.board import figures
+from leaderboard.board import formatting
 from submissions.store.records import Row, Trust
 from tooluse1.core.suite import Suite
 
@@ -15,13 +15,15 @@ PROTOCOL = "protocol."
 
 @dataclass(frozen=True, slots=True)
 class Column:
+    """One sortable column."""
+
     key: str
     label: str
     description: str
     value: Callable[[Row], Any]
     ascending: bool = False
     """Which way the first click sorts: the best comes first."""
-    write: Callable[[Any], str] = figures.percent
+    write: Callable[[Any], str] = formatting.percent
 
 
 def _usage(name: str, row: Row) -> float | None:
@@ -43,7 +45,7 @@ def _seconds(seconds: float | None) -> str:
 _TRUST = get_args(Trust)
 _SCORE = "The only figure that ranks. Its 95% interval is clustered by case, since a case's protocols fail together."
 
-ENDS = {
+FIXED_COLUMNS = {
     column.key: column
     for column in (
         Column("model", "Model", "Opens the audit of this submission.", lambda row: row.model.casefold(), True),
@@ -66,7 +68,7 @@ SIZE = Column(
     "Parameters and licence, as the Hub gives them. An upload cannot set them.",
     lambda row: row.parameters,
     True,
-    figures.size,
+    formatting.size,
 )
 TOKENS = Column(
     "tokens",
@@ -74,7 +76,7 @@ TOKENS = Column(
     "Generated tokens per evaluation, over the whole run, as its file records them.",
     partial(_usage, "tokens_per_case"),
     True,
-    figures.count,
+    formatting.count,
 )
 SECONDS = Column(
     "seconds",
@@ -84,12 +86,12 @@ SECONDS = Column(
     True,
     _seconds,
 )
-MEASURED = (FRESH, SIZE, TOKENS, SECONDS)
+OPTIONAL_COLUMNS = (FRESH, SIZE, TOKENS, SECONDS)
 """Shown when some row has them."""
 
 
 def figure_columns(suite: Suite, *, everything: bool) -> list[Column]:
-    """The rates beside the score: the headline metrics, each protocol, and on demand the rest."""
+    """The rates beside the score: the headline metrics, each protocol, and with `everything` the rest."""
 
     def metrics(headline: bool) -> list[Column]:
         return [

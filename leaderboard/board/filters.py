@@ -1,4 +1,4 @@
-"""What an address asks of a board. The pages and the API read it alike, so a download holds what the page shows."""
+"""A board's filters, parsed from a URL's query. The pages and the API share them, so a download matches its page."""
 
 import re
 from collections.abc import Collection, Mapping
@@ -23,8 +23,8 @@ _SCALES = {"k": 1e3, "m": 1e6, "b": 1e9, "": 1e9, "t": 1e12}
 
 
 @dataclass(frozen=True, slots=True)
-class Cases:
-    """The evaluations that count towards the figures."""
+class CaseFilter:
+    """The protocol and the tags that choose which evaluations count towards the figures."""
 
     protocol: str = ""
     tags: tuple[tuple[str, str], ...] = ()
@@ -34,6 +34,7 @@ class Cases:
 
     @property
     def query(self) -> dict[str, str]:
+        """The filter as query parameters."""
         found = {"protocol": self.protocol, **{TAG + axis: value for axis, value in self.tags}}
         return {name: value for name, value in found.items() if value}
 
@@ -53,11 +54,11 @@ class Filters:
     license: str = ""
     spurious: float | None = None
     """The highest spurious-call rate allowed, on the chosen cases."""
-    cases: Cases = Cases()
+    cases: CaseFilter = CaseFilter()
 
     @classmethod
     def read(cls, query: Mapping[str, str], suite: Suite | None, *, checked: bool = False) -> Self:
-        """Without a suite, only the filters on models are read."""
+        """Parse a query, or raise `InputError`. Without a suite, only the filters on models are read."""
         size = _number(
             query, "size", r"(\d{1,6}(?:\.\d{1,6})?) ?([kmbt]?)", "a number of parameters, such as 3B or 500M"
         )
@@ -67,7 +68,7 @@ class Filters:
             size=float(size[1]) * _SCALES[size[2].lower()] if size else None,
             license=query.get("license", "").strip().casefold(),
             spurious=_spurious(query, suite) if suite else None,
-            cases=_cases(query, suite) if suite else Cases(),
+            cases=_cases(query, suite) if suite else CaseFilter(),
         )
 
     @property
@@ -76,7 +77,7 @@ class Filters:
         return self != Filters(self.checked)
 
     def admits(self, row: Row) -> bool:
-        """Unknown sizes and licences pass no filter on them."""
+        """Whether a row passes the filters on models. An unknown size or licence passes no filter on it."""
         if (self.checked and not row.checked) or self.trust not in ("", row.trust):
             return False
         if self.size is not None and not (row.parameters and row.parameters < self.size):
@@ -95,7 +96,7 @@ def facets(suite: Suite) -> dict[str, list[str]]:
     return {name: list(found) for name, found in values.items()}
 
 
-def _cases(query: Mapping[str, str], suite: Suite) -> Cases:
+def _cases(query: Mapping[str, str], suite: Suite) -> CaseFilter:
     known = facets(suite)
     # `lang=ru` is what people type first, so it means `tag.lang=ru`.
     query = {(TAG + name if TAG + name in known else name): value for name, value in query.items() if value}
@@ -106,7 +107,7 @@ def _cases(query: Mapping[str, str], suite: Suite) -> Cases:
     chosen = {name: _one_of(query, name, values) for name, values in known.items() if name in query}
     protocol = chosen.pop("protocol", "")
     tags = tuple((name.removeprefix(TAG), value) for name, value in chosen.items())
-    return Cases(protocol if len(suite.protocols) > 1 else "", tags)
+    return CaseFilter(protocol if len(suite.protocols) > 1 else "", tags)
 
 
 def _spurious(query: Mapping[str, str], suite: Suite) -> float | None:

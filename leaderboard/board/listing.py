@@ -13,7 +13,9 @@ ListName = Literal["standard", "open", "unranked", "disputed"]
 
 
 @dataclass(frozen=True, slots=True)
-class Line:
+class ListedRow:
+    """A row with its rank and intervals, as a list shows it."""
+
     row: Row
     rank: int | None = None
     attempts: int = 1
@@ -25,17 +27,17 @@ class Line:
 
     @property
     def interval(self) -> tuple[float, float]:
-        """The one to show. Wilson's is too narrow when protocols fail together, so it only stands in."""
+        """The clustered interval, or else Wilson's, which is too narrow when protocols fail together."""
         return self.clustered or (self.row.score_low, self.row.score_high)
 
 
 def commit(row: Row) -> str | None:
-    """The one that a replay found, since the file may name only a branch."""
+    """The commit to show: the one that a replay found, since the file may name only a branch."""
     return (row.trust == "replayed" and row.replay.get("revision")) or row.revision
 
 
 def clustered(row: Row) -> tuple[float, float] | None:
-    """One row's `Line.clustered`, unless it was made with other cases than the installed ones."""
+    """A row's 95% interval clustered by case, or None if it was made with other cases than the installed ones."""
     suite = suites.by_name(row.suite)
     if not suite.accepts(row.digest):
         return None
@@ -46,18 +48,22 @@ def clustered(row: Row) -> tuple[float, float] | None:
     return clustered_interval(suite, passes)
 
 
-def lines(board: Board, name: ListName, *, checked_only: bool = False) -> list[Line]:
+def lines(board: Board, name: ListName, *, checked_only: bool = False) -> list[ListedRow]:
     """One list, with the best score first."""
     if name == "standard" or name == "open":
-        return [Line(place.row, place.rank, place.attempts) for place in board.ranked(name, checked_only=checked_only)]
+        return [
+            ListedRow(place.row, place.rank, place.attempts) for place in board.ranked(name, checked_only=checked_only)
+        ]
     if name == "disputed":
-        found = [Line(row, why_unranked="The named weights do not produce these outputs.") for row in board.disputed]
+        found = [
+            ListedRow(row, why_unranked="The named weights do not produce these outputs.") for row in board.disputed
+        ]
     else:
         found = [
-            *(Line(row, why_unranked=row.unranked_reason) for row in board.unranked),
-            *(Line(row, why_unranked="Another file holds this entry's place.") for row in board.superseded),
+            *(ListedRow(row, why_unranked=row.unranked_reason) for row in board.unranked),
+            *(ListedRow(row, why_unranked="Another file holds this entry's place.") for row in board.superseded),
             *(
-                Line(row, why_unranked=f"Made with version {row.suite_version} of the suite, whose cases differ.")
+                ListedRow(row, why_unranked=f"Made with version {row.suite_version} of the suite, whose cases differ.")
                 for row in board.other_digests
             ),
         ]
@@ -65,14 +71,14 @@ def lines(board: Board, name: ListName, *, checked_only: bool = False) -> list[L
     return [line for line in found if line.row.checked or not checked_only]
 
 
-def locate(board: Board, row: Row) -> tuple[ListName | None, Line]:
+def locate(board: Board, row: Row) -> tuple[ListName | None, ListedRow]:
     """The list that holds a row. A withdrawn row is in none."""
     for place in board.standing:
         if place.row.id == row.id:
-            return place.row.division, Line(place.row, place.rank, place.attempts)
+            return place.row.division, ListedRow(place.row, place.rank, place.attempts)
     others: tuple[ListName, ...] = ("unranked", "disputed")
     for name in others:
         for line in lines(board, name):
             if line.row.id == row.id:
                 return name, line
-    return None, Line(row, why_unranked=f"Withdrawn: {row.withdrawn}")
+    return None, ListedRow(row, why_unranked=f"Withdrawn: {row.withdrawn}")

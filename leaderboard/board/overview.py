@@ -1,10 +1,10 @@
-"""One line per model, across the suites. They measure different things, so no figure combines them."""
+"""The overview: one line per model, across the suites. They measure different things, so no figure combines them."""
 
 from dataclasses import dataclass
 
 from leaderboard.board import boards
 from leaderboard.board.filters import Filters
-from leaderboard.board.listing import Line
+from leaderboard.board.listing import ListedRow
 from leaderboard.board.ranking import Ranking
 from submissions.service import Service
 from submissions.store.records import Row
@@ -13,20 +13,22 @@ from tooluse1.core.errors import InputError, ToolUseError
 
 
 @dataclass(frozen=True, slots=True)
-class Model:
+class ModelResults:
+    """One model's standing on each suite."""
+
     row: Row
     """One of its rows, for the name, size and licence."""
-    lines: dict[str, Line]
+    lines: dict[str, ListedRow]
     """By suite."""
 
 
-class Overview:
+class CrossSuiteOverview:
     """The standard divisions. A model with several rows on a board is shown by its best checked one, if it has any."""
 
     def __init__(self, service: Service, filters: Filters) -> None:
         self.rankings: dict[str, Ranking] = {}
         self.unavailable: dict[str, str] = {}
-        # Loading a suite may fetch its data, which one without rows does not deserve.
+        # Loading a suite may download its data, so suites without rows are not loaded.
         used = {row.suite for row in service.rows().values()}
         for name in filter(used.__contains__, suites.names()):
             try:
@@ -54,7 +56,8 @@ class Overview:
         scored = sorted(filter(places.__contains__, names), key=places.__getitem__, reverse=ascending)
         return scored + [name for name in names if name not in places]
 
-    def models(self, names: list[str]) -> list[Model]:
+    def models(self, names: list[str]) -> list[ModelResults]:
+        """The results of models that `find` named."""
         standings = {}
         for suite, places in self._places.items():
             listed = [name for name in names if name in places]
@@ -64,7 +67,7 @@ class Overview:
         for name in names:
             lines = {suite: standing[name] for suite, standing in standings.items() if name in standing}
             rows = [line.row for line in lines.values()]
-            found.append(Model(next((row for row in rows if row.parameters), rows[0]), lines))
+            found.append(ModelResults(next((row for row in rows if row.parameters), rows[0]), lines))
         return found
 
 

@@ -1,14 +1,14 @@
-"""The plots of a ranking. A few dozen rows are drawn as links and the rest as a cloud, so each plot stays small."""
+"""The scatter plots of a ranking. A few dozen rows are drawn as links and the rest as a point cloud, to stay small."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from leaderboard.board import figures, plotting
+from leaderboard.board import formatting, plot_layout
 from leaderboard.board.columns import SECONDS, SIZE, TOKENS, Column
-from leaderboard.board.plotting import Axis, Label
-from leaderboard.board.ranking import Places, Ranking
+from leaderboard.board.plot_layout import Axis, Label
+from leaderboard.board.ranking import Positions, Ranking
 from submissions.store.records import Row
 from tooluse1.core.suite import Baseline
 
@@ -22,7 +22,7 @@ _TRADE_OFFS = (
     ("special", "normal", "Making calls, against reporting a faulty request"),
 )
 _COSTS: tuple[tuple[Column, str, str, Callable[[float], str]], ...] = (
-    (SIZE, "Score against size", "Parameters", lambda tick: figures.size(tick).replace(".0", "")),
+    (SIZE, "Score against size", "Parameters", lambda tick: formatting.size(tick).replace(".0", "")),
     (TOKENS, "Score against tokens per case", "Tokens per case", "{:,g}".format),
     (SECONDS, "Score against time per case", "Seconds per case, on each run's own hardware", "{:,g}".format),
 )
@@ -30,6 +30,8 @@ _COSTS: tuple[tuple[Column, str, str, Callable[[float], str]], ...] = (
 
 @dataclass(frozen=True, slots=True)
 class Dot:
+    """A row that is drawn as a link."""
+
     row: Row
     x: float
     y: float
@@ -38,7 +40,7 @@ class Dot:
 
 
 @dataclass(frozen=True, slots=True)
-class Reference:
+class BaselineMark:
     """A baseline: a point, or without `x` a level line."""
 
     line: Baseline
@@ -48,6 +50,8 @@ class Reference:
 
 @dataclass(frozen=True, slots=True)
 class Plot:
+    """Everything that the template needs to draw one scatter plot."""
+
     key: str
     title: str
     across: Axis
@@ -58,14 +62,14 @@ class Plot:
     frontier: int
     """How many rows are on it, drawn or not."""
     cloud: str
-    references: list[Reference]
+    references: list[BaselineMark]
     labels: list[Label]
     drawn: int
     missing: int
 
 
-def plots(ranking: Ranking, places: Places, baselines: Sequence[Baseline]) -> list[Plot]:
-    """Those that some row has the figures for."""
+def plots(ranking: Ranking, places: Positions, baselines: Sequence[Baseline]) -> list[Plot]:
+    """The plots of the rows at `places`. One that no row has the figures for is left out."""
     score = ranking.columns["score"]
     size, *usage = (
         _plot(ranking, places, baselines, cost, score, title, (name, tick)) for cost, title, name, tick in _COSTS
@@ -80,7 +84,7 @@ def plots(ranking: Ranking, places: Places, baselines: Sequence[Baseline]) -> li
 
 def _plot(
     ranking: Ranking,
-    places: Places,
+    places: Positions,
     baselines: Sequence[Baseline],
     first: Column,
     second: Column,
@@ -97,15 +101,15 @@ def _plot(
     if magnitude:
         across = Axis.magnitudes(f"{magnitude[0]} (log scale)", xs, magnitude[1])
         up = Axis.rates("Score, %", [ys.min(), ys.max(), *(line.score for line in baselines)])
-        references = [Reference(line, None, up.down(line.score)) for line in baselines]
+        references = [BaselineMark(line, None, up.down(line.score)) for line in baselines]
     else:
         given = ((line, line.metrics.get(first.key), line.metrics.get(second.key)) for line in baselines)
         points = [(line, x, y) for line, x, y in given if x is not None and y is not None]
         across = Axis.rates(f"{first.label}, %", [xs.min(), xs.max(), *(x for _, x, _ in points)])
         up = Axis.rates(f"{second.label}, %", [ys.min(), ys.max(), *(y for _, _, y in points)])
-        references = [Reference(line, across.across(x), up.down(y)) for line, x, y in points]
+        references = [BaselineMark(line, across.across(x), up.down(y)) for line, x, y in points]
 
-    frontier = plotting.frontier(xs if first.ascending else -xs, ys)
+    frontier = plot_layout.pareto_frontier(xs if first.ascending else -xs, ys)
     spread = np.linspace(0, len(frontier) - 1, min(len(frontier), MAX_FRONTIER)).round().astype(int)
     edge = frontier[spread].tolist()
     chosen = list(dict.fromkeys([*edge, *range(min(len(places), MAX_DOTS))]))[:MAX_DOTS]
@@ -122,8 +126,11 @@ def _plot(
     rest = np.delete(np.arange(len(places)), chosen)
     named = sorted(dots[: len(edge)], key=lambda dot: dot.y) + (dots[len(edge) :] if len(dots) <= 12 else [])
     wanted = [
-        *((figures.shorten(r.line.label, 32), 100.0 if r.x is None else r.x, r.y) for r in references),
-        *((figures.shorten(figures.printable(dot.row.model.rpartition("/")[2]), 24), dot.x, dot.y) for dot in named),
+        *((formatting.shorten(r.line.label, 32), 100.0 if r.x is None else r.x, r.y) for r in references),
+        *(
+            (formatting.shorten(formatting.printable(dot.row.model.rpartition("/")[2]), 24), dot.x, dot.y)
+            for dot in named
+        ),
     ]
     return Plot(
         key=first.key,
@@ -133,9 +140,9 @@ def _plot(
         best_corner="left" if first.ascending else "right",
         dots=dots,
         frontier=len(frontier),
-        cloud=plotting.cloud(across.places(xs[rest]), 100 - up.places(ys[rest])),
+        cloud=plot_layout.point_cloud(across.places(xs[rest]), 100 - up.places(ys[rest])),
         references=references,
-        labels=plotting.labels(wanted, [(dot.x, dot.y) for dot in dots]),
+        labels=plot_layout.labels(wanted, [(dot.x, dot.y) for dot in dots]),
         drawn=len(places),
         missing=asked - len(places),
     )

@@ -14,9 +14,9 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from leaderboard.board.columns import ENDS, MEASURED, PROTOCOL, Column, figure_columns
+from leaderboard.board.columns import FIXED_COLUMNS, OPTIONAL_COLUMNS, PROTOCOL, Column, figure_columns
 from leaderboard.board.filters import Filters
-from leaderboard.board.listing import Line
+from leaderboard.board.listing import ListedRow
 from submissions.ranks import competition_ranks
 from submissions.store.records import Row
 from tooluse1.core.suite import Suite
@@ -26,15 +26,15 @@ from tooluse1.stats.ranks import rank_ranges
 from tooluse1.stats.scores import Scale, characters, passes
 
 T = TypeVar("T")
-Places = NDArray[np.intp]
+Positions = NDArray[np.intp]
 """Positions in a ranking."""
 
 RANGE_PAIRS = 2_000_000
-"""A rank range tests its row against every other. One answer pays for this many tests, and later rows have none."""
+"""A rank range tests its row against every other. One response runs this many tests, and later rows get no range."""
 
 
-class Memo:
-    """Keeps the latest few results. Readers who ask for the same one at once wait for a single computation."""
+class MemoCache:
+    """An LRU cache. Threads that ask for the same key at once wait for a single computation."""
 
     def __init__(self, size: int) -> None:
         self._size = size
@@ -53,13 +53,13 @@ class Memo:
         return cell[0]
 
 
-class Pool:
-    """One list before any filter, best first. `foreign` are the ids of rows whose characters follow other cases."""
+class UnfilteredList:
+    """One list of a board as arrays, best first. `foreign` has the ids of rows from other versions of the suite."""
 
-    def __init__(self, suite: Suite, lines: list[Line], foreign: frozenset[str]) -> None:
+    def __init__(self, suite: Suite, lines: list[ListedRow], foreign: frozenset[str]) -> None:
         self.suite, self.lines, self._foreign = suite, lines, foreign
         self.rows = [line.row for line in lines]
-        self._values = Memo(64)
+        self._values = MemoCache(64)
 
     @cached_property
     def characters(self) -> NDArray[np.uint8]:
@@ -83,14 +83,15 @@ class Pool:
         return {row.license.casefold() for row in self.rows if row.license}
 
     @cached_property
-    def _kinds(self) -> tuple[list[Row], Places]:
-        """A row for each set of the facts that filters read, and which of those each row is like."""
+    def _kinds(self) -> tuple[list[Row], Positions]:
+        """One example row for each combination of trust, size and licence, and each row's index among them."""
         first: dict[Hashable, int] = {}
         like = [first.setdefault((row.trust, row.parameters, row.license), i) for i, row in enumerate(self.rows)]
         examples, kinds = np.unique(np.array(like, np.intp), return_inverse=True)
         return [self.rows[index] for index in examples.tolist()], kinds
 
-    def admitted(self, filters: Filters) -> Places:
+    def admitted(self, filters: Filters) -> Positions:
+        """The positions of the rows that pass the filters on models."""
         if not (filters.checked or filters.trust or filters.license or filters.size is not None):
             return np.arange(len(self.rows))
         examples, kinds = self._kinds
@@ -112,9 +113,9 @@ class Pool:
 class Ranking:
     """The rows that pass the filters, best first, ranked among themselves on the chosen cases."""
 
-    def __init__(self, pool: Pool, filters: Filters) -> None:
+    def __init__(self, pool: UnfilteredList, filters: Filters) -> None:
         self.pool, self.suite, self.filters = pool, pool.suite, filters
-        self.memo = Memo(32)
+        self.memo = MemoCache(32)
         """For whatever is derived from this ranking, which never changes."""
         self._ranges: dict[int, tuple[int, int]] = {}
         self._ranging = threading.Lock()
@@ -123,7 +124,7 @@ class Ranking:
         chosen = [unit.case in ids and cases.protocol in ("", unit.protocol) for unit in every]
         self.units = list(compress(every, chosen))
 
-        self._members: Places = pool.admitted(filters)
+        self._members: Positions = pool.admitted(filters)
         admitted = len(self._members)
         if cases:
             ran = pool.complete[self._members]
@@ -133,7 +134,7 @@ class Ranking:
         """How many rows have not run all of the chosen cases."""
         if filters.spurious is not None:
             self._members = self._members[self._column(self.columns["spurious_calls"]) <= filters.spurious + 1e-12]
-        scores = self._column(ENDS["score"])
+        scores = self._column(FIXED_COLUMNS["score"])
         # Rounded, so that tied rows keep the board's order.
         order = np.argsort(-scores.round(12), kind="stable")
         self._members = self._members[order]
@@ -150,37 +151,39 @@ class Ranking:
             protocols = () if cases.protocol else (PROTOCOL + name for name in self.suite.protocols)
             known = {*self.suite.tallies(), *protocols}
             figures = [column for column in figures if column.key in known]
-        return ENDS | {column.key: column for column in (*figures, *MEASURED)}
+        return FIXED_COLUMNS | {column.key: column for column in (*figures, *OPTIONAL_COLUMNS)}
 
     def values(self, key: str) -> Floats:
         """One column, for every row in ranked order."""
         return self.memo.get(("values", key), lambda: self._column(self.columns[key]))
 
     def has(self, key: str) -> bool:
+        """Whether any row has a value in this column."""
         return not np.isnan(self.values(key)).all()
 
     def row(self, place: int) -> Row:
-        """As stored, with the figures of the whole suite."""
+        """The row at a position, as stored, with the figures of the whole suite."""
         return self.pool.rows[self._members[place]]
 
-    def line(self, place: int) -> Line:
-        """The stored row with its rank, and nothing that takes work."""
+    def line(self, place: int) -> ListedRow:
+        """The stored row with its rank, but no intervals or recomputed figures."""
         line = self.pool.lines[self._members[place]]
         return replace(line, rank=None if line.rank is None else int(self._ranks[place]))
 
     def place(self, row_id: str) -> int | None:
+        """A row's position, or None if it is filtered out."""
         return self.memo.get("places", lambda: {self.row(p).id: p for p in range(len(self))}).get(row_id)
 
-    def find(self, search: str = "", sort: str = "score", ascending: bool = False) -> Places:
-        """A search keeps the ranks. Rows without the sorted figure go last, whichever way the rest runs."""
+    def find(self, search: str = "", sort: str = "score", ascending: bool = False) -> Positions:
+        """The positions that match `search`, sorted by a column. Rows without that figure go last."""
         values = self.values(sort).round(12)
         places = np.argsort(values if ascending else -values, kind="stable")
         for word in set(search.casefold().split()):
             places = places[np.array([word in self.pool.names[i] for i in self._members[places].tolist()], bool)]
         return places
 
-    def lines(self, places: Sequence[int] | Places, *, ranges: bool = True) -> list[Line]:
-        """Each with a row that holds the figures of the chosen cases. Most of the work is in the rank `ranges`."""
+    def lines(self, places: Sequence[int] | Positions, *, ranges: bool = True) -> list[ListedRow]:
+        """The rows at `places`, with their figures on the chosen cases. Most of the work is in the rank `ranges`."""
         wanted = [int(place) for place in places]
         if not wanted:
             return []

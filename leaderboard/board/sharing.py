@@ -1,11 +1,11 @@
-"""What leaves the board: a score badge, and an entry for the Hub's evaluation results. Both say what the board says."""
+"""Sharing a score: an SVG badge, and an entry for a model repo's evaluation results on the Hub."""
 
 from dataclasses import dataclass
 
 import yaml
 from markupsafe import escape
 
-from leaderboard.board import figures, listing
+from leaderboard.board import formatting, listing
 from submissions.service import Service
 from submissions.store.records import Row
 from tooluse1 import suites
@@ -14,7 +14,9 @@ _CHECKED, _UNCHECKED, _WARNING, _DISPUTED = "#0f6b63", "#5a636d", "#7d5200", "#b
 
 
 @dataclass(frozen=True, slots=True)
-class Share:
+class ShareSnippets:
+    """What a visitor can copy to show a score elsewhere."""
+
     badge: str
     """SVG."""
     markdown: str
@@ -23,19 +25,20 @@ class Share:
     refusal: str | None
 
 
-def share(service: Service, row: Row, origin: str) -> Share:
+def share(service: Service, row: Row, origin: str) -> ShareSnippets:
+    """The snippets for a row. `origin` is the board's public address."""
     title, page = suites.by_name(row.suite).title, f"{origin}?tab=audit&id={row.id}"
     # No user's text goes into the Markdown, and no score either: the image stays true when the row changes.
     markdown = f"[![{title} score]({origin}api/v1/submissions/{row.id}/badge.svg)]({page})"
     if row.withdrawn is not None or row.trust == "disputed":
         state, colour = ("withdrawn", _UNCHECKED) if row.withdrawn is not None else ("disputed", _DISPUTED)
         refusal = f"This submission is {state}, so it has no score for a model card. Submit a new run."
-        return Share(_badge(row.model, title, state, colour), markdown, None, refusal)
+        return ShareSnippets(_badge(row.model, title, state, colour), markdown, None, refusal)
     remarks = _remarks(service, row)
     colour = _UNCHECKED if not row.checked else _WARNING if row.fresh.get("marked") else _CHECKED
-    message = " · ".join([f"{figures.percent(row.score)}%", row.trust, *remarks])
+    message = " · ".join([f"{formatting.percent(row.score)}%", row.trust, *remarks])
     entry = _eval_results(service, row, title, page, remarks)
-    return Share(_badge(row.model, title, message, colour), markdown, entry, None)
+    return ShareSnippets(_badge(row.model, title, message, colour), markdown, entry, None)
 
 
 def _remarks(service: Service, row: Row) -> list[str]:
@@ -50,14 +53,14 @@ def _remarks(service: Service, row: Row) -> list[str]:
     if row.division == "open":
         remarks.append("open division")
     if row.fresh.get("marked"):
-        remarks.append(f"fresh cases {figures.percent(row.fresh.get('score'))}%")
+        remarks.append(f"fresh cases {formatting.percent(row.fresh.get('score'))}%")
     return remarks
 
 
 def _eval_results(service: Service, row: Row, title: str, page: str, remarks: list[str]) -> str:
     dataset = service.settings.dataset_id
     by_case = listing.clustered(row)
-    low, high = map(figures.percent, by_case or (row.score_low, row.score_high))
+    low, high = map(formatting.percent, by_case or (row.score_low, row.score_high))
     facts = [
         row.trust,
         *remarks,
@@ -71,10 +74,10 @@ def _eval_results(service: Service, row: Row, title: str, page: str, remarks: li
     ]
     entry = {
         "dataset": {"id": dataset or "ORG/NAME", "task_id": row.suite},
-        "value": float(figures.percent(row.score)),
-        "date": figures.day(row.submitted_at),
+        "value": float(formatting.percent(row.score)),
+        "date": formatting.day(row.submitted_at),
         "source": {"url": page, "name": f"{title} leaderboard"},
-        "notes": figures.printable("; ".join(facts)),
+        "notes": formatting.printable("; ".join(facts)),
     }
     comment = (
         "" if dataset else "# This board's store is not on the Hub. Replace ORG/NAME with the benchmark's dataset.\n"
@@ -83,12 +86,12 @@ def _eval_results(service: Service, row: Row, title: str, page: str, remarks: li
 
 
 def _badge(model: str, label: str, message: str, colour: str) -> str:
-    name = escape(figures.printable(f"{figures.shorten(model, 120)} on {label}: {message}"))
+    name = escape(formatting.printable(f"{formatting.shorten(model, 120)} on {label}: {message}"))
     left, right = _width(label) + 14, _width(message) + 14
     # `textLength` fits the words to the estimated width, whichever font the reader has.
     words = "".join(
         f'<text x="{x + 7}" y="14" textLength="{width - 14}" lengthAdjust="spacingAndGlyphs" fill="#fff">'
-        f"{escape(figures.printable(part))}</text>"
+        f"{escape(formatting.printable(part))}</text>"
         for part, x, width in ((label, 0, left), (message, left, right))
     )
     return (

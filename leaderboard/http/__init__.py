@@ -1,1 +1,1 @@
-"""What every HTTP handler shares: error responses and bounded request bodies."""
+"""What every HTTP handler shares: error responses, bounded request bodies and the site's public address."""

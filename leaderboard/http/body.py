@@ -1,4 +1,4 @@
-"""Request bodies, read under a limit and whatever their content type says."""
+"""Reading request bodies under a size limit. The content type is ignored."""
 
 import json
 from typing import TypeVar
@@ -19,6 +19,7 @@ def too_large(limit: int) -> InputError:
 
 
 async def read_body(request: Request, limit: int) -> bytes:
+    """The body, or `InputError` once it passes `limit` bytes."""
     declared = request.headers.get("content-length", "")
     if declared.isdecimal() and int(declared) > limit:
         raise too_large(limit)
@@ -34,6 +35,7 @@ async def read_body(request: Request, limit: int) -> bytes:
 
 
 async def read_json(request: Request, model: type[Model], example: str) -> Model:
+    """A small JSON body as `model`. An error shows `example`."""
     body = await read_body(request, SMALL_BODY_BYTES)
     try:
         return model.model_validate_json(body.removeprefix(b"\xef\xbb\xbf"))

@@ -33,7 +33,7 @@ class Error(BaseModel):
     message: str
 
 
-class Json(JSONResponse):
+class AsciiJsonResponse(JSONResponse):
     """Written as ASCII, because a model's output may hold a lone surrogate, which UTF-8 cannot."""
 
     def render(self, content: Any) -> bytes:
@@ -41,19 +41,22 @@ class Json(JSONResponse):
 
 
 def explain(error: Exception) -> ToolUseError:
-    """What a visitor is told. An unexpected error's own text may hold paths, so it goes to the log alone."""
+    """The error to show a visitor. An unexpected error's own text may hold paths, so it goes to the log alone."""
     if isinstance(error, ToolUseError):
         return error
     log.error("A request failed unexpectedly", exc_info=error)
     return UnavailableError("internal", "The board failed on its side, and has logged why. Try again shortly.")
 
 
-def error_response(error: ToolUseError, status: int | None = None) -> Json:
+def error_response(error: ToolUseError, status: int | None = None) -> AsciiJsonResponse:
+    """The response for an error, with the status that its code stands for unless `status` is given."""
     body = {"error": error.code, "message": error.message}
     if not isinstance(error, InputError):
-        return Json(body, 503, {"Retry-After": str(math.ceil(getattr(error, "retry_after", RETRY_SECONDS)))})
+        return AsciiJsonResponse(
+            body, 503, {"Retry-After": str(math.ceil(getattr(error, "retry_after", RETRY_SECONDS)))}
+        )
     status = status or _STATUS.get(error.code, 400)
-    return Json(body, status, {"WWW-Authenticate": "Bearer"} if status == 401 else None)
+    return AsciiJsonResponse(body, status, {"WWW-Authenticate": "Bearer"} if status == 401 else None)
 
 
 def describe(problems: Any) -> str:
@@ -62,16 +65,18 @@ def describe(problems: Any) -> str:
 
 
 def install(app: FastAPI) -> None:
+    """Add the exception handlers that answer every failure in this form."""
+
     @app.exception_handler(ToolUseError)
-    async def refused(request: Request, error: ToolUseError) -> Json:
+    async def refused(request: Request, error: ToolUseError) -> AsciiJsonResponse:
         return error_response(error)
 
     @app.exception_handler(RequestValidationError)
-    async def invalid(request: Request, error: RequestValidationError) -> Json:
+    async def invalid(request: Request, error: RequestValidationError) -> AsciiJsonResponse:
         return error_response(InputError("invalid_parameter", f"Invalid parameter. {describe(error.errors())}"))
 
     @app.exception_handler(HTTPException)
-    async def unrouted(request: Request, error: HTTPException) -> Json:
+    async def unrouted(request: Request, error: HTTPException) -> AsciiJsonResponse:
         code = "method_not_allowed" if error.status_code == 405 else "not_found"
         message = f"There is no route {request.method} {request.url.path}. /openapi.json lists the routes."
         response = error_response(InputError(code, message), error.status_code)
@@ -79,5 +84,5 @@ def install(app: FastAPI) -> None:
         return response
 
     @app.exception_handler(Exception)
-    async def failed(request: Request, error: Exception) -> Json:
+    async def failed(request: Request, error: Exception) -> AsciiJsonResponse:
         return error_response(explain(error))

@@ -3,11 +3,11 @@
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
-from leaderboard.pages.views import Visit, render
+from leaderboard.pages.views import PageContext, render
 
 
-def show(visit: Visit) -> str:
-    suite = visit.suite()
+def show(ctx: PageContext) -> str:
+    suite = ctx.suite()
     markdown = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
     tokens = markdown.parse(suite.about)
     for token in tokens:
@@ -15,4 +15,4 @@ def show(visit: Visit) -> str:
         if token.type.startswith("heading_"):
             token.tag = "h2"
     method = markdown.renderer.render(tokens, markdown.options, {})
-    return render("about", visit=visit, page="about", suite=suite, method=Markup(method))
+    return render("about", ctx=ctx, page="about", suite=suite, method=Markup(method))

@@ -1,4 +1,4 @@
-"""Cases: how the board fares on each one, from the stored reason characters alone."""
+"""Cases: how many rows pass each case, from the stored reason characters alone."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from urllib.parse import quote, urlencode
 import numpy as np
 from numpy.typing import NDArray
 
-from leaderboard.pages.views import Visit, link, render
+from leaderboard.pages.views import PageContext, link, render
 from submissions.service import Board
 from submissions.store.records import Row
 from tooluse1.core.scoring import Unit
@@ -19,7 +19,9 @@ from tooluse1.stats.scores import characters, passes
 
 
 @dataclass(frozen=True, slots=True)
-class _Tally:
+class _CaseCounts:
+    """The verdicts of one board's rows, and their counts per case."""
+
     board: Board
     rows: list[Row]
     """The best score first."""
@@ -30,24 +32,24 @@ class _Tally:
     played: list[int]
 
 
-_tallies: dict[tuple[str, bool], _Tally] = {}
+_tallies: dict[tuple[str, bool], _CaseCounts] = {}
 
 
-def show(visit: Visit) -> str:
-    suite = visit.suite()
-    checked = visit.checked
-    tally = _tally(suite, visit.service.board(suite.name), checked)
+def show(ctx: PageContext) -> str:
+    suite = ctx.suite()
+    checked = ctx.checked
+    tally = _tally(suite, ctx.service.board(suite.name), checked)
     index = {case: column for column, case in enumerate(suite.cases)}
-    common = {"visit": visit, "page": "cases", "suite": suite, "checked": checked, "tally": tally}
-    if visit.get("case"):
-        unit = suite.unit(visit.get("case"))
-        return render("case", **common, **_case(visit, suite, unit, tally, index[unit.case]))
+    common = {"ctx": ctx, "page": "cases", "suite": suite, "checked": checked, "tally": tally}
+    if ctx.get("case"):
+        unit = suite.unit(ctx.get("case"))
+        return render("case", **common, **_case(ctx, suite, unit, tally, index[unit.case]))
 
     units = [Unit(case, suite.protocols[0]) for case in suite.cases]
-    query = {name: value for name, value in visit.query.items() if name != "protocol"}
+    query = {name: value for name, value in ctx.query.items() if name != "protocol"}
     found = [index[unit.case] for unit in slices.select(suite, units, query)]
     unsolved = [column for column in found if tally.played[column] and not tally.passed[column]]
-    listed = sorted(unsolved if visit.get("show") == "unsolved" else found, key=tally.passed.__getitem__)
+    listed = sorted(unsolved if ctx.get("show") == "unsolved" else found, key=tally.passed.__getitem__)
     return render(
         "cases",
         **common,
@@ -56,12 +58,12 @@ def show(visit: Visit) -> str:
         counts={"": len(found), "unsolved": len(unsolved)},
         query=query,
         failures=lambda column: _reasons(suite, tally.chars[:, :, column], passed=False),
-        paged=visit.paged(listed),
+        paged=ctx.paged(listed),
     )
 
 
-def _tally(suite: Suite, board: Board, checked: bool) -> _Tally:
-    """Disputed, withdrawn and superseded files are left out, and so are those that other labels have graded."""
+def _tally(suite: Suite, board: Board, checked: bool) -> _CaseCounts:
+    """Disputed, withdrawn and superseded rows are left out, and so are those from other versions of the suite."""
     held = _tallies.get((suite.name, checked))
     if held is None or held.board is not board:
         rows = [*(place.row for place in board.standing), *board.unranked]
@@ -70,7 +72,7 @@ def _tally(suite: Suite, board: Board, checked: bool) -> _Tally:
         flat = characters(suite, [row.reasons for row in rows], [row.protocol_scores for row in rows])
         chars = flat.reshape(len(rows), len(suite.protocols), len(suite.cases))
         passed, played = (np.count_nonzero(marks, axis=(0, 1)).tolist() for marks in (passes(suite, chars), chars))
-        held = _tallies[suite.name, checked] = _Tally(board, rows, chars, passed, played)
+        held = _tallies[suite.name, checked] = _CaseCounts(board, rows, chars, passed, played)
     return held
 
 
@@ -81,14 +83,14 @@ def _reasons(suite: Suite, chars: NDArray[np.uint8], *, passed: bool) -> list[tu
     return (+Counter(found)).most_common()
 
 
-def _case(visit: Visit, suite: Suite, unit: Unit, tally: _Tally, column: int) -> dict[str, object]:
+def _case(ctx: PageContext, suite: Suite, unit: Unit, tally: _CaseCounts, column: int) -> dict[str, object]:
     chars = tally.chars[:, :, column]
     passed = passes(suite, chars)
     holders = {"": np.ones(len(chars), bool), "any-pass": passed.any(axis=1)}
     holders["any-failure"] = ((chars > 0) & ~passed).any(axis=1)
     holders |= {code: (chars == ord(reason.char)).any(axis=1) for code, reason in suite.reasons.items()}
-    listed = np.flatnonzero(holders.get(visit.get("reason"), holders[""])).tolist()
-    for word in visit.get("q").casefold().split():
+    listed = np.flatnonzero(holders.get(ctx.get("reason"), holders[""])).tolist()
+    for word in ctx.get("q").casefold().split():
         listed = [row for row in listed if word in tally.rows[row].model.casefold()]
     by_char = {ord(reason.char): reason for reason in suite.reasons.values()}
     panels = posed(suite, unit)
@@ -99,15 +101,15 @@ def _case(visit: Visit, suite: Suite, unit: Unit, tally: _Tally, column: int) ->
         "panels": panels,
         "failures": _reasons(suite, chars, passed=False),
         "counts": {name: int(rows.sum()) for name, rows in holders.items()},
-        "to": lambda filters: link(**here, checked=visit.get("checked"), **filters),
+        "to": lambda filters: link(**here, checked=ctx.get("checked"), **filters),
         "reasons_of": lambda row: [by_char.get(char) for char in chars[row].tolist()],
-        "paged": visit.paged(listed),
-        "dispute": _dispute(visit, suite, unit.case, panels, visit.origin + link(**here)),
+        "paged": ctx.paged(listed),
+        "dispute": _dispute(ctx, suite, unit.case, panels, ctx.origin + link(**here)),
     }
 
 
-def _dispute(visit: Visit, suite: Suite, case: str, panels: list[Panel], address: str) -> dict[str, str]:
-    """Its text and, where the store is a Hub repo, the address of a discussion that opens with that text."""
+def _dispute(ctx: PageContext, suite: Suite, case: str, panels: list[Panel], address: str) -> dict[str, str]:
+    """The text for disputing a case and, on a Hub store, the address of a new discussion that opens with it."""
     expected = "\n".join(panel.text for panel in panels if panel.kind == "expected")
     # Indented, so that Markdown leaves them alone; and short, since a letter can take nine characters of an address.
     asked, expected = (
@@ -120,7 +122,7 @@ def _dispute(visit: Visit, suite: Suite, case: str, panels: list[Panel], address
         f"Asked:\n\n{asked}\n\nExpected:\n\n{expected}\n\n"
         "What is wrong with it, and what should be accepted instead:\n\n"
     )
-    settings = visit.service.settings
+    settings = ctx.service.settings
     if settings.dataset_id is None:
         return {"title": title, "text": text, "address": ""}
     repo = quote(settings.dataset_id)

@@ -1,15 +1,15 @@
-"""The commands that the Upload and Request pages offer, as they fit this board."""
+"""The shell commands that the Upload and Request pages suggest."""
 
 import os
 from dataclasses import dataclass
 
-from leaderboard.pages.views import Visit
+from leaderboard.pages.views import PageContext
 from submissions.suite_info import declared
 from tooluse1 import suites
 
 
 @dataclass(frozen=True, slots=True)
-class Commands:
+class SuggestedCommands:
     suite: str
     install: str | None
     local: str
@@ -20,18 +20,19 @@ class Commands:
     simulates_user: bool
 
 
-def commands(visit: Visit) -> Commands:
-    suite = visit.choice("suite", [suites.DEFAULT, *suites.names()])
+def commands(ctx: PageContext) -> SuggestedCommands:
+    """The commands for the chosen suite, with the way of submitting that this board and visitor allow."""
+    suite = ctx.choice("suite", [suites.DEFAULT, *suites.names()])
     run = "python -m tooluse1 run" + ("" if suite == suites.DEFAULT else f" --suite {suite}")
-    refused = visit.refusal and visit.refusal.code
+    refused = ctx.refusal and ctx.refusal.code
     # A Space takes no posts from a command line, and a closed board none at all, but their datasets are open.
-    closed = bool(visit.user) or refused in ("sign_in_required", "read_only")
-    dataset = visit.service.settings.dataset_id if closed else None
+    closed = bool(ctx.user) or refused in ("sign_in_required", "read_only")
+    dataset = ctx.service.settings.dataset_id if closed else None
     every_board = "python -m tooluse1 run --suite all --model ORG/NAME --output results/all"
-    if target := dataset if closed else visit.origin.rstrip("/"):
+    if target := dataset if closed else ctx.origin.rstrip("/"):
         every_board += f"\npython -m tooluse1 submit results/all --to {target}"
     space = os.environ.get("SPACE_ID")
-    return Commands(
+    return SuggestedCommands(
         suite=suite,
         install=space and f"pip install git+https://huggingface.co/spaces/{space}",
         local=f"{run} --model ORG/NAME --output results.json",

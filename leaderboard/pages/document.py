@@ -1,4 +1,4 @@
-"""What makes a view a whole page: its style sheets and scripts, all inline, so that one response is enough."""
+"""A page's style sheets and scripts. They are inlined, so that one response is enough."""
 
 import re
 from dataclasses import dataclass
@@ -39,7 +39,7 @@ def _static(name: str) -> str:
 
 
 def _gradio_script() -> str:
-    """Its name changes with every release, and only Gradio's own page gives it."""
+    """The address of Gradio's script. It changes with every release, and only Gradio's own page gives it."""
     spec = find_spec("gradio")
     assert spec and spec.origin
     page = Path(spec.origin).with_name("templates") / "frontend" / "index.html"

@@ -1,8 +1,8 @@
-"""What the board knows of a submission besides its grade, and how a visitor checks it."""
+"""The evidence on a submission's page, and the commands with which a visitor can check it."""
 
 from dataclasses import dataclass
 
-from leaderboard.pages.views import Visit
+from leaderboard.pages.views import PageContext
 from submissions.service import Board, Recheck
 from submissions.store.records import Row
 from tooluse1.report.commands import run_command
@@ -11,25 +11,27 @@ from tooluse1.verify import skip_reason
 
 
 @dataclass(frozen=True, slots=True)
-class Known:
+class RowEvidence:
+    """A row's other attempts, its re-grade, and the reason why it cannot be replayed, if any."""
+
     attempts: tuple[Row, ...]
     recheck: Recheck | None
     """Only when the visitor has asked for it."""
     unreplayable: str | None
 
 
-def gather(visit: Visit, row: Row, graded: Graded, board: Board) -> Known:
-    asked = visit.get("regrade") == "1"
-    return Known(board.attempts(row), visit.service.recheck(row.id) if asked else None, skip_reason(graded.results))
+def gather(ctx: PageContext, row: Row, graded: Graded, board: Board) -> RowEvidence:
+    asked = ctx.get("regrade") == "1"
+    return RowEvidence(board.attempts(row), ctx.service.recheck(row.id) if asked else None, skip_reason(graded.results))
 
 
-def commands(visit: Visit, row: Row, graded: Graded, *, fresh: bool) -> list[tuple[str, str]]:
+def commands(ctx: PageContext, row: Row, graded: Graded, *, fresh: bool) -> list[tuple[str, str]]:
     """Each step's purpose, and its command."""
     name, route = (f"{row.id}.fresh.json", "fresh/raw") if fresh else (f"{row.id}.json", "raw")
     steps = [
         (
             "Download the raw outputs, and grade them",
-            f'curl -fL -o {name} "{visit.origin}api/v1/submissions/{row.id}/{route}"\ntooluse1 grade {name}',
+            f'curl -fL -o {name} "{ctx.origin}api/v1/submissions/{row.id}/{route}"\ntooluse1 grade {name}',
         )
     ]
     if skip_reason(graded.results) is None:

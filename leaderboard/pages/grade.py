@@ -5,7 +5,7 @@ from itertools import count, takewhile
 from markupsafe import Markup, escape
 
 from leaderboard.pages.submission import overview_of, unit_of
-from leaderboard.pages.views import Visit, link, render
+from leaderboard.pages.views import PageContext, link, render
 from tooluse1.core import decoding
 from tooluse1.core.episodes import Speaker
 from tooluse1.core.errors import InputError
@@ -19,33 +19,33 @@ _MAX_LINK = 2000
 """Some servers and chat programs cut a longer address."""
 
 
-def show(visit: Visit) -> str:
-    texts: Texts = {speaker: _typed(visit, speaker) for speaker in _FIELDS}
-    row = visit.service.submission(visit.get("id")) if visit.get("id") else None
+def show(ctx: PageContext) -> str:
+    texts: Texts = {speaker: _typed(ctx, speaker) for speaker in _FIELDS}
+    row = ctx.service.submission(ctx.get("id")) if ctx.get("id") else None
     if row:
-        graded = overview_of(visit, row).graded
-        suite, unit, options = graded.suite, unit_of(visit, graded), graded.results.settings.play_options
+        graded = overview_of(ctx, row).graded
+        suite, unit, options = graded.suite, unit_of(ctx, graded), graded.results.settings.play_options
         if not any(texts.values()):
             texts = {speaker: getattr(graded.records[unit], field) for speaker, field in _FIELDS.items()}
     else:
-        suite, options = visit.suite(), PlayOptions(user_model="the visitor")
-        unit = suite.unit(visit.get("case", next(iter(suite.cases))), visit.get("in") or None)
+        suite, options = ctx.suite(), PlayOptions(user_model="the visitor")
+        unit = suite.unit(ctx.get("case", next(iter(suite.cases))), ctx.get("in") or None)
 
-    limits, problem = visit.service.settings.limits, None
+    limits, problem = ctx.service.settings.limits, None
     try:
-        if visit.get("record").strip():
-            texts = _record(visit.get("record"), unit.case, limits)
-        if not row or "model-1" in visit.query or visit.get("record"):
+        if ctx.get("record").strip():
+            texts = _record(ctx.get("record"), unit.case, limits)
+        if not row or "model-1" in ctx.query or ctx.get("record"):
             _check_sizes(texts, limits)
     except InputError as error:
         problem = error.message
-    found = trial(suite, unit, {} if problem else texts, options, finish=bool(visit.get("finish")) and not problem)
+    found = trial(suite, unit, {} if problem else texts, options, finish=bool(ctx.get("finish")) and not problem)
     fields = {f"{speaker}-{n}": text or "" for speaker in _FIELDS for n, text in enumerate(texts[speaker], 1)}
-    here = {"tab": "grade", "suite": suite.name, "id": visit.get("id"), "set": visit.get("set"), "case": unit.case}
-    lasting = link(**here, **{"in": unit.protocol}, finish=visit.get("finish"), **fields)
+    here = {"tab": "grade", "suite": suite.name, "id": ctx.get("id"), "set": ctx.get("set"), "case": unit.case}
+    lasting = link(**here, **{"in": unit.protocol}, finish=ctx.get("finish"), **fields)
     return render(
         "grade",
-        visit=visit,
+        ctx=ctx,
         page="cases",
         suite=suite,
         suite_query=suite.name,
@@ -62,10 +62,10 @@ def show(visit: Visit) -> str:
     )
 
 
-def _typed(visit: Visit, speaker: Speaker) -> list[str]:
+def _typed(ctx: PageContext, speaker: Speaker) -> list[str]:
     """Halves of surrogate pairs are replaced, as they are when a results file is read."""
-    names = takewhile(visit.query.__contains__, (f"{speaker}-{number}" for number in count(1)))
-    return [well_formed(visit.query[name]) for name in names]
+    names = takewhile(ctx.query.__contains__, (f"{speaker}-{number}" for number in count(1)))
+    return [well_formed(ctx.query[name]) for name in names]
 
 
 def _record(text: str, case: str, limits: Limits) -> Texts:

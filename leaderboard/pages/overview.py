@@ -3,22 +3,22 @@
 from dataclasses import replace
 
 from leaderboard.board.filters import Filters
-from leaderboard.board.overview import Overview
-from leaderboard.pages.views import Visit, link, render
+from leaderboard.board.overview import CrossSuiteOverview
+from leaderboard.pages.views import PageContext, link, render
 from tooluse1 import suites
 
 
-def show(visit: Visit) -> str:
-    filters = Filters.read(visit.query, None, checked=visit.checked)
-    overview = Overview(visit.service, filters)
-    sort = visit.choice("sort", [overview.default_sort, "model", *suites.names()])
-    ascending = {"asc": True, "desc": False}.get(visit.get("order"), sort == "model")
-    paged = visit.paged(overview.find(visit.get("q"), sort, ascending))
-    kept = visit.kept("q", "size", "license", "trust")
+def show(ctx: PageContext) -> str:
+    filters = Filters.read(ctx.query, None, checked=ctx.checked)
+    overview = CrossSuiteOverview(ctx.service, filters)
+    sort = ctx.choice("sort", [overview.default_sort, "model", *suites.names()])
+    ascending = {"asc": True, "desc": False}.get(ctx.get("order"), sort == "model")
+    paged = ctx.paged(overview.find(ctx.get("q"), sort, ascending))
+    kept = ctx.kept("q", "size", "license", "trust")
     export = link(**kept, sort=sort, order="asc" if ascending else "desc", checked=int(filters.checked))
     return render(
         "overview",
-        visit=visit,
+        ctx=ctx,
         page="overview",
         overview=overview,
         filters=filters,

@@ -6,16 +6,16 @@ from dataclasses import replace
 
 import gradio as gr
 
-from leaderboard.auth.access import Access
+from leaderboard.auth.access import AccessPolicy
 from leaderboard.http.errors import explain
 from leaderboard.pages.commands import commands
-from leaderboard.pages.views import Visit, render
+from leaderboard.pages.views import PageContext, render
 from submissions.service import DTYPES, Service
 from tooluse1 import suites
 
 
-def show(visit: Visit) -> str:
-    service, target = visit.service, visit.get("row")
+def show(ctx: PageContext) -> str:
+    service, target = ctx.service, ctx.get("row")
     jobs = service.requests(follow_ups=True)
     lists = {
         # A running check is shown here too, since it is what the first request waits for.
@@ -23,22 +23,24 @@ def show(visit: Visit) -> str:
         "checks": [job for job in jobs if job.request.follow_up],
     }
     holders = [name for name, listed in lists.items() if any(job.request.id == target for job in listed)]
-    shown = visit.choice("jobs", [*holders, *lists])
+    shown = ctx.choice("jobs", [*holders, *lists])
     holding = next((index for index, job in enumerate(lists[shown]) if job.request.id == target), None)
     return render(
         "request",
-        visit=replace(visit, query={**visit.query, "jobs": shown}),
+        ctx=replace(ctx, query={**ctx.query, "jobs": shown}),
         page="request",
-        paged=visit.paged(lists[shown], holding),
+        paged=ctx.paged(lists[shown], holding),
         shown=shown,
         checks=len(lists["checks"]),
-        outlook=service.outlook(),
+        queue=service.queue_status(),
         executor=service.settings.executor,
-        commands=commands(visit),
+        commands=commands(ctx),
     )
 
 
-def form(service: Service, access: Access, opened: Callable[..., object]) -> None:
+def form(service: Service, access: AccessPolicy, opened: Callable[..., object]) -> None:
+    """Add the request form to the Gradio app. `opened` attaches a listener for the moment that it is shown."""
+
     def request(model: str | None, revision: str | None, dtype: str, suite: str, visitor: gr.Request) -> str:
         try:
             submitter = access.submitter(visitor.headers)

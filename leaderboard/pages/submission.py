@@ -6,7 +6,7 @@ from typing import Any, get_args
 from leaderboard.board import boards, listing
 from leaderboard.pages import evidence, views
 from leaderboard.pages.browse import row_link
-from leaderboard.pages.views import Visit, link, render
+from leaderboard.pages.views import PageContext, link, render
 from submissions.service import Board, Service
 from submissions.store.records import Row
 from tooluse1.core.errors import InputError
@@ -14,52 +14,49 @@ from tooluse1.core.scoring import Unit
 from tooluse1.core.suite import Suite
 from tooluse1.report import slices
 from tooluse1.report.overview import Overview
-from tooluse1.report.slices import TAG
 from tooluse1.results.grading import Graded
 
-__all__ = ["TAG", "newest", "overview_of", "place", "show", "unit_of"]
 
-
-def show(visit: Visit) -> str:
-    if not visit.get("id"):
-        suite = visit.suite()
-        board = visit.service.board(suite.name)
-        paged = visit.paged(newest(board, visit.get("q"), withdrawn=True))
-        return render("audit_choose", visit=visit, page="audit", suite=suite, paged=paged)
-    row = visit.service.submission(visit.get("id"))
+def show(ctx: PageContext) -> str:
+    if not ctx.get("id"):
+        suite = ctx.suite()
+        board = ctx.service.board(suite.name)
+        paged = ctx.paged(newest(board, ctx.get("q"), withdrawn=True))
+        return render("audit_choose", ctx=ctx, page="audit", suite=suite, paged=paged)
+    row = ctx.service.submission(ctx.get("id"))
     try:
-        overview = overview_of(visit, row)
+        overview = overview_of(ctx, row)
     except InputError as error:
         if error.code != "other_version":
             raise
-        return render("audit_stored", visit=visit, page="audit", suite_query=row.suite, row=row, error=error)
+        return render("audit_stored", ctx=ctx, page="audit", suite_query=row.suite, row=row, error=error)
     graded = overview.graded
-    sliced = _slice(visit, overview)
-    units = [unit for unit in sliced if visit.get("reason") in ("", *slices.outcomes(graded, unit))]
-    here = {"tab": "audit", "id": row.id, "set": "fresh" if _is_fresh(visit) else None}
-    common = {"visit": visit, "page": "audit", "suite": graded.suite, "suite_query": row.suite, "row": row}
+    sliced = _slice(ctx, overview)
+    units = [unit for unit in sliced if ctx.get("reason") in ("", *slices.outcomes(graded, unit))]
+    here = {"tab": "audit", "id": row.id, "set": "fresh" if _is_fresh(ctx) else None}
+    common = {"ctx": ctx, "page": "audit", "suite": graded.suite, "suite_query": row.suite, "row": row}
     common |= {"graded": graded, "overview": overview, "here": here, "to": lambda filters: link(**here, **filters)}
-    if visit.get("case"):
-        return render("audit_case", **common, **place(graded.suite, unit_of(visit, graded), units))
-    board = visit.service.board(row.suite)
+    if ctx.get("case"):
+        return render("audit_case", **common, **neighbours(graded.suite, unit_of(ctx, graded), units))
+    board = ctx.service.board(row.suite)
     if any(other.id == row.id for other in board.other_digests):
-        board = visit.service.board(row.suite, row.digest)
+        board = ctx.service.board(row.suite, row.digest)
     return render(
         "audit_submission",
         **common,
-        line=boards.locate(visit.service, row),
+        line=boards.locate(ctx.service, row),
         row_link=row_link(row),
-        known=None if _is_fresh(visit) else evidence.gather(visit, row, graded, board),
-        commands=evidence.commands(visit, row, graded, fresh=_is_fresh(visit)),
+        row_evidence=None if _is_fresh(ctx) else evidence.gather(ctx, row, graded, board),
+        commands=evidence.commands(ctx, row, graded, fresh=_is_fresh(ctx)),
         failures=slices.reason_counts(graded, sliced, passed=False),
         passes=slices.reason_counts(graded, sliced, passed=True),
-        paged=visit.paged(units),
+        paged=ctx.paged(units),
     )
 
 
-def overview_of(visit: Visit, row: Row) -> Overview:
-    """The row's own file or, with `set=fresh`, its run on fresh cases."""
-    return _overview(visit.service, row.id, row.digest, row.fresh.get("raw", "") if _is_fresh(visit) else None)
+def overview_of(ctx: PageContext, row: Row) -> Overview:
+    """The graded overview of the row's own file or, with `set=fresh`, of its run on fresh cases."""
+    return _overview(ctx.service, row.id, row.digest, row.fresh.get("raw", "") if _is_fresh(ctx) else None)
 
 
 @lru_cache(maxsize=8)
@@ -81,30 +78,30 @@ def newest(board: Board, search: str, *, withdrawn: bool = False) -> list[Row]:
     return sorted(rows, key=lambda row: -row.submitted_at)
 
 
-def _is_fresh(visit: Visit) -> bool:
-    return visit.get("set") == "fresh"
+def _is_fresh(ctx: PageContext) -> bool:
+    return ctx.get("set") == "fresh"
 
 
-def _slice(visit: Visit, overview: Overview) -> list[Unit]:
+def _slice(ctx: PageContext, overview: Overview) -> list[Unit]:
     """The evaluations that pass every filter but the one on the outcome."""
     units = list(overview.graded.verdicts)
-    if key := visit.get("finding"):
+    if key := ctx.get("finding"):
         units = next((finding.units for finding in overview.findings if finding.key == key), [])
-    return slices.select(overview.graded.suite, units, visit.query)
+    return slices.select(overview.graded.suite, units, ctx.query)
 
 
-def place(suite: Suite, unit: Unit, listed: list[Unit]) -> dict[str, Any]:
-    """What a case view needs to step through `listed`, which need not hold its own case."""
+def neighbours(suite: Suite, unit: Unit, listed: list[Unit]) -> dict[str, Any]:
+    """The evaluations in `listed` before and after `unit`, for a case page's previous and next links."""
     order = {one: index for index, one in enumerate(suite.units())}
     before = [one for one in listed if order[one] < order[unit]]
     after = [one for one in listed if order[one] > order[unit]]
     return {"unit": unit, "before": before, "after": after, "list_page": 1 + len(before) // views.PAGE_SIZE}
 
 
-def unit_of(visit: Visit, *runs: Graded) -> Unit:
+def unit_of(ctx: PageContext, *runs: Graded) -> Unit:
     """The evaluation that the address names, which each of `runs` must hold."""
     shared = [protocol for protocol in runs[0].protocols if all(protocol in run.protocols for run in runs)]
-    unit = runs[0].suite.unit(visit.get("case", next(iter(runs[0].suite.cases))), visit.get("in", shared[0]))
+    unit = runs[0].suite.unit(ctx.get("case", next(iter(runs[0].suite.cases))), ctx.get("in", shared[0]))
     if unit.protocol not in shared:
         raise InputError("not_found", f"The submission was not run in the {unit.protocol} protocol.")
     return unit

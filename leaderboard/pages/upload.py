@@ -6,23 +6,25 @@ from pathlib import Path
 
 import gradio as gr
 
-from leaderboard.auth.access import Access
+from leaderboard.auth.access import AccessPolicy
 from leaderboard.board import listing
 from leaderboard.http.errors import explain
 from leaderboard.pages.browse import row_link
 from leaderboard.pages.commands import commands
-from leaderboard.pages.views import Visit, render
+from leaderboard.pages.views import PageContext, render
 from submissions.service import Service
 from tooluse1.client.proposing import MAX_FILES
 from tooluse1.core.errors import InputError
 
 
-def show(visit: Visit) -> str:
-    megabytes = visit.service.settings.max_file_bytes / 2**20
-    return render("upload", visit=visit, page="upload", megabytes=megabytes, commands=commands(visit))
+def show(ctx: PageContext) -> str:
+    megabytes = ctx.service.settings.max_file_bytes / 2**20
+    return render("upload", ctx=ctx, page="upload", megabytes=megabytes, commands=commands(ctx))
 
 
-def form(service: Service, access: Access) -> None:
+def form(service: Service, access: AccessPolicy) -> None:
+    """Add the upload form to the Gradio app."""
+
     def preview(data: bytes, submitter: str) -> str:
         row = service.preview(data, submitter)
         return render("checked", row=row, held=row.id in service.rows())
@@ -51,7 +53,9 @@ def form(service: Service, access: Access) -> None:
     button.click(upload, files, outcome, concurrency_limit=8, **shown)
 
 
-def _each(paths: list[str], access: Access, visitor: gr.Request, act: Callable[[bytes, str], str], fault: str) -> str:
+def _each(
+    paths: list[str], access: AccessPolicy, visitor: gr.Request, act: Callable[[bytes, str], str], fault: str
+) -> str:
     """One notice a file. A file that is refused does not hold the others back."""
     try:
         submitter = access.submitter(visitor.headers)

@@ -1,4 +1,7 @@
-"""What every page shares. A view is a function from the address's query to HTML, so every view has a lasting link."""
+"""What every page shares: its context, links, pagination and templates.
+
+A view is a function from the URL's query to HTML, so every view has a permalink.
+"""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -9,7 +12,7 @@ from urllib.parse import urlencode
 
 import jinja2
 
-from leaderboard.board import figures, listing, sharing
+from leaderboard.board import formatting, listing, sharing
 from leaderboard.pages import document
 from submissions.service import Service
 from tooluse1 import suites
@@ -40,11 +43,18 @@ TRUST = {
 
 
 def link(**query: object) -> str:
+    """A relative URL with this query. Empty values are left out.
+
+    >>> link(tab="audit", q=None, p=2)
+    '?tab=audit&p=2'
+    """
     return "?" + urlencode({name: value for name, value in query.items() if value not in (None, "")}, errors="replace")
 
 
 @dataclass(frozen=True, slots=True)
 class Paged(Generic[T]):
+    """One page of a list."""
+
     items: Sequence[T]
     number: int
     pages: int
@@ -56,7 +66,9 @@ class Paged(Generic[T]):
 
 
 @dataclass(frozen=True, slots=True)
-class Visit:
+class PageContext:
+    """One request for a page: the service, the query, and who is asking. Templates get it as `ctx`."""
+
     service: Service
     query: Mapping[str, str]
     refusal: InputError | None
@@ -66,8 +78,8 @@ class Visit:
     """Starts the addresses that leave the site, as in a badge."""
     user: str | None = None
     """The Hub name of a visitor who has signed in."""
-    whole: bool = False
-    """Whether the answer is a page to open, and not only the parts that the site's script moves into one."""
+    full_page: bool = False
+    """Whether to render a whole document, and not only the fragments that the site's script swaps in."""
 
     def get(self, name: str, default: str = "") -> str:
         return self.query.get(name) or default
@@ -85,7 +97,7 @@ class Visit:
         return suites.by_name(self.get("suite", suites.DEFAULT))
 
     def kept(self, *names: str) -> dict[str, str]:
-        """These parts of the address, for a link that leads elsewhere."""
+        """These query parameters, to carry into a link that leads elsewhere."""
         return {name: self.get(name) for name in names}
 
     def link(self, **changes: object) -> str:
@@ -102,13 +114,14 @@ class Visit:
 
 
 def render(template: str, **values: Any) -> str:
+    """Render `templates/<template>.html`."""
     return _templates().get_template(f"{template}.html").render(**values)
 
 
 @cache
 def _templates() -> jinja2.Environment:
     templates = rendering.environment("leaderboard")
-    templates.filters.update(count=figures.count, size=figures.size, duration=figures.duration)
+    templates.filters.update(count=formatting.count, size=formatting.size, duration=formatting.duration)
     templates.globals.update(link=link, TRUST=TRUST, NAVIGATION=NAVIGATION, suites=suites, share=sharing.share)
     templates.globals.update(assets=document.assets, clustered=listing.clustered, commit=listing.commit)
     return templates

@@ -1,4 +1,4 @@
-"""What is served beside Gradio's own routes, and the guard in front of them all."""
+"""The routes that are served beside Gradio's own, and the access check in front of them all."""
 
 from typing import Any
 
@@ -16,12 +16,12 @@ from leaderboard import pages
 from leaderboard.api import build_api
 from leaderboard.api.writing import SUBMITTER
 from leaderboard.auth import signin
-from leaderboard.auth.access import COOKIE, Access, require_same_site
+from leaderboard.auth.access import COOKIE, AccessPolicy, require_same_site
 from leaderboard.http.body import read_fields, read_json
 from leaderboard.http.errors import error_response
 from leaderboard.http.origin import origin_of
-from leaderboard.pages.views import Visit
-from leaderboard.web.coalescing import Crowd
+from leaderboard.pages.views import PageContext
+from leaderboard.web.coalescing import RequestCoalescer
 from submissions.service import Service
 from tooluse1.core.errors import InputError
 
@@ -33,10 +33,10 @@ _OPEN_POSTS = (UNLOCK, VIEW, signin.FRAME, signin.SIGN_OUT)
 _MAX_FORM_BYTES = 2 * 2**20
 
 
-class Guard:
-    """Lets anyone read, and only a writer do anything else, which includes Gradio's file uploads and events."""
+class WriteGuard:
+    """ASGI middleware that lets anyone read, and only a writer do anything else, Gradio's uploads and events included."""
 
-    def __init__(self, app: ASGIApp, access: Access) -> None:
+    def __init__(self, app: ASGIApp, access: AccessPolicy) -> None:
         self._app = app
         self._access = access
 
@@ -65,24 +65,24 @@ class Guard:
         await app(scope, receive, send_guarded)
 
 
-class Unlock(BaseModel):
+class UnlockBody(BaseModel):
     token: str
 
 
-def app_arguments(service: Service, access: Access, *, checked_by_default: bool = False) -> dict[str, Any]:
+def app_arguments(service: Service, access: AccessPolicy, *, checked_by_default: bool = False) -> dict[str, Any]:
     """The `routes` and `middleware` for Gradio's web application."""
     api = build_api(service)
 
-    async def show(request: Request, query: dict[str, str], *, whole: bool = False) -> tuple[str, int]:
+    async def show(request: Request, query: dict[str, str], *, full_page: bool = False) -> tuple[str, int]:
         refusal, user = access.refusal(request.headers), access.user(request.headers)
-        visit = Visit(service, query, refusal, checked_by_default, origin_of(request), user, whole)
-        return await run_in_threadpool(pages.show, visit)
+        ctx = PageContext(service, query, refusal, checked_by_default, origin_of(request), user, full_page)
+        return await run_in_threadpool(pages.show, ctx)
 
     async def first_view(request: Request) -> Response:
         # Names that start with two underscores are Gradio's and the Hub's. One is a signature, which no link may carry.
         query = {name: value for name, value in request.query_params.multi_items() if value and name[:2] != "__"}
-        html = "" if request.method == "HEAD" else (await show(request, query, whole=True))[0]
-        # Never an error, which a host's start-up check would hold against the app. The page says what is wrong.
+        html = "" if request.method == "HEAD" else (await show(request, query, full_page=True))[0]
+        # Always 200, or a host's start-up check would fail the app. The page says what is wrong.
         return HTMLResponse(html, headers={"Cache-Control": "private, no-cache"})
 
     async def view(request: Request) -> Response:
@@ -97,7 +97,7 @@ def app_arguments(service: Service, access: Access, *, checked_by_default: bool 
 
     async def unlock(request: Request) -> Response:
         try:
-            if not access.accepts((await read_json(request, Unlock, '{"token": "..."}')).token):
+            if not access.accepts((await read_json(request, UnlockBody, '{"token": "..."}')).token):
                 raise InputError("token_required", "That is not this board's write token.")
         except InputError as error:
             return error_response(error)
@@ -110,10 +110,10 @@ def app_arguments(service: Service, access: Access, *, checked_by_default: bool 
     compressed = [Middleware(GZipMiddleware, compresslevel=3)]
     routes = [
         Route("/", first_view, middleware=compressed),
-        Route("/api/v1/boards/{suite}", Crowd(api), methods=["GET"]),
+        Route("/api/v1/boards/{suite}", RequestCoalescer(api), methods=["GET"]),
         *(Route(path, api) for path in ("/api", "/api/{rest:path}", "/healthz", "/openapi.json")),
         Route(VIEW, view, methods=["GET", "POST"], middleware=compressed),
         Route(UNLOCK, unlock, methods=["POST"]),
         *(signin.SignIn(access.openid).routes() if access.openid else ()),
     ]
-    return {"routes": routes, "middleware": [Middleware(Guard, access=access)]}
+    return {"routes": routes, "middleware": [Middleware(WriteGuard, access=access)]}

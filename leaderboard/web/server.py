@@ -11,7 +11,7 @@ import sys
 import time
 
 from leaderboard.settings import TOKEN_VARIABLE, SiteSettings
-from leaderboard.web import loading, waiting
+from leaderboard.web import gradio_import, startup_page
 from tooluse1.core.errors import InputError, ToolUseError
 
 _HELP = f"""Settings come from the environment:
@@ -23,6 +23,7 @@ _HELP = f"""Settings come from the environment:
 
 
 def main() -> int:
+    """Serve the leaderboard, and return the exit status."""
     argparse.ArgumentParser(
         description="Serve the ToolUse.1 leaderboard.", epilog=_HELP, formatter_class=argparse.RawTextHelpFormatter
     ).parse_args()
@@ -47,13 +48,13 @@ def _serve(settings: SiteSettings) -> None:
     gc.set_threshold(200_000)
     # Imported in this order so that a bad setting or store is reported before Gradio takes seconds to load.
     with contextlib.ExitStack() as running:
-        with waiting.notice(settings) as tell:
+        with startup_page.serve_while_waiting(settings) as tell:
             from submissions.service import Service
 
             service = Service.open_when_reachable(waiting=tell)
             running.callback(service.close)
-            loading.import_gradio()
-            from leaderboard.auth.access import Access
+            gradio_import.import_gradio()
+            from leaderboard.auth.access import AccessPolicy
             from leaderboard.web.site import launch
 
         try:
@@ -68,7 +69,7 @@ def _serve(settings: SiteSettings) -> None:
         gc.set_threshold(*usual)
         service.start()
         print(f"The leaderboard is at {site.local_url} (Ctrl-C stops it)", flush=True)
-        refusal = Access(settings, service.read_only).refusal({"host": "localhost"})
+        refusal = AccessPolicy(settings, service.read_only).refusal({"host": "localhost"})
         if refusal and refusal.code != "sign_in_required":
             print(refusal.message, flush=True)
         while True:

@@ -5,7 +5,7 @@ from functools import partial
 import gradio as gr
 
 from leaderboard import pages
-from leaderboard.auth.access import Access
+from leaderboard.auth.access import AccessPolicy
 from leaderboard.pages import document, request, upload
 from leaderboard.settings import SiteSettings
 from leaderboard.web.routes import app_arguments
@@ -17,7 +17,7 @@ _ON_OPENING = 'window.addEventListener("site:form", () => trigger("select"));'
 
 def launch(service: Service, settings: SiteSettings) -> gr.Blocks:
     """Serve from a background thread until `close()`. The address is in `local_url`."""
-    access = Access(settings, service.read_only)
+    access = AccessPolicy(settings, service.read_only)
     with gr.Blocks(title="ToolUse.1", analytics_enabled=False, fill_width=True, delete_cache=(600, 3600)) as site:
         opening = gr.HTML(elem_id="form-opening", js_on_load=_ON_OPENING, apply_default_css=False)
         upload.form(service, access)

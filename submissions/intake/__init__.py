@@ -1,1 +1,1 @@
-"""The one way onto the board: uploads, pull requests, bundled results and the worker's files."""
+"""Intake of results files: uploads, pull requests, bundled results and the worker's output."""

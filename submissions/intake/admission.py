@@ -1,4 +1,4 @@
-"""The one way onto the board, for uploads, bundled results and the worker's files alike."""
+"""Validating, grading and publishing a results file. Every row is made here, whatever its source."""
 
 import logging
 import time
@@ -8,10 +8,10 @@ from typing import Any
 
 from submissions.intake import versions
 from submissions.intake.usage import usage
-from submissions.settings import Settings
+from submissions.settings import ServiceSettings
 from submissions.store import layout
 from submissions.store.records import BUNDLED, LOCAL, Event, Request, Row
-from submissions.store.table import Edit, Table, corrupt_raw
+from submissions.store.table import Edit, StoreTable, corrupt_raw
 from submissions.suite_info import declared
 from tooluse1 import suites
 from tooluse1.client import checks
@@ -31,6 +31,8 @@ STORED_LIMITS = Limits(max_bytes=2**40, max_output_bytes=2**40, max_depth=200)
 
 @dataclass(frozen=True, slots=True)
 class Accepted:
+    """The outcome of an upload."""
+
     row: Row
     created: bool
     """False when the store already held these bytes."""
@@ -38,31 +40,31 @@ class Accepted:
 
 @dataclass(frozen=True, slots=True)
 class Candidate:
-    """A file that may be published."""
+    """A validated results file, with the columns of its future row."""
 
     raw: bytes
     columns: dict[str, Any]
     extra: dict[str, Any] = field(default_factory=dict)
 
 
-def examine(data: bytes, limits: Limits, table: Table | None = None) -> Candidate:
-    """With `table`, a file may also be for an earlier corpus that the store kept, if its prompts are today's."""
+def validate(data: bytes, limits: Limits, table: StoreTable | None = None) -> Candidate:
+    """Check and grade a file. With `table`, it may be for an earlier version of its suite with the same prompts."""
     loaded = read_results(data, limits)
     results = loaded.results
     if table is not None and results.suite.name in suites.names():
-        results = versions.carried(table, results, suites.by_name(results.suite.name))
+        results = versions.carry_over(table, results, suites.by_name(results.suite.name))
     graded = checks.admit(results)
-    return Candidate(loaded.raw, derive(loaded.raw, graded), {"usage": usage(results)})
+    return Candidate(loaded.raw, derive_columns(loaded.raw, graded), {"usage": usage(results)})
 
 
-def regrade(table: Table, row: Row, raw: bytes, suite: Suite | None = None) -> Graded:
-    """Grade a stored file against `suite`, or else its row's: the corpus that the store kept, if ours has moved on."""
+def regrade(table: StoreTable, row: Row, raw: bytes, suite: Suite | None = None) -> Graded:
+    """Grade a stored file against `suite`, or by default the version of the suite that its row has."""
     suite = suite or versions.suite_of(table, row)
-    return grade_results(versions.carried(table, read_results(raw, STORED_LIMITS).results, suite), suite)
+    return grade_results(versions.carry_over(table, read_results(raw, STORED_LIMITS).results, suite), suite)
 
 
-def derive(raw: bytes, graded: Graded) -> dict[str, Any]:
-    """Every column that follows from the file. The others, trust among them, never depend on it."""
+def derive_columns(raw: bytes, graded: Graded) -> dict[str, Any]:
+    """Every column that is computed from the file. The others, such as trust, never depend on it."""
     suite, model, settings = graded.suite, graded.results.model, graded.results.settings
     overall = graded.summary.overall
     by_protocol = graded.summary.breakdowns.get("protocol") or {
@@ -101,8 +103,10 @@ def derive(raw: bytes, graded: Graded) -> dict[str, Any]:
     return {name: well_formed(value) if isinstance(value, str) else value for name, value in columns.items()}
 
 
-def publish(table: Table, edit: Edit, candidate: Candidate, submitter: str, request: Request | None = None) -> Accepted:
-    """Add a file to an edit. `request` is given only for what our own worker produced."""
+def publish(
+    table: StoreTable, edit: Edit, candidate: Candidate, submitter: str, request: Request | None = None
+) -> Accepted:
+    """Add a file and its row to a transaction. `request` is given only for what our own worker produced."""
     now = time.time()
     held = edit.base.rows.get(candidate.columns["id"])
     sender = {"trust": "self-reported", "submitter": well_formed(submitter), "submitted_at": now}
@@ -121,15 +125,16 @@ def publish(table: Table, edit: Edit, candidate: Candidate, submitter: str, requ
         edit.files[layout.raw_path(row)] = candidate.raw
     elif stored != candidate.raw:
         raise corrupt_raw(row, missing=False)
-    versions.keep_corpus(table, edit, suites.by_name(row.suite))
+    versions.store_corpus(table, edit, suites.by_name(row.suite))
     if row is not held:
         edit.put(row)
     return Accepted(row, held is None)
 
 
-def upload(table: Table, settings: Settings, data: bytes, submitter: str) -> Accepted:
-    with table.expecting():
-        candidate = examine(data, settings.limits, table)
+def upload(table: StoreTable, settings: ServiceSettings, data: bytes, submitter: str) -> Accepted:
+    """Validate a file, check the submitter's quota, and commit it. Repeating an upload changes nothing."""
+    with table.preparing_update():
+        candidate = validate(data, settings.limits, table)
 
     def change(edit: Edit) -> Accepted:
         if candidate.columns["id"] not in edit.base.rows:
@@ -142,13 +147,14 @@ def upload(table: Table, settings: Settings, data: bytes, submitter: str) -> Acc
 
 
 def check_quota(submitter: str, times: Iterable[float], limit: int, what: str) -> None:
+    """Raise if `limit` or more of `times` lie in the last 24 hours."""
     since = time.time() - 86_400
     if submitter not in (LOCAL, BUNDLED) and sum(at > since for at in times) >= limit:
         raise InputError("quota", f"You have reached the limit of {limit} {what} in 24 hours. Try again later.")
 
 
-def seed(table: Table, settings: Settings, *, late: bool = False) -> bool:
-    """Fill a new store with the bundled results, and say whether none is left. The next call adds what is left.
+def seed(table: StoreTable, settings: ServiceSettings, *, late: bool = False) -> bool:
+    """Add the bundled results that a new store still lacks, and return whether all are in.
 
     Only a `late` call takes the files of suites that have a pack, since grading them may wait for a download.
     """
@@ -174,7 +180,7 @@ def seed(table: Table, settings: Settings, *, late: bool = False) -> bool:
     return finished
 
 
-def withdraw(table: Table, submission_id: str, reason: str) -> Row:
+def withdraw(table: StoreTable, submission_id: str, reason: str) -> Row:
     """Unlist a row with a public reason. Nothing is deleted."""
     if not (reason := well_formed(reason).strip()):
         raise InputError("invalid_reason", "The reason is blank. It is shown in public, so say why with --reason.")

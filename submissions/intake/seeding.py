@@ -1,11 +1,11 @@
-"""The bundled results that need a download or a model to grade. They join a new board after it has opened."""
+"""Background seeding: bundled results whose grading needs a download are added after the board has opened."""
 
 import logging
 import threading
 
 from submissions.intake import admission
-from submissions.settings import Settings
-from submissions.store.table import Table
+from submissions.settings import ServiceSettings
+from submissions.store.table import StoreTable
 from tooluse1.core.errors import ToolUseError
 
 log = logging.getLogger(__name__)
@@ -14,8 +14,10 @@ FIRST_PAUSE_SECONDS = 60.0
 LONGEST_PAUSE_SECONDS = 3600.0
 
 
-class LateSeeds:
-    def __init__(self, settings: Settings, table: Table) -> None:
+class BackgroundSeeder:
+    """Retries the seeding in a thread, with exponential backoff, until every file is in."""
+
+    def __init__(self, settings: ServiceSettings, table: StoreTable) -> None:
         self._settings = settings
         self._table = table
         self._stopped: threading.Event | None = None

@@ -1,4 +1,4 @@
-"""What a run cost, as its file reports it. These fields are optional and unchecked, so any value may turn up."""
+"""Token and time usage, as a results file reports it. These fields are unchecked, so any value may turn up."""
 
 from statistics import fmean
 from typing import Any

@@ -1,4 +1,7 @@
-"""Rows made with other versions of a suite: which suite reads them, and which carry over to the installed one."""
+"""Rows from other versions of a suite: finding the version that grades them, and carrying them over.
+
+A row carries over to the installed version when the prompts are the same, as after a corrected label.
+"""
 
 import re
 from functools import lru_cache
@@ -6,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from submissions.store import layout
 from submissions.store.records import Row
-from submissions.store.table import Edit, Table
+from submissions.store.table import Edit, StoreTable
 from tooluse1 import suites
 from tooluse1.core.errors import InputError, ToolUseError, UnavailableError
 from tooluse1.core.suite import Suite
@@ -20,8 +23,8 @@ if TYPE_CHECKING:
 _DIGEST = re.compile("sha256:[0-9a-f]{64}")
 
 
-def suite_for(table: Table, name: str, digest: str, version: str | None = None) -> Suite:
-    """The installed suite if it has this digest, and otherwise the corpus that the store kept under today's grader."""
+def suite_for(table: StoreTable, name: str, digest: str, version: str | None = None) -> Suite:
+    """The installed suite if it has this digest, and otherwise that version's cases with the installed grader."""
     suite = suites.by_name(name)
     if digest == suite.digest:
         return suite
@@ -33,17 +36,18 @@ def suite_for(table: Table, name: str, digest: str, version: str | None = None) 
     return _at_version(table, suite, digest, version)
 
 
-def suite_of(table: Table, row: Row) -> Suite:
+def suite_of(table: StoreTable, row: Row) -> Suite:
+    """The version of its suite that a row was graded with."""
     return suite_for(table, row.suite, row.digest, row.suite_version)
 
 
 @lru_cache(maxsize=16)
-def _at_version(table: Table, suite: Suite, digest: str, version: str) -> Suite:
+def _at_version(table: StoreTable, suite: Suite, digest: str, version: str) -> Suite:
     return suite.at_version(digest, version, lambda: table.corpus(digest))
 
 
-def carries_over(table: Table, digest: str, suite: Suite) -> bool:
-    """Whether outputs recorded for another digest answer the very prompts of `suite`, case for case."""
+def carries_over(table: StoreTable, digest: str, suite: Suite) -> bool:
+    """Whether outputs recorded for another digest answer the same prompts as `suite` asks."""
     if digest == suite.digest or not _DIGEST.fullmatch(digest):
         return False
     try:
@@ -56,8 +60,8 @@ def carries_over(table: Table, digest: str, suite: Suite) -> bool:
     return suite.asks_the_same(earlier)
 
 
-def carried(table: Table, results: Results, suite: Suite) -> Results:
-    """The file under the digest of `suite`, if it was made for the same prompts. Otherwise it is unchanged."""
+def carry_over(table: StoreTable, results: Results, suite: Suite) -> Results:
+    """The file relabelled with the digest of `suite` if it carries over, and otherwise unchanged."""
     if results.suite.name != suite.name or not carries_over(table, results.suite.digest, suite):
         return results
     # The score that it claims was for other expectations, so a different one now says nothing against it.
@@ -65,7 +69,7 @@ def carried(table: Table, results: Results, suite: Suite) -> Results:
     return results.model_copy(update={"suite": renamed, "summary": None})
 
 
-def keep_corpus(table: Table, edit: Edit, suite: Suite) -> None:
+def store_corpus(table: StoreTable, edit: Edit, suite: Suite) -> None:
     """Store the suite's snapshot, if it has one, with the first row that needs it for later re-grading."""
     path, snapshot = layout.corpus_path(suite.digest), suite.snapshot()
     if snapshot is None or path in edit.files or table.store.read(path) is not None:
@@ -78,8 +82,8 @@ def keep_corpus(table: Table, edit: Edit, suite: Suite) -> None:
     edit.files[path] = snapshot
 
 
-def compare_rows(table: Table, a: Row, b: Row) -> "Comparison":
-    """B against A, from the rows alone."""
+def compare_rows(table: StoreTable, a: Row, b: Row) -> "Comparison":
+    """The paired comparison of `b` with `a`, from their stored verdicts."""
     from tooluse1.stats.paired import compare
 
     if a.suite != b.suite:

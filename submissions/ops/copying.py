@@ -15,11 +15,11 @@ from typing import Annotated, Any
 
 import typer
 
-from submissions.settings import Settings
+from submissions.settings import ServiceSettings
 from submissions.store import card, layout, open_store
-from submissions.store.base import Remote, RetryLater, Store
+from submissions.store.base import RemoteStore, RetryLater, Store
 from submissions.store.records import Request, Row
-from submissions.store.table import Edit, Snapshot, Table
+from submissions.store.table import Edit, StoreSnapshot, StoreTable
 from tooluse1.core.errors import InputError
 
 log = logging.getLogger(__name__)
@@ -30,7 +30,9 @@ _NAMED_BY_CONTENT = re.compile(r"raw/.*/([0-9a-f]{16})\.json|corpora/([0-9a-f]{6
 
 
 @dataclass(slots=True)
-class Copied:
+class CopyReport:
+    """How much a copy wrote, and a sentence for each thing that it could not copy."""
+
     files: int = 0
     rows: int = 0
     requests: int = 0
@@ -46,8 +48,8 @@ def copy(
     quick: Annotated[bool, typer.Option("--quick", help="Skip the hashes of the files that DST already has.")] = False,
 ) -> None:
     """Copy a store, or bring a backup up to date. Nothing in DST is deleted."""
-    settings = Settings.from_env()
-    origin, target = (open_store(location, settings, patient=True) for location in (source, destination))
+    settings = ServiceSettings.from_env()
+    origin, target = (open_store(location, settings, waits_out_limits=True) for location in (source, destination))
     copied = copy_store(origin, target, private=private, quick=quick)
     for line in (*copied.kept, *copied.problems):
         print(line)
@@ -58,15 +60,19 @@ def copy(
     raise typer.Exit(1 if copied.problems else 0)
 
 
-def copy_store(origin: Store, target: Store, *, private: bool = False, quick: bool = False) -> Copied:
+def copy_store(origin: Store, target: Store, *, private: bool = False, quick: bool = False) -> CopyReport:
+    """Copy whatever `target` lacks, and read it back.
+
+    `private` creates a new dataset repo as private. `quick` skips the hashes of files that `target` already has.
+    """
     _refuse_overlap(origin, target)
     # Raw files are listed after the rows are read, so that no row is without its own, even in a store in use.
-    snapshot = Table.open(origin, create=False).refresh()
+    snapshot = StoreTable.open(origin, create=False).refresh()
     paths = [path for path in origin.paths() if _is_copied(path)]
-    if isinstance(target, Remote):
+    if isinstance(target, RemoteStore):
         target.ensure(create=True, private=private)
-    table = Table.open(target)
-    copied = Copied(problems=[f"In the source, {problem}" for problem in snapshot.problems])
+    table = StoreTable.open(target)
+    copied = CopyReport(problems=[f"In the source, {problem}" for problem in snapshot.problems])
 
     held = set(target.paths())
     for path in paths:
@@ -88,7 +94,9 @@ def copy_store(origin: Store, target: Store, *, private: bool = False, quick: bo
     return copied
 
 
-def _copy_records(source: Snapshot, source_card: bytes | None, table: Table, held: set[str], copied: Copied) -> None:
+def _copy_records(
+    source: StoreSnapshot, source_card: bytes | None, table: StoreTable, held: set[str], copied: CopyReport
+) -> None:
     # A row whose raw file is damaged is still the record of a submission, and the source lists it too.
     for row in source.rows.values():
         if layout.raw_path(row) not in held:
@@ -106,9 +114,9 @@ def _copy_records(source: Snapshot, source_card: bytes | None, table: Table, hel
     _write(table, "Copy rows and requests", change)
     copied.kept += kept
     # A new table, so that what is compared comes from the destination and not from memory.
-    if isinstance(table.store, Remote):
+    if isinstance(table.store, RemoteStore):
         table.store.forget()
-    found = Table(table.store).refresh()
+    found = StoreTable(table.store).refresh()
     for record in written:
         stored = (found.rows if isinstance(record, Row) else found.requests).get(record.id)
         if stored is None or (stored != record and not _continues(stored, record)):
@@ -131,7 +139,7 @@ def _newer(
 
 
 def _continues(later: Row | Request, earlier: Row | Request) -> bool:
-    """Whether `later` is what became of `earlier`, so that nothing is lost by putting it in its place."""
+    """Whether `later` is a later state of `earlier`, so that replacing it loses nothing."""
     if later.history[: len(earlier.history)] != earlier.history:
         return False
     if len(later.history) > len(earlier.history):
@@ -142,14 +150,14 @@ def _continues(later: Row | Request, earlier: Row | Request) -> bool:
 
 
 def _fills_in(later: Any, earlier: Any) -> bool:
-    """Some changes leave no event: a licence looked up, a follow-up that was queued and has ended."""
+    """Whether `later` only adds to `earlier`. Some changes leave no event, such as a licence that was looked up."""
     if isinstance(later, dict) and isinstance(earlier, dict):
         waited = earlier.get("state") == "queued" and later.get("state") in ("skipped", "done")
         return waited or all(key in later and _fills_in(later[key], value) for key, value in earlier.items())
     return earlier is None or earlier == later
 
 
-def _batches(origin: Store, paths: list[str], copied: Copied) -> Iterator[dict[str, bytes]]:
+def _batches(origin: Store, paths: list[str], copied: CopyReport) -> Iterator[dict[str, bytes]]:
     files: dict[str, bytes] = {}
     for path, data in _read(origin, paths):
         if data is None or not _is_sound(path, data):
@@ -177,7 +185,7 @@ def _adding(target: Store, files: dict[str, bytes]) -> Callable[[Edit], None]:
     )
 
 
-def _write(table: Table, message: str, change: Callable[[Edit], None]) -> None:
+def _write(table: StoreTable, message: str, change: Callable[[Edit], None]) -> None:
     while True:
         try:
             return table.update(message, change)
@@ -202,7 +210,7 @@ def _is_sound(path: str, data: bytes | None) -> bool:
 
 
 def _refuse_overlap(origin: Store, target: Store) -> None:
-    if isinstance(origin, Remote) or isinstance(target, Remote):
+    if isinstance(origin, RemoteStore) or isinstance(target, RemoteStore):
         overlap = origin.location.casefold() == target.location.casefold()
     else:
         overlap = Path(target.location).is_relative_to(origin.location)

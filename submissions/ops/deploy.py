@@ -8,10 +8,10 @@ import typer
 from huggingface_hub import HfApi, SpaceHardware, get_token
 
 from submissions.ops import deploy_checks, deploy_files, deploy_plan
-from submissions.ops.deploy_plan import STORE, Found, Step, Wanted
-from submissions.settings import DATASET_PREFIX, Settings, variable
+from submissions.ops.deploy_plan import STORE, CurrentState, DeployStep, DesiredState
+from submissions.settings import DATASET_PREFIX, ServiceSettings, variable
 from submissions.store import open_store
-from submissions.store.client import Patience, Refused, hub_api
+from submissions.store.hub_client import HubRefusal, HubRetryPolicy, hub_api
 from tooluse1.cli.output import say
 from tooluse1.core.errors import InputError, ToolUseError, UnavailableError
 from tooluse1.core.secrets import mask
@@ -44,13 +44,13 @@ def deploy(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="List what would be done, and change nothing.")] = False,
 ) -> None:
     """Create or update a Space and its dataset. Exits 1 if a secret or the hardware needs attention."""
-    settings, token = Settings.from_env(), get_token()
+    settings, token = ServiceSettings.from_env(), get_token()
     dataset = dataset or (settings.store if settings.store.startswith(DATASET_PREFIX) else None)
     dataset = dataset and _repo(dataset.removeprefix(DATASET_PREFIX), "The dataset")
     if not (space := space or dataset):
         raise InputError("bad_flag", "Name the Space: python -m submissions deploy ORG/NAME")
     secret_values = dict(_secret(text, token) for text in secrets or ())
-    wanted = Wanted(
+    desired = DesiredState(
         space=_repo(space, "The Space"),
         dataset=dataset,
         hardware=hardware and _hardware(hardware),
@@ -60,53 +60,57 @@ def deploy(
         files=deploy_files.collect(deploy_files.CHECKOUT, [token or "", *secret_values.values()]),
     )
     # The other half of the simulator's settings may be on the Space already.
-    Settings.from_env({name: value for name, value in wanted.variables.items() if name != variable("user_model")})
+    ServiceSettings.from_env(
+        {name: value for name, value in desired.variables.items() if name != variable("user_model")}
+    )
 
     api = hub_api(settings.hub_endpoint, token)
-    hub, problems = Patience(settings.hub_timeout_seconds), []
+    hub, problems = HubRetryPolicy(settings.hub_timeout_seconds), []
     try:
-        found = _look(api, hub, token, wanted)
+        current = _check_tokens_and_read_state(api, hub, token, desired)
     except ToolUseError as error:
         if not dry_run or (isinstance(error, InputError) and error.code != "no_token"):
             raise
-        found = Found()
+        current = CurrentState()
         problems.append(f"The Hub was not read, so this list is for a first deployment. {error.message}")
-    steps = deploy_plan.steps(api, Patience(_UPLOAD_SECONDS), settings, wanted, found)
+    steps = deploy_plan.steps(api, HubRetryPolicy(_UPLOAD_SECONDS), settings, desired, current)
     for step in steps:
         if not dry_run:
             _run(step)
         say(f"{'Would' if dry_run else 'Done:'} {step.text}.")
     if not steps:
         say("The Space is up to date.")
-    for note in deploy_checks.notes(wanted, found):
+    for note in deploy_checks.notes(desired, current):
         say(f"Note: {note}")
-    problems += deploy_checks.problems(wanted, found)
+    problems += deploy_checks.problems(desired, current)
     for problem in problems:
         say(f"Problem: {problem}")
     say(
         "Nothing was changed."
         if dry_run
-        else f"The Space and its build log are at {api.endpoint}/spaces/{wanted.space}"
+        else f"The Space and its build log are at {api.endpoint}/spaces/{desired.space}"
     )
     raise typer.Exit(1 if problems and not dry_run else 0)
 
 
-def _look(api: HfApi, hub: Patience, token: str | None, wanted: Wanted) -> Found:
+def _check_tokens_and_read_state(
+    api: HfApi, hub: HubRetryPolicy, token: str | None, desired: DesiredState
+) -> CurrentState:
     if not token:
         raise InputError("no_token", "Deploying needs your Hugging Face token. Run `hf auth login`, or set HF_TOKEN.")
-    deploy_checks.require_writer(api, hub, token, "your token", [wanted.space, wanted.dataset or wanted.space])
-    found = deploy_plan.survey(api, hub, wanted)
-    if (theirs := wanted.secrets.get("HF_TOKEN", token)) != token:
-        dataset = deploy_plan.dataset_of(wanted, found.variables)
+    deploy_checks.require_writer(api, hub, token, "your token", [desired.space, desired.dataset or desired.space])
+    current = deploy_plan.read_state(api, hub, desired)
+    if (theirs := desired.secrets.get("HF_TOKEN", token)) != token:
+        dataset = deploy_plan.dataset_of(desired, current.variables)
         deploy_checks.require_writer(api, hub, theirs, "the token for the Space", [dataset])
-    return found
+    return current
 
 
-def _run(step: Step) -> None:
+def _run(step: DeployStep) -> None:
     try:
         step.run()
     except UnavailableError as error:
-        unpaid = isinstance(error, Refused) and error.status == 402
+        unpaid = isinstance(error, HubRefusal) and error.status == 402
         cause = "The Hub asks for payment: a Gradio Space needs a paid plan, and hardware needs credit."
         raise UnavailableError(
             error.code,
@@ -116,7 +120,7 @@ def _run(step: Step) -> None:
 
 def _repo(name: str, what: str) -> str:
     try:
-        open_store(DATASET_PREFIX + name, Settings())
+        open_store(DATASET_PREFIX + name, ServiceSettings())
     except InputError:
         raise InputError("bad_flag", f"{what} has to be named as ORG/NAME.") from None
     return name.rstrip("/")
@@ -138,7 +142,7 @@ def _variable(text: str) -> tuple[str, str]:
         raise InputError("bad_flag", f"Anyone can read a Space's variables. Export {name}, and use --secret {name}.")
     if name == STORE:
         raise InputError("bad_flag", "Name the store with --dataset ORG/NAME.")
-    known = {*map(variable, Settings.model_fields), "TOOLUSE1_PACKS", "TOOLUSE1_PACK_SOURCE"}
+    known = {*map(variable, ServiceSettings.model_fields), "TOOLUSE1_PACKS", "TOOLUSE1_PACK_SOURCE"}
     if name.startswith("TOOLUSE1_") and name not in known:
         raise InputError("bad_flag", f"There is no setting {name}. docs/operating.md lists them.")
     return name, value

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from huggingface_hub import RepoFile, SpaceCard
 
-from submissions.store.client import git_blob_id
+from submissions.store.hub_client import git_blob_id
 from tooluse1.core.errors import InputError
 
 CHECKOUT = Path(__file__).resolve().parents[2]
-LANDMARK = "leaderboard/__main__.py"
+MARKER_FILE = "leaderboard/__main__.py"
 """Tells a Space of ours from someone's other app, so it has to be a file that every release has."""
 
 # With pyproject.toml, visitors can install the very version that the board runs from the Space's own repo.
@@ -19,7 +19,7 @@ _FOLDERS = ("leaderboard", "submissions", "tooluse1", "data", "docs")
 
 
 def collect(root: Path, secrets: Iterable[str]) -> dict[str, bytes]:
-    """A Space's files are public, so hidden files and links stay behind, and one that holds a secret is refused."""
+    """The Space's files by path. They are public, so hidden files and links are left out, and a secret is refused."""
     if not all((root / name).is_file() for name in _FILES):
         raise InputError(
             "not_a_checkout",
@@ -38,6 +38,7 @@ def collect(root: Path, secrets: Iterable[str]) -> dict[str, bytes]:
 
 
 def card_problems(files: Mapping[str, bytes]) -> list[str]:
+    """A sentence for each fault in README.md that would break the Space."""
     card = SpaceCard(files["README.md"].decode()).data.to_dict()
     problems = []
     if not card.get("hf_oauth"):

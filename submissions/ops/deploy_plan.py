@@ -1,4 +1,4 @@
-"""What a deployment has to do, worked out by reading only. Each step does one thing, and repeating it is harmless."""
+"""The deployment plan: idempotent steps that take the Hub from its current state to the desired one."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -8,10 +8,10 @@ from typing import Any
 from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, RepoFile
 
 from submissions.ops import deploy_files
-from submissions.settings import DATASET_PREFIX, Settings
+from submissions.settings import DATASET_PREFIX, ServiceSettings
 from submissions.store import layout, open_store
-from submissions.store.client import Patience
-from submissions.store.table import Table
+from submissions.store.hub_client import HubRetryPolicy
+from submissions.store.table import StoreTable
 from tooluse1 import __version__
 from tooluse1.core.errors import InputError, UnavailableError
 
@@ -21,7 +21,9 @@ _SEED = "TOOLUSE1_SEED_RESULTS"
 
 
 @dataclass(frozen=True, slots=True)
-class Wanted:
+class DesiredState:
+    """What the operator asked for."""
+
     space: str
     dataset: str | None
     """None keeps the Space's present one, or names a new one after the Space."""
@@ -34,7 +36,7 @@ class Wanted:
 
 
 @dataclass(frozen=True, slots=True)
-class Found:
+class CurrentState:
     """What the Hub holds. The defaults describe a first deployment."""
 
     space_exists: bool = False
@@ -48,23 +50,27 @@ class Found:
 
 
 @dataclass(frozen=True, slots=True)
-class Step:
+class DeployStep:
+    """One change on the Hub, with its description."""
+
     text: str
     run: Callable[[], object]
 
 
-def dataset_of(wanted: Wanted, variables: Mapping[str, str]) -> str:
+def dataset_of(desired: DesiredState, variables: Mapping[str, str]) -> str:
+    """The id of the dataset repo that the Space will use as its store."""
     present = variables.get(STORE, "")
     kept = present.removeprefix(DATASET_PREFIX).rstrip("/") if present.startswith(DATASET_PREFIX) else None
-    return wanted.dataset or kept or f"{wanted.space}-results"
+    return desired.dataset or kept or f"{desired.space}-results"
 
 
-def survey(api: HfApi, hub: Patience, wanted: Wanted) -> Found:
-    space, about = wanted.space, dict[str, Any]()
+def read_state(api: HfApi, hub: HubRetryPolicy, desired: DesiredState) -> CurrentState:
+    """Read the Space and its dataset, and refuse either if it belongs to another app."""
+    space, about = desired.space, dict[str, Any]()
     if hub.call(lambda: api.repo_exists(space, repo_type="space")):
         tree = hub.call(lambda: list(api.list_repo_tree(space, recursive=True, repo_type="space")))
         files = {entry.path: entry for entry in tree if isinstance(entry, RepoFile)}
-        if deploy_files.LANDMARK not in files and files.keys() - {".gitattributes", "README.md"}:
+        if deploy_files.MARKER_FILE not in files and files.keys() - {".gitattributes", "README.md"}:
             raise InputError(
                 "not_our_space", f"The Space {space} holds another app, and is left alone. Name a new one."
             )
@@ -76,58 +82,64 @@ def survey(api: HfApi, hub: Patience, wanted: Wanted) -> Found:
             "secrets": frozenset(hub.call(lambda: api.get_space_secrets(space))),
             "hardware": runtime.requested_hardware or runtime.hardware or FREE_HARDWARE,
         }
-    dataset = dataset_of(wanted, about.get("variables", {}))
+    dataset = dataset_of(desired, about.get("variables", {}))
     if hub.call(lambda: api.repo_exists(dataset, repo_type="dataset")):
         root = {entry.path for entry in hub.call(lambda: list(api.list_repo_tree(dataset, repo_type="dataset")))}
         if layout.MARKER not in root and root - {".gitattributes", layout.CARD}:
             raise InputError("not_a_store", f"The dataset {dataset} holds other files. Name a new one with --dataset.")
         about |= {"dataset_exists": True, "store_exists": layout.MARKER in root}
-    return Found(**about, hourly_prices=_hourly_prices(api, hub))
+    return CurrentState(**about, hourly_prices=_hourly_prices(api, hub))
 
 
-def steps(api: HfApi, hub: Patience, settings: Settings, wanted: Wanted, found: Found) -> list[Step]:
-    space, dataset = wanted.space, dataset_of(wanted, found.variables)
-    variables = {STORE: DATASET_PREFIX + dataset, **wanted.variables}
-    visibility, planned = "private" if wanted.private else "public", list[Step]()
+def steps(
+    api: HfApi, hub: HubRetryPolicy, settings: ServiceSettings, desired: DesiredState, current: CurrentState
+) -> list[DeployStep]:
+    """The steps that are needed, in order. Nothing is changed until they are run."""
+    space, dataset = desired.space, dataset_of(desired, current.variables)
+    variables = {STORE: DATASET_PREFIX + dataset, **desired.variables}
+    visibility, planned = "private" if desired.private else "public", list[DeployStep]()
 
     def add(text: str, call: Callable[..., object], *arguments: Any, **options: Any) -> None:
-        planned.append(Step(text, partial(hub.call, partial(call, *arguments, **options))))
+        planned.append(DeployStep(text, partial(hub.call, partial(call, *arguments, **options))))
 
-    creating = {"private": wanted.private, "exist_ok": True}
-    if not found.space_exists:
+    creating = {"private": desired.private, "exist_ok": True}
+    if not current.space_exists:
         text = f"create the {visibility} Space {space}"
         add(text, api.create_repo, space, repo_type="space", space_sdk="gradio", **creating)
-    if not found.dataset_exists:
+    if not current.dataset_exists:
         add(f"create the {visibility} dataset {dataset}", api.create_repo, dataset, repo_type="dataset", **creating)
-    if not found.store_exists:
+    if not current.store_exists:
         # The bundled results go in at the Space's first start.
-        seed = Settings.from_env({name: value for name, value in variables.items() if name == _SEED}).seed_results
+        seed = ServiceSettings.from_env(
+            {name: value for name, value in variables.items() if name == _SEED}
+        ).seed_results
         store = open_store(DATASET_PREFIX + dataset, settings)
-        planned.append(Step(f"start a store in {dataset}", partial(Table.open, store, seed=seed)))
-    for name, value in wanted.secrets.items():
+        planned.append(DeployStep(f"start a store in {dataset}", partial(StoreTable.open, store, seed=seed)))
+    for name, value in desired.secrets.items():
         add(f"set the secret {name}", api.add_space_secret, space, name, value)
     for name, value in variables.items():
-        if found.variables.get(name) != value:
+        if current.variables.get(name) != value:
             add(f"set the variable {name}={value}", api.add_space_variable, space, name, value)
-    changed, stale = deploy_files.difference(wanted.files, found.files)
+    changed, stale = deploy_files.difference(desired.files, current.files)
     if changed or stale:
         text = f"upload {len(changed)} files ({sum(map(len, changed.values())) / 2**20:.1f} MB)"
         add(f"{text} and delete {len(stale)}" if stale else text, _upload, api, space, changed, stale)
     # Last, so that nothing is billed for a Space whose other steps failed.
-    if wanted.hardware not in (None, found.hardware):
-        text = f"move the Space from {found.hardware} to {wanted.hardware}, {price(found, wanted.hardware)}"
-        add(text, api.request_space_hardware, space, wanted.hardware)
+    if desired.hardware not in (None, current.hardware):
+        text = f"move the Space from {current.hardware} to {desired.hardware}, {price(current, desired.hardware)}"
+        add(text, api.request_space_hardware, space, desired.hardware)
     return planned
 
 
-def price(found: Found, hardware: str | None) -> str:
+def price(current: CurrentState, hardware: str | None) -> str:
+    """A clause that says what this hardware costs."""
     if hardware == FREE_HARDWARE:
         return "which has no hourly cost"
-    hourly = found.hourly_prices.get(hardware or "")
+    hourly = current.hourly_prices.get(hardware or "")
     return f"which is billed{f' at ${hourly:.2f} an hour' if hourly else ''}, busy or idle"
 
 
-def _hourly_prices(api: HfApi, hub: Patience) -> dict[str, float]:
+def _hourly_prices(api: HfApi, hub: HubRetryPolicy) -> dict[str, float]:
     try:
         offers = hub.call(api.list_spaces_hardware)
     except UnavailableError:  # A price is worth showing, and not worth failing for.

@@ -1,1 +1,1 @@
-"""Evaluation requests: vetting, their order and lifecycle, the GPU budget and the workers that take them."""
+"""The job queue: vetting requests, their order and states, the GPU budget and workers' heartbeats."""

@@ -3,15 +3,15 @@
 import time
 from collections.abc import Iterator
 
-from submissions.settings import Settings
+from submissions.settings import ServiceSettings
 from submissions.store.records import Request
-from submissions.store.table import Snapshot
+from submissions.store.table import StoreSnapshot
 
 DAY = 86_400
 
 
-def spells(request: Request, now: float) -> Iterator[tuple[float, float, bool]]:
-    """When each run of a request began and ended, and whether it had a GPU."""
+def run_intervals(request: Request, now: float) -> Iterator[tuple[float, float, bool]]:
+    """The start and end of each run of a request, and whether it had a GPU."""
     for index, event in enumerate(request.history):
         if event.kind != "running":
             continue
@@ -23,18 +23,21 @@ def spells(request: Request, now: float) -> Iterator[tuple[float, float, bool]]:
         yield event.at, max(event.at, end), bool(event.details.get("gpu"))
 
 
-def seconds_used(snapshot: Snapshot) -> float:
-    """Since midnight UTC, jobs that are still running included."""
+def seconds_used(snapshot: StoreSnapshot) -> float:
+    """GPU seconds used since midnight UTC, including jobs that are still running."""
     now = time.time()
     midnight = now - now % DAY
     today = (request for request in snapshot.requests.values() if (request.ended_at or now) > midnight)
     return sum(
-        max(0.0, end - max(start, midnight)) for request in today for start, end, gpu in spells(request, now) if gpu
+        max(0.0, end - max(start, midnight))
+        for request in today
+        for start, end, gpu in run_intervals(request, now)
+        if gpu
     )
 
 
-def seconds_left(snapshot: Snapshot, settings: Settings, *, follow_up: bool = False) -> float | None:
-    """None when there is no budget. Follow-ups stop at half of it, which keeps the rest for people's requests."""
+def seconds_left(snapshot: StoreSnapshot, settings: ServiceSettings, *, follow_up: bool = False) -> float | None:
+    """GPU seconds left today, or None without a budget. Follow-ups may use half, which keeps the rest for people."""
     if settings.gpu_hours_per_day is None:
         return None
     return max(0.0, settings.gpu_hours_per_day * (1800 if follow_up else 3600) - seconds_used(snapshot))

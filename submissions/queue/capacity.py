@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from submissions.queue.gpus import visible_gpus
-from submissions.settings import Settings
+from submissions.settings import ServiceSettings
 
 # What one card offers, a little under its listed size, by how the Hub's names for the hardware begin.
 _RENTED_GB = {"t4": 15, "l4x": 22, "a10g": 22, "l40s": 44, "a100": 79, "rtx-pro-6000": 94, "h200": 139}
@@ -16,7 +16,7 @@ class Capacity(NamedTuple):
     gpu: bool
 
 
-def executor_capacity(settings: Settings) -> Capacity | None:
+def executor_capacity(settings: ServiceSettings) -> Capacity | None:
     """What the hardware offers. None where this process cannot know, as on a Ray cluster."""
     if settings.executor == "hf-jobs":
         family = next((family for family in _RENTED_GB if settings.jobs_flavor.startswith(family)), None)

@@ -1,4 +1,4 @@
-"""Which GPUs this process may use. torch would know, and is too heavy for the process that serves the site."""
+"""Detecting GPUs with nvidia-smi, since torch is too heavy for the process that serves the site."""
 
 import logging
 import os
@@ -22,6 +22,7 @@ class Gpu:
 
 
 def visible_gpus() -> list[Gpu]:
+    """The GPUs that CUDA would show this process."""
     listed = os.environ.get("CUDA_VISIBLE_DEVICES")
     # CUDA reads the list up to its first invalid entry, which is how -1 hides every GPU.
     names = list(dict.fromkeys(takewhile(_DEVICE.fullmatch, (name.strip() for name in (listed or "").split(",")))))

@@ -1,4 +1,4 @@
-"""A request's life: pending, running under a lease, then finished or failed. Each step is one commit."""
+"""A request's state machine: pending, running under a lease, then finished or failed. Each step is one commit."""
 
 import json
 import secrets
@@ -8,12 +8,12 @@ from dataclasses import asdict
 from typing import Any
 
 from submissions.intake import admission
-from submissions.queue import budget, turns
-from submissions.queue.vetting import Vetted
-from submissions.settings import Settings
+from submissions.queue import budget, fair_share
+from submissions.queue.vetting import VettedModel
+from submissions.settings import ServiceSettings
 from submissions.store.layout import id_of
-from submissions.store.records import KINDS, Event, Failure, Lease, Progress, Request, Row
-from submissions.store.table import Edit, Snapshot, Table
+from submissions.store.records import KINDS, Event, JobFailure, Lease, Progress, Request, Row
+from submissions.store.table import Edit, StoreSnapshot, StoreTable
 from tooluse1 import suites
 from tooluse1.core.errors import InputError
 from tooluse1.core.suite import Suite
@@ -25,11 +25,17 @@ class LeaseLost(Exception):
 
 
 def add(
-    table: Table, settings: Settings, vetted: Vetted, suite: Suite, submitter: str, *, auto_dtype: str | None = None
+    table: StoreTable,
+    settings: ServiceSettings,
+    vetted: VettedModel,
+    suite: Suite,
+    submitter: str,
+    *,
+    auto_dtype: str | None = None,
 ) -> tuple[Request, bool]:
-    """Queue a model, and say whether that changed anything. A request that failed may be made again.
+    """Queue a model, and return its request with whether it is new. A request that failed may be made again.
 
-    `auto_dtype` is what "auto" will come to on the worker, if that is known.
+    `auto_dtype` is what "auto" will resolve to on the worker, if that is known.
     """
 
     def id_for(dtype: str) -> str:
@@ -73,7 +79,9 @@ def add(
     return table.update(f"Request {request_id}", change)
 
 
-def retry(table: Table, request_id: str) -> Request:
+def retry(table: StoreTable, request_id: str) -> Request:
+    """Put a failed request back in the queue, with its attempts reset."""
+
     def change(edit: Edit) -> Request:
         request = edit.base.request(request_id)
         if request.state != "failed":
@@ -81,24 +89,25 @@ def retry(table: Table, request_id: str) -> Request:
                 "not_failed", f"Request {request_id} is {request.state}. Only a failed one can be retried."
             )
         note = "Queued again by the operator."
-        _tell_row(edit, request, "queued", note)
+        _update_row(edit, request, "queued", note)
         anew = {"attempts": 0, "restarts": 0, "failure": None, "queued_at": time.time(), "not_before": 0.0}
-        return _move(edit, request.replace(**anew), "pending", note)
+        return _transition(edit, request.replace(**anew), "pending", note)
 
     return table.update(f"Retry {request_id}", change, lane="worker")
 
 
-def waiting(snapshot: Snapshot) -> list[Request]:
+def waiting(snapshot: StoreSnapshot) -> list[Request]:
     """Pending requests in the order they will run. Submitters take turns, and follow-ups come last."""
-    return turns.order(snapshot.requests.values())
+    return fair_share.order(snapshot.requests.values())
 
 
-def positions(snapshot: Snapshot) -> dict[str, int]:
+def positions(snapshot: StoreSnapshot) -> dict[str, int]:
+    """Each pending request's position by its id, from 1."""
     return {request.id: position for position, request in enumerate(waiting(snapshot), 1)}
 
 
-def ready(snapshot: Snapshot, settings: Settings, gpu: bool = True) -> list[Request]:
-    """What a worker would claim now, in order. Other kinds and suites are left for a newer worker."""
+def ready(snapshot: StoreSnapshot, settings: ServiceSettings, gpu: bool = True) -> list[Request]:
+    """The requests that a worker could claim now, in order. Unknown kinds and suites are left for other workers."""
     now, installed = time.time(), suites.names()
     affordable = {
         follow_up: not gpu or budget.seconds_left(snapshot, settings, follow_up=follow_up) != 0
@@ -108,8 +117,10 @@ def ready(snapshot: Snapshot, settings: Settings, gpu: bool = True) -> list[Requ
     return [request for request in known if request.not_before <= now and affordable[request.follow_up]]
 
 
-def claim(table: Table, settings: Settings, request_id: str, machine: str, *, gpu: bool = False) -> Request | None:
-    """None if another worker was first. With `gpu`, the run counts against the daily budget."""
+def claim(
+    table: StoreTable, settings: ServiceSettings, request_id: str, machine: str, *, gpu: bool = False
+) -> Request | None:
+    """Take a lease, or return None if another worker was first. With `gpu`, the run counts against the budget."""
 
     def change(edit: Edit) -> Request | None:
         request, now = edit.base.request(request_id), time.time()
@@ -117,17 +128,18 @@ def claim(table: Table, settings: Settings, request_id: str, machine: str, *, gp
             return None
         lease = Lease(machine=machine, token=secrets.token_hex(8), expires_at=now + settings.lease_seconds)
         started = {"lease": lease, "progress": Progress(stage="starting"), "started_at": now, "failure": None}
-        return _move(edit, request, "running", "Claimed by a worker.", {"gpu": True} if gpu else {}, **started)
+        return _transition(edit, request, "running", "Claimed by a worker.", {"gpu": True} if gpu else {}, **started)
 
     return table.update(f"Claim {request_id}", change, lane="worker")
 
 
-def renew(table: Table, settings: Settings, claimed: Request, progress: Progress) -> None:
+def renew(table: StoreTable, settings: ServiceSettings, claimed: Request, progress: Progress) -> None:
+    """Extend one lease and store its progress, or raise `LeaseLost`."""
     if renew_all(table, settings, [(claimed, progress)]):
         raise LeaseLost
 
 
-def renew_all(table: Table, settings: Settings, jobs: Collection[tuple[Request, Progress]]) -> set[str]:
+def renew_all(table: StoreTable, settings: ServiceSettings, jobs: Collection[tuple[Request, Progress]]) -> set[str]:
     """Renew a worker's leases in one commit, and return the ids of the requests that are no longer its own."""
 
     def change(edit: Edit) -> set[str]:
@@ -143,14 +155,15 @@ def renew_all(table: Table, settings: Settings, jobs: Collection[tuple[Request, 
     return table.update(f"Renew {' '.join(claimed.id for claimed, _ in jobs)}", change, lane="worker")
 
 
-def finish(table: Table, claimed: Request, candidate: admission.Candidate) -> Row:
+def finish(table: StoreTable, claimed: Request, candidate: admission.Candidate) -> Row:
+    """Publish an evaluation's results and finish its request."""
     return finish_with(
         table, claimed, lambda edit, request: admission.publish(table, edit, candidate, request.submitter, request).row
     )
 
 
-def finish_with(table: Table, claimed: Request, publish: Callable[[Edit, Request], Row]) -> Row:
-    """Checking the lease, what `publish` does to a row, and finishing the request take effect together."""
+def finish_with(table: StoreTable, claimed: Request, publish: Callable[[Edit, Request], Row]) -> Row:
+    """Check the lease, call `publish` and finish the request, all in one transaction."""
 
     def change(edit: Edit) -> Row:
         request, _ = _leased(edit, claimed)
@@ -158,39 +171,43 @@ def finish_with(table: Table, claimed: Request, publish: Callable[[Edit, Request
         stage = "replaying" if request.kind == "replay" else "evaluating"
         progress = Progress(stage=stage, done=len(row.reasons), total=len(row.reasons))
         note = f"Recorded on {row.id}." if request.follow_up else f"Published as {row.id}."
-        _move(edit, request, "finished", note, submission=row.id, progress=progress)
+        _transition(edit, request, "finished", note, submission=row.id, progress=progress)
         return row
 
     return table.update(f"Finish {claimed.id}", change, lane="worker")
 
 
-def fail(table: Table, settings: Settings, claimed: Request, failure: Failure, *, passing: bool) -> Request:
-    """A passing fault is tried again after a pause that doubles; the model's own ends the request."""
+def fail(
+    table: StoreTable, settings: ServiceSettings, claimed: Request, failure: JobFailure, *, transient: bool
+) -> Request:
+    """Record a failure. A transient one is retried with exponential backoff, and any other ends the request."""
 
     def change(edit: Edit) -> Request:
         request, _ = _leased(edit, claimed)
         request = request.replace(attempts=request.attempts + 1, failure=failure)
         pause = settings.retry_seconds
-        if passing and request.attempts >= settings.job_attempts and _outlasts(request, failure):
+        if transient and request.attempts >= settings.job_attempts and _retries_without_limit(request, failure):
             pause = max(pause, 60)
-        elif not passing or request.attempts >= settings.job_attempts:
+        elif not transient or request.attempts >= settings.job_attempts:
             return _end(edit, request, failure)
         not_before = time.time() + pause * 2 ** min(request.attempts - 1, 10)
-        return _move(edit, request, "pending", f"Will be tried again. {failure.reason}", not_before=not_before)
+        return _transition(edit, request, "pending", f"Will be tried again. {failure.reason}", not_before=not_before)
 
     return table.update(f"Record a fault of {claimed.id}", change, lane="worker")
 
 
-def release(table: Table, claimed: Request) -> None:
-    """Hand a job back, at no cost to it, because its worker is shutting down."""
+def release(table: StoreTable, claimed: Request) -> None:
+    """Return a job to the queue because its worker is shutting down. That uses up no attempt or restart."""
     note = "Its worker was stopped."
     table.update(
-        f"Release {claimed.id}", lambda edit: _move(edit, _leased(edit, claimed)[0], "pending", note), lane="worker"
+        f"Release {claimed.id}",
+        lambda edit: _transition(edit, _leased(edit, claimed)[0], "pending", note),
+        lane="worker",
     )
 
 
-def interrupt(table: Table, settings: Settings, claimed: Request, note: str, log_tail: str = "") -> None:
-    """The machine that ran the job is gone, though its worker lives."""
+def interrupt(table: StoreTable, settings: ServiceSettings, claimed: Request, note: str, log_tail: str = "") -> None:
+    """Return a job to the queue because the node that ran it is gone. That uses up a restart."""
     table.update(
         f"Restart {claimed.id}",
         lambda edit: _restart(edit, settings, _leased(edit, claimed)[0], note, log_tail),
@@ -199,8 +216,8 @@ def interrupt(table: Table, settings: Settings, claimed: Request, note: str, log
 
 
 def reclaim(
-    table: Table,
-    settings: Settings,
+    table: StoreTable,
+    settings: ServiceSettings,
     orphaned: Callable[[Request], bool],
     *,
     expired: Callable[[Request], bool] | None = None,
@@ -227,19 +244,24 @@ def has_expired(request: Request) -> bool:
     return request.lease is None or request.lease.expires_at <= time.time()
 
 
-def _outlasts(request: Request, failure: Failure) -> bool:
-    """Nobody asks for a follow-up a second time, so it waits for the Hub however long that takes."""
+def _retries_without_limit(request: Request, failure: JobFailure) -> bool:
+    """Nobody requests a follow-up again, so it is retried for as long as the Hub is down."""
     return request.follow_up and failure.code == "hub_unreachable"
 
 
 def _restart(
-    edit: Edit, settings: Settings, request: Request, note: str, log_tail: str, details: dict[str, Any] | None = None
+    edit: Edit,
+    settings: ServiceSettings,
+    request: Request,
+    note: str,
+    log_tail: str,
+    details: dict[str, Any] | None = None,
 ) -> None:
     request = request.replace(restarts=request.restarts + 1)
     if request.restarts <= settings.job_restarts:
-        _move(edit, request, "pending", note, details)
+        _transition(edit, request, "pending", note, details)
         return
-    failure = Failure(
+    failure = JobFailure(
         code="worker_died",
         reason=f"The worker died {request.restarts} times while running this model.",
         next_step="Ask the operator to check the worker's memory and logs, then request it again.",
@@ -248,17 +270,17 @@ def _restart(
     _end(edit, request, failure, details)
 
 
-def _end(edit: Edit, request: Request, failure: Failure, details: dict[str, Any] | None = None) -> Request:
+def _end(edit: Edit, request: Request, failure: JobFailure, details: dict[str, Any] | None = None) -> Request:
     if request.follow_up:
         again = f"The operator can try again with `python -m submissions retry {request.id}`."
         failure = failure.replace(next_step=again)
         what = "The replay" if request.kind == "replay" else "The run on fresh cases"
-        _tell_row(edit, request, "skipped", f"{what} could not be finished. {failure.reason}")
-    return _move(edit, request, "failed", failure.reason, details, failure=failure)
+        _update_row(edit, request, "skipped", f"{what} could not be finished. {failure.reason}")
+    return _transition(edit, request, "failed", failure.reason, details, failure=failure)
 
 
-def _tell_row(edit: Edit, request: Request, state: str, reason: str) -> None:
-    """A row shows where its follow-up stands. It keeps its trust, since a job that did not end proves nothing."""
+def _update_row(edit: Edit, request: Request, state: str, reason: str) -> None:
+    """Show a follow-up's state on its row. Trust is unchanged, since an unfinished job proves nothing."""
     row = edit.base.rows.get(request.row or "")
     if row and request.kind in ("replay", "fresh") and (held := getattr(row, request.kind)).get("state") != "done":
         edit.put(row.replace(**{request.kind: held | {"state": state, "reason": reason}}))
@@ -271,7 +293,7 @@ def _leased(edit: Edit, claimed: Request) -> tuple[Request, Lease]:
     return request, request.lease
 
 
-def _move(
+def _transition(
     edit: Edit, request: Request, state: str, note: str, details: dict[str, Any] | None = None, **changes: Any
 ) -> Request:
     now = time.time()

@@ -1,4 +1,4 @@
-"""The few things that vetting asks the Hub, each with a timeout. Trouble there is never "not found"."""
+"""Reading a model repo's metadata for vetting. A network fault is never reported as "not found"."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,8 +8,8 @@ from urllib.parse import quote
 from huggingface_hub import ModelInfo, errors, get_hf_file_metadata, hf_hub_url
 from huggingface_hub.utils import build_hf_headers, get_session, hf_raise_for_status
 
-from submissions.settings import Settings
-from submissions.store.client import HUB_ERRORS, hub_api
+from submissions.settings import ServiceSettings
+from submissions.store.hub_client import HUB_ERRORS, hub_api
 from tooluse1.core.errors import InputError, ToolUseError, UnavailableError
 
 _MAX_FILE_BYTES = 16 * 2**20
@@ -17,7 +17,9 @@ _MAX_COMMIT_PAGES = 40
 
 
 class ModelRepo:
-    def __init__(self, settings: Settings, model: str) -> None:
+    """One model repo on the Hub. Each call has a timeout, and none retries."""
+
+    def __init__(self, settings: ServiceSettings, model: str) -> None:
         self.model = model
         self._api = hub_api(settings.hub_endpoint)
         self._timeout = settings.hub_timeout_seconds
@@ -75,6 +77,7 @@ class ModelRepo:
 
 @contextmanager
 def hub_errors(model: str, revision: str | None = None) -> Iterator[None]:
+    """Translate the library's errors into `InputError` (the model's fault) or `UnavailableError` (the Hub's)."""
     try:
         yield
     except ToolUseError:

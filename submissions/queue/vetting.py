@@ -1,4 +1,4 @@
-"""Refusing, when a request is made, whatever the Hub's metadata shows cannot be evaluated."""
+"""Vetting: checking from the Hub's metadata, when a request is made, that a worker can evaluate the model."""
 
 import json
 import re
@@ -12,7 +12,7 @@ from huggingface_hub import ModelInfo
 
 from submissions.queue.capacity import Capacity
 from submissions.queue.model_repo import ModelRepo, not_found
-from submissions.settings import GB, HUB_NAME, Settings
+from submissions.settings import GB, HUB_NAME, ServiceSettings
 from submissions.store.records import Request
 from tooluse1.core.errors import InputError, UnavailableError
 from tooluse1.core.text import well_formed
@@ -38,7 +38,9 @@ _RUN_IT = "run it yourself with `tooluse1 run` and upload the file"
 
 
 @dataclass(frozen=True, slots=True)
-class Vetted:
+class VettedModel:
+    """A model that passed vetting, pinned to a commit, with the files to download."""
+
     model: str
     """As the Hub spells it."""
     revision: str
@@ -50,15 +52,18 @@ class Vetted:
 
 
 def vet(
-    settings: Settings,
+    settings: ServiceSettings,
     text: str,
     revision: str | None,
     dtype: str | None,
     *,
     allow_private: bool,
     workers: Sequence[Capacity] = (),
-) -> Vetted:
-    """The model has to fit one of `workers`; without any, a GPU of `settings.worker_memory_gb`."""
+) -> VettedModel:
+    """Check the model that `text` names and pin it to a commit, or raise `InputError` with the reason.
+
+    It has to fit one of `workers` or, without any, a GPU of `settings.worker_memory_gb`.
+    """
     model, revision = parse_model(text, revision)
     dtype = (dtype or "").strip() or "auto"
     if dtype not in DTYPES:
@@ -78,15 +83,15 @@ def vet(
         weight_bytes = sum(sizes[name] or repo.size(commit, name) for name in weights)
         weight_bytes //= 2 if (config.get("dtype") or config.get("torch_dtype")) == "float32" else 1
     small = [name for name in sizes if "/" not in name and any(fnmatchcase(name, shape) for shape in _SMALL_FILES)]
-    vetted = Vetted(model, commit, dtype, sorted(small) + weights, parameters, _license(info), weight_bytes)
+    vetted = VettedModel(model, commit, dtype, sorted(small) + weights, parameters, _license(info), weight_bytes)
     reasons = [too_large(vetted, worker) for worker in sorted(workers) or [Capacity(settings.worker_memory_gb, True)]]
     if all(reasons):
         raise InputError("model_too_large", f"{reasons[-1]} Choose a smaller model or dtype, or {_RUN_IT}.")
     return vetted
 
 
-def too_large(job: Vetted | Request, worker: Capacity) -> str | None:
-    """Why the weights do not fit, if they do not. A processor runs "auto" in float32, and a GPU in 16 bits."""
+def too_large(job: VettedModel | Request, worker: Capacity) -> str | None:
+    """Why the weights do not fit the worker, or None. A CPU runs "auto" in float32, and a GPU in 16 bits."""
     wide = job.dtype == "float32" or (job.dtype == "auto" and not worker.gpu)
     needed = (2 * job.parameters if job.parameters else job.weight_bytes or 0) * (2 if wide else 1)
     if needed <= worker.memory_gb * GB:
@@ -97,14 +102,14 @@ def too_large(job: Vetted | Request, worker: Capacity) -> str | None:
     )
 
 
-def describe(settings: Settings, model: str, *, allow_private: bool) -> tuple[int | None, str | None]:
+def describe(settings: ServiceSettings, model: str, *, allow_private: bool) -> tuple[int | None, str | None]:
     """A model's parameter count and licence, in one call and whether or not a worker could load it."""
     info = _head(ModelRepo(settings, model), allow_private)
     return _parameters(info), _license(info)
 
 
 def is_hub_id(text: str) -> bool:
-    """The harness names a model that was run from a folder `local/NAME`."""
+    """Whether this could be a Hub id. The harness names a model that was run from a folder `local/NAME`."""
     return bool(_ID.fullmatch(text)) and not text.startswith("local/")
 
 

@@ -1,17 +1,20 @@
-"""The store: a dataset repo. `Store` moves its files, and `table.Table` reads them as records."""
+"""Storage in a dataset repo's layout. A `Store` holds the files, and a `StoreTable` reads them as records."""
 
 import os
 import re
 from pathlib import Path
 
-from submissions.settings import HUB_NAME, Settings
+from submissions.settings import HUB_NAME, ServiceSettings
 from submissions.store.base import Store
 from submissions.store.folder import FolderStore
 from tooluse1.core.errors import InputError
 
 
-def open_store(location: str, settings: Settings | None = None, *, patient: bool = False) -> Store:
-    """Touches nothing yet. A `patient` Hub store, for commands that nobody is waiting on, sits out rate limits."""
+def open_store(location: str, settings: ServiceSettings | None = None, *, waits_out_limits: bool = False) -> Store:
+    """The store at `location`, a folder or hf://datasets/ORG/NAME. Nothing is read or created yet.
+
+    With `waits_out_limits`, a Hub store sleeps through a rate limit instead of failing, which suits a command.
+    """
     if not re.match(r"\w{2,}://|(?i:hf):", location):
         return FolderStore(Path(location).expanduser().resolve())
     found = re.fullmatch(rf"hf://datasets/({HUB_NAME}/{HUB_NAME})/?", location, re.ASCII)
@@ -24,19 +27,19 @@ def open_store(location: str, settings: Settings | None = None, *, patient: bool
         )
     from submissions.store.hub import HubStore
 
-    settings = settings or Settings.from_env()
+    settings = settings or ServiceSettings.from_env()
     return HubStore(
         found[1],
         endpoint=settings.hub_endpoint,
         timeout=settings.hub_timeout_seconds,
         commits_per_hour=settings.commits_per_hour,
         poll_seconds=settings.poll_seconds,
-        patient=patient,
+        waits_out_limits=waits_out_limits,
     )
 
 
 def read_only_reason(location: str) -> str | None:
-    """Why a board must not write to this store, if it must not."""
+    """Why this store has to stay read-only, or None. A Space would lose whatever it wrote to a folder."""
     if not os.environ.get("SPACE_ID") or location.startswith("hf://"):
         return None
     return (

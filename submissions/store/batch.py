@@ -1,4 +1,4 @@
-"""Changes that wait for one commit. Each sees what those before it did, as if they had been committed one by one."""
+"""Group commit: waiting changes share one commit, and each sees what those before it did."""
 
 import secrets
 from collections.abc import Callable
@@ -8,13 +8,15 @@ from typing import Any
 from submissions.store import layout
 from submissions.store.base import Lane
 from submissions.store.records import Request, Row
-from submissions.store.snapshot import Edit, Snapshot
+from submissions.store.snapshot import Edit, StoreSnapshot
 
 _MOST_FILES, _MOST_BYTES = 100, 64 * 2**20
 
 
 @dataclass(eq=False, slots=True)
-class Waiting:
+class PendingChange:
+    """One call of `StoreTable.update`, with its outcome once it has one."""
+
     message: str
     change: Callable[[Edit], Any]
     lane: Lane
@@ -24,12 +26,14 @@ class Waiting:
 
 
 @dataclass(slots=True)
-class Batch:
+class CommitBatch:
+    """The changes that go into one commit."""
+
     edit: Edit
     """Everything taken so far."""
-    members: list[Waiting] = field(default_factory=list)
+    members: list[PendingChange] = field(default_factory=list)
     """Those whose outcome holds only if the commit lands."""
-    writers: list[Waiting] = field(default_factory=list)
+    writers: list[PendingChange] = field(default_factory=list)
 
     @property
     def lane(self) -> Lane:
@@ -42,9 +46,9 @@ class Batch:
         return f"{first}, and {more} more" if more else first
 
 
-def gather(base: Snapshot, waiting: list[Waiting], admit: Callable[[Lane], object]) -> Batch:
+def collect_batch(base: StoreSnapshot, waiting: list[PendingChange], admit: Callable[[Lane], object]) -> CommitBatch:
     """Run as many changes as fit in a commit. `admit` raises for a lane that may not write."""
-    batch = Batch(Edit(base))
+    batch = CommitBatch(Edit(base))
     files = batch.edit.files
     for item in waiting:
         edit = Edit(_after(batch.edit))
@@ -73,7 +77,7 @@ def gather(base: Snapshot, waiting: list[Waiting], admit: Callable[[Lane], objec
     return batch
 
 
-def _after(edit: Edit) -> Snapshot:
+def _after(edit: Edit) -> StoreSnapshot:
     base = edit.base
     if rows := {record.id: record for record in edit.records if isinstance(record, Row)}:
         base = replace(base, rows={**base.rows, **rows})

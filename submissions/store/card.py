@@ -33,7 +33,7 @@ datasets.load_dataset(store, "tooluse1", split="train")  # one config per suite
 
 
 def features() -> list[dict[str, str]]:
-    """Declared, because the type that `datasets` would guess from a first shard's nulls breaks on the next shard."""
+    """A row's column types. `datasets` would guess them from the first shard's nulls, and fail on the next."""
     declared = []
     for name, field in Row.model_fields.items():
         kinds = () if name in JSON_COLUMNS else (field.annotation, *get_args(field.annotation))
@@ -59,7 +59,7 @@ def render(existing: bytes | None = None, changed: Mapping[str, bytes] | None = 
     return _render(front, body, changed or {})
 
 
-def announces(card: bytes | None, suite: str) -> bool:
+def has_stamp(card: bytes | None, suite: str) -> bool:
     """Whether the card has been rendered since the suite got its first row."""
     return card is not None and f"Submissions to {suite}, as of".encode() in card
 

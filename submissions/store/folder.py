@@ -1,7 +1,7 @@
 """A store in a local folder, shared by any number of processes.
 
-A commit is staged first. Renaming its journal into place is the moment at which it happens: from then on, whoever
-next opens the store finishes moving the files if the writer did not.
+A commit of several files is made atomic by a write-ahead journal. The files are staged first, and the commit takes
+effect when its journal is renamed into place. If the writer dies after that, the next process finishes moving them.
 """
 
 import hashlib
@@ -16,7 +16,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from submissions.store import layout
-from submissions.store.base import Conflict, Head
+from submissions.store.base import CommitConflict, StoreHead
 from tooluse1.core.errors import InputError, UnavailableError
 
 _LOCK, _STAGING = ".lock", ".staging"
@@ -24,6 +24,8 @@ _NOT_CONTENT = {_LOCK, _STAGING, ".DS_Store", "Thumbs.db", "desktop.ini", "lost+
 
 
 class FolderStore:
+    """The `Store` for a local folder."""
+
     def __init__(self, root: Path) -> None:
         if root.is_file():
             raise InputError("not_a_store", f"{root} is a file. Set TOOLUSE1_STORE to a store or an empty folder.")
@@ -32,7 +34,7 @@ class FolderStore:
         self._staging = root / _STAGING
         self._journal = self._staging / "journal.json"
 
-    def head(self) -> Head:
+    def head(self) -> StoreHead:
         with self._translated("read"):
             head = self._scan()
             if not self._journal.exists():
@@ -69,7 +71,7 @@ class FolderStore:
             _make_folder(self.root)
             with self._locked():
                 if self._scan().revision != parent:
-                    raise Conflict
+                    raise CommitConflict
                 try:
                     self._stage(files)
                 except OSError:
@@ -78,7 +80,7 @@ class FolderStore:
                     raise
                 self._apply()
 
-    def _scan(self) -> Head:
+    def _scan(self) -> StoreHead:
         """The revision comes from the files themselves, so a repair or a restore by hand moves it too."""
         versions = {}
         suites = [f"results/{entry.name}/" for entry in _entries(self.root / "results")]
@@ -93,7 +95,7 @@ class FolderStore:
         revision = hashlib.sha256(json.dumps(versions).encode()).hexdigest()
         state = {path: version for path, version in versions.items() if path.startswith("state/")}
         shards = {path: version for path, version in versions.items() if "/" in path and path not in state}
-        return Head(revision, shards, state)
+        return StoreHead(revision, shards, state)
 
     def _stage(self, files: Mapping[str, bytes | None]) -> None:
         _make_folder(self._staging)

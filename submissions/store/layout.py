@@ -1,4 +1,4 @@
-"""Where each thing lies in a store, and how a shard is read."""
+"""The paths inside a store, and the parsing of shards: the JSON Lines files that hold rows and requests."""
 
 import hashlib
 import re
@@ -18,6 +18,7 @@ _USAGE = ("tokens_per_case", "seconds_per_case")
 
 
 def id_of(data: bytes) -> str:
+    """The content-addressed id of some bytes, such as a submission's."""
     return hashlib.sha256(data).hexdigest()[:16]
 
 
@@ -31,7 +32,7 @@ def is_shard(path: str) -> bool:
 
 
 def is_state(path: str) -> bool:
-    """A small file that every process keeps in memory."""
+    """Whether this is one of the small files under `state/`, which every process keeps in memory."""
     return re.fullmatch(r"state/[^/]*\.json", path) is not None
 
 
@@ -40,6 +41,7 @@ def raw_path(row: Row) -> str:
 
 
 def corpus_path(digest: str) -> str:
+    """Where the snapshot of a suite's version is kept."""
     return f"corpora/{digest.removeprefix('sha256:')}.jsonl"
 
 
@@ -50,6 +52,8 @@ def shard_path(record: Row | Request) -> str:
 
 @dataclass(frozen=True, slots=True)
 class Shard:
+    """One parsed shard, with a sentence in `problems` for each corrupt line."""
+
     version: str
     lines: tuple[tuple[bytes, Row | Request | None], ...]
     """A corrupt line has no record, and is written back as it was found."""
@@ -57,6 +61,7 @@ class Shard:
 
     @classmethod
     def parse(cls, path: str, version: str, data: bytes, earlier: "Shard | None") -> Self:
+        """Lines that are unchanged since `earlier` keep their records, and are not parsed again."""
         known = dict(earlier.lines) if earlier else {}
         kind = Row if path.startswith("results/") else Request
         lines: list[tuple[bytes, Row | Request | None]] = []
@@ -79,7 +84,7 @@ class Shard:
         return cls(version, tuple(lines), tuple(problems))
 
     def with_records(self, records: list[Row | Request]) -> bytes:
-        """The shard's bytes once these records have replaced their earlier selves or been appended."""
+        """The shard's bytes with these records replaced by id, or appended."""
         new = {record.id: record.to_line() for record in records}
         kept = [new.pop(record.id, line) if record else line for line, record in self.lines]
         return b"".join(line + b"\n" for line in (*kept, *new.values()))
@@ -89,7 +94,7 @@ NO_SHARD = Shard("", (), ())
 
 
 def _checked(record: Row | Request) -> Row | Request:
-    """What is shown in a list must not be able to break it for the other records."""
+    """Refuse values that would break a whole list when it is shown."""
     if not all(0 <= at < _YEAR_9000 for at in (record.submitted_at, *(event.at for event in record.history))):
         raise ValueError("not a time")
     usage = record.extra.get("usage", {}) if isinstance(record, Row) else {}

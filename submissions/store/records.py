@@ -1,4 +1,4 @@
-"""What the store holds. Times are Unix seconds, because `datasets` rewords anything that looks like a date."""
+"""The stored records. Times are Unix seconds, because `datasets` rewrites anything that looks like a date."""
 
 import json
 from typing import Annotated, Any, Literal, Self
@@ -25,8 +25,8 @@ KINDS = ("evaluate", "replay", "fresh")
 _REPLAYABLE_DTYPES = ("float32", "bfloat16", "float16")
 
 
-class Record(BaseModel):
-    """Keeps the fields that a later version adds."""
+class StoredRecord(BaseModel):
+    """An immutable record that is one line of JSON. Unknown fields, which a later version may add, are kept."""
 
     model_config = ConfigDict(frozen=True, extra="allow", allow_inf_nan=False)
 
@@ -41,7 +41,7 @@ class Record(BaseModel):
         return cls.model_validate(json.loads(line))
 
 
-class Event(Record):
+class Event(StoredRecord):
     at: float
     kind: str
     note: str
@@ -49,7 +49,7 @@ class Event(Record):
     details: dict[str, Any] = {}
 
 
-class Row(Record):
+class Row(StoredRecord):
     """One submission. The columns are fixed; on disk those in `JSON_COLUMNS` are JSON text, so that a row is flat."""
 
     id: Id
@@ -105,11 +105,12 @@ class Row(Record):
 
     @property
     def checked(self) -> bool:
+        """Whether this board produced the outputs, or replayed them against the weights."""
         return self.trust in ("evaluated", "replayed")
 
     @property
     def entry(self) -> tuple[str | None, ...]:
-        """Rows that share this compete for one place on the board. Hub ids ignore case."""
+        """The key under which rows compete for one place on the board. Hub ids ignore case."""
         revision, dtype, user_model = self.revision, self.dtype, self.user_model
         if self.trust == "replayed" and self.replay.get("revision"):
             # What the replay found, or each other way of naming the same weights would be a checked row of its own.
@@ -146,29 +147,31 @@ class Row(Record):
 JSON_COLUMNS = frozenset({"settings", "caveats", "metrics", "protocol_scores", "replay", "fresh", "history", "extra"})
 
 
-class Lease(Record):
+class Lease(StoredRecord):
+    """A worker's exclusive, expiring claim on a request."""
+
     machine: str
     token: str
     """Unique to one claim."""
     expires_at: float
 
 
-class Progress(Record):
+class Progress(StoredRecord):
     stage: str
     """"starting", "downloading", "loading", "evaluating" or "replaying"."""
     done: int = 0
     total: int = 0
 
 
-class Failure(Record):
+class JobFailure(StoredRecord):
     code: str
     reason: str
     next_step: str
     log_tail: str = ""
 
 
-class Request(Record):
-    """A job on a model that is pinned to a commit: someone's request, or work that follows from a row."""
+class Request(StoredRecord):
+    """A job on a model that is pinned to a commit: someone's evaluation request, or a follow-up for a row."""
 
     id: Id
     kind: str = "evaluate"
@@ -197,7 +200,7 @@ class Request(Record):
     """Runs that ended because their worker died."""
     lease: Lease | None = None
     progress: Progress | None = None
-    failure: Failure | None = None
+    failure: JobFailure | None = None
     """Why it failed or, while it is pending, why the last attempt did."""
     submission: str | None = None
     history: list[Event] = []
@@ -213,6 +216,7 @@ class Request(Record):
 
     @property
     def follow_up(self) -> bool:
+        """Whether the board queued this itself, as a replay or a run on fresh cases."""
         return self.kind != "evaluate"
 
 

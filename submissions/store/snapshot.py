@@ -1,4 +1,4 @@
-"""What a store holds at one revision, and changes to that."""
+"""An immutable view of a store at one revision, and a transaction on it."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -9,7 +9,9 @@ from tooluse1.core.errors import InputError
 
 
 @dataclass(frozen=True, slots=True)
-class Snapshot:
+class StoreSnapshot:
+    """Every row, request and state file at one revision."""
+
     revision: str = ""
     shards: Mapping[str, Shard] = field(default_factory=dict)
     rows: Mapping[str, Row] = field(default_factory=dict)
@@ -35,11 +37,12 @@ class Snapshot:
 
 @dataclass(slots=True)
 class Edit:
-    """Changes to a snapshot, which take effect together or not at all."""
+    """A transaction: changes to the snapshot `base`, which take effect together or not at all."""
 
-    base: Snapshot
+    base: StoreSnapshot
     files: dict[str, bytes | None] = field(default_factory=dict)
     records: list[Row | Request] = field(default_factory=list)
 
     def put(self, record: Row | Request) -> None:
+        """Add a record, or replace the one with its id."""
         self.records.append(record)

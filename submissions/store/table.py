@@ -1,4 +1,4 @@
-"""A store's rows and requests in memory, and the one way to change them."""
+"""A store's rows and requests in memory, and optimistic transactions on them."""
 
 import json
 import logging
@@ -15,14 +15,14 @@ from pathlib import Path
 from typing import Self, TypeVar
 
 from submissions.store import card, layout
-from submissions.store.base import Conflict, Head, Lane, Remote, Store
-from submissions.store.batch import Batch, Waiting, gather
+from submissions.store.base import CommitConflict, Lane, RemoteStore, Store, StoreHead
+from submissions.store.batch import CommitBatch, PendingChange, collect_batch
 from submissions.store.layout import NO_SHARD, Shard
 from submissions.store.records import Request, Row
-from submissions.store.snapshot import Edit, Snapshot
+from submissions.store.snapshot import Edit, StoreSnapshot
 from tooluse1.core.errors import InputError, UnavailableError
 
-__all__ = ["Edit", "Snapshot", "Table", "corrupt_raw"]
+__all__ = ["Edit", "StoreSnapshot", "StoreTable", "corrupt_raw"]
 
 log = logging.getLogger(__name__)
 
@@ -33,26 +33,28 @@ _GATHER_SECONDS = 3
 _READER_SECONDS = 1
 
 
-class Table:
+class StoreTable:
+    """Caches a store's records for readers, and commits every change to them."""
+
     def __init__(self, store: Store) -> None:
         self.store = store
         self.refreshed_at = 0.0
         self.read_only: str | None = None
         """Set to a reason, it refuses every write."""
-        self._remote = store if isinstance(store, Remote) else None
-        self._snapshot = Snapshot()
+        self._remote = store if isinstance(store, RemoteStore) else None
+        self._snapshot = StoreSnapshot()
         self._fault: UnavailableError | None = None
         self._asked_at = self._committed_at = float("-inf")
         self._reading, self._polling, self._writing = threading.Lock(), threading.Lock(), threading.Lock()
         self._arriving = threading.Condition()
-        self._waiting: list[Waiting] = []
+        self._waiting: list[PendingChange] = []
         self._expected = 0
         self._preparing = threading.Semaphore(2)
 
     @classmethod
     def open(cls, store: Store, *, create: bool = True, seed: bool = False) -> Self:
-        """`seed` marks a store that this call creates as waiting for the bundled results."""
-        if isinstance(store, Remote):
+        """Read a store, first creating it if allowed. `seed` marks a new one as waiting for the bundled results."""
+        if isinstance(store, RemoteStore):
             store.ensure(create=create)
         while (marker := store.read(layout.MARKER)) is None:
             head, empty = store.head(), store.is_empty()
@@ -60,14 +62,14 @@ class Table:
                 continue  # Another process has just created it.
             if not empty or not create:
                 found = "There is no store in" if empty else f"There are other files, but no {layout.MARKER}, in"
-                place = "a new or empty dataset repo" if isinstance(store, Remote) else "an empty folder"
+                place = "a new or empty dataset repo" if isinstance(store, RemoteStore) else "an empty folder"
                 wanted = f"a store or {place}" if create else "the store"
                 raise InputError("not_a_store", f"{found} {store.location}. Set TOOLUSE1_STORE to {wanted}.")
             files = {
                 layout.MARKER: b'{"format": %d}\n' % layout.FORMAT,
                 layout.CARD: card.render(store.read(layout.CARD)),
             }
-            with suppress(Conflict):
+            with suppress(CommitConflict):
                 store.commit(files | ({layout.SEEDING: b""} if seed else {}), head.revision, "Create the store")
         _check_format(marker, store.location)
         table = cls(store)
@@ -76,7 +78,7 @@ class Table:
 
     @property
     def remote(self) -> bool:
-        """Whether commits are slow and counted."""
+        """Whether commits are slow and rate-limited."""
         return self._remote is not None
 
     @property
@@ -87,7 +89,7 @@ class Table:
         slow = self._reading.locked() and time.monotonic() - self._asked_at > 10
         return "The store is slow to answer. The board is refreshed as soon as it does." if slow else None
 
-    def refresh(self) -> Snapshot:
+    def refresh(self) -> StoreSnapshot:
         """Read whichever shards have changed."""
         called_at = time.monotonic()
         with self._reading:
@@ -106,7 +108,7 @@ class Table:
                 raise copy(self._fault)
             return self._snapshot
 
-    def latest(self, max_age: float | None = None) -> Snapshot:
+    def latest(self, max_age: float | None = None) -> StoreSnapshot:
         """For readers: while the store is out of reach, the last snapshot stays up.
 
         A remote store is asked only when the snapshot is older than `max_age` (by default its `poll_seconds`), and
@@ -127,7 +129,7 @@ class Table:
 
         Updates that wait at the same time share a commit, so `change` may run on another caller's thread.
         """
-        item = Waiting(message, change, lane)
+        item = PendingChange(message, change, lane)
         with self._arriving:
             self._waiting.append(item)
         try:
@@ -142,10 +144,10 @@ class Table:
         return item.result
 
     @contextmanager
-    def expecting(self) -> Iterator[None]:
-        """Wraps the grading that leads up to an update. A counted commit waits a little for it, to take it along.
+    def preparing_update(self) -> Iterator[None]:
+        """Wraps the grading before an update, so that a commit to the Hub can wait a little and include it.
 
-        Two callers are let in at a time, so a burst can have a thread each without taking every core and all memory.
+        Two callers enter at a time, so a burst of uploads cannot take every core and all memory.
         """
         with self._arriving:
             self._expected += 1
@@ -158,8 +160,8 @@ class Table:
                 self._arriving.notify_all()
 
     @contextmanager
-    def as_folder(self, snapshot: Snapshot) -> Iterator[str]:
-        """A folder with the card and the shards, for `datasets`. It falls back on old copies of what is remote."""
+    def as_folder(self, snapshot: StoreSnapshot) -> Iterator[str]:
+        """A local folder with the card and the shards, for `datasets`, which may serve an old copy of a repo."""
         if self._remote is None:
             yield self.store.location
             return
@@ -171,12 +173,14 @@ class Table:
             yield folder
 
     def raw(self, row: Row) -> bytes:
+        """A row's raw file, checked against its id."""
         data = self.store.read(layout.raw_path(row))
         if data is None or layout.id_of(data) != row.id:
             raise corrupt_raw(row, missing=data is None)
         return data
 
     def corpus(self, digest: str) -> bytes:
+        """The stored snapshot of a suite's version, checked against its digest."""
         path = layout.corpus_path(digest)
         data = self.store.read(path)
         if data is None or layout.digest_of(data) != digest:
@@ -205,7 +209,7 @@ class Table:
             snapshot = self._load(head, snapshot)
         self._snapshot = snapshot
 
-    def _load(self, head: Head, old: Snapshot) -> Snapshot:
+    def _load(self, head: StoreHead, old: StoreSnapshot) -> StoreSnapshot:
         read = partial(self._read, revision=head.revision)
         if (marker := read(layout.MARKER)) is None:
             raise UnavailableError("store_unavailable", f"The store's {layout.MARKER} is gone. Restore the store.")
@@ -228,10 +232,10 @@ class Table:
         if "requests" in changed:
             queue = [shard for path, shard in shards.items() if path.startswith("requests/")]
             requests = {r.id: r for shard in queue for _, r in shard.lines if isinstance(r, Request)}
-        return Snapshot(head.revision, shards, rows, requests, {path: read(path) or b"" for path in head.state})
+        return StoreSnapshot(head.revision, shards, rows, requests, {path: read(path) or b"" for path in head.state})
 
     def _write(self) -> None:
-        """Settle at least the first of the waiting changes."""
+        """Commit or fail at least the first of the waiting changes."""
         self._linger()
         deadline, pause = time.monotonic() + _CONFLICT_SECONDS, 0.03
         while True:
@@ -240,12 +244,12 @@ class Table:
             try:
                 if concerned:
                     base = self.refresh()
-                    batch = gather(base, concerned, partial(self._admit, revision=base.revision))
+                    batch = collect_batch(base, concerned, partial(self._admit, revision=base.revision))
                     concerned = batch.members
                     if batch.writers:
                         self._commit(batch)
                 break
-            except Conflict:
+            except CommitConflict:
                 if time.monotonic() < deadline:
                     time.sleep(random.uniform(0, pause))
                     pause = min(1.5 * pause, 0.5) if self._remote else pause
@@ -262,7 +266,7 @@ class Table:
             item.done = True
 
     def _linger(self) -> None:
-        """Let a burst of visitors' changes gather, and the more so the less of the budget is left."""
+        """Wait for a burst of uploads to share one commit, and longer when less of the commit budget is left."""
         with self._arriving:
             if self._remote is None or any(item.lane != "public" and not item.done for item in self._waiting):
                 return
@@ -277,7 +281,7 @@ class Table:
         if self._remote:
             self._remote.admit(lane, revision)
 
-    def _commit(self, batch: Batch) -> None:
+    def _commit(self, batch: CommitBatch) -> None:
         base = batch.edit.base
         files = batch.edit.files | self._shards(batch.edit)
         head = None
@@ -303,12 +307,13 @@ class Table:
         if rows := {row.suite: row for row in edit.records if isinstance(row, Row)}:
             held = self._read(layout.CARD, edit.base.revision)
             # `datasets` caches a repo by its revision, so there the card needs no new stamp.
-            if not (self._remote and all(card.announces(held, suite) for suite in rows)):
+            if not (self._remote and all(card.has_stamp(held, suite) for suite in rows)):
                 files[layout.CARD] = card.render(held, {suite: row.to_line() for suite, row in rows.items()})
         return files
 
 
 def corrupt_raw(row: Row, *, missing: bool) -> UnavailableError:
+    """The error for a raw file that is missing or damaged."""
     fault, remedy = ("is missing", "upload") if missing else ("does not match its hash", "move it away and upload")
     return UnavailableError(
         "corrupt_raw",

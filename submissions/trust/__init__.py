@@ -1,1 +1,1 @@
-"""What is known of a row: replays, fresh cases, re-grading, the audit, and which row stands for an entry."""
+"""Trust in rows: replays, fresh cases, re-grading, the audit, and the standings that follow from them."""

@@ -1,5 +1,4 @@
-"""Recomputing a store: every row from its raw files, every trust label from its evidence,
-and the table as `datasets` reads it."""
+"""The audit: checks each row against its raw files, its trust against its evidence, and what `datasets` reads."""
 
 import json
 import re
@@ -9,7 +8,7 @@ from dataclasses import dataclass
 
 from submissions.store import layout
 from submissions.store.records import Request, Row
-from submissions.store.table import Snapshot, Table
+from submissions.store.table import StoreSnapshot, StoreTable
 from submissions.trust import fresh
 from submissions.trust.regrade import agree, recheck
 from tooluse1 import suites
@@ -19,12 +18,15 @@ _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
 @dataclass(frozen=True, slots=True)
-class Audit:
+class AuditReport:
+    """How many rows were audited, and a sentence for each problem."""
+
     rows: int
     problems: list[str]
 
 
-def audit(table: Table) -> Audit:
+def audit(table: StoreTable) -> AuditReport:
+    """Audit a whole store. Nothing is written."""
     # A store in use may change while `datasets` reads it, which is no disagreement.
     for _ in range(5):
         snapshot = table.refresh()
@@ -37,10 +39,10 @@ def audit(table: Table) -> Audit:
     for request in snapshot.requests.values():
         if request.state == "finished" and request.submission not in snapshot.rows:
             problems.append(f"Request {request.id} finished as {request.submission}, which has no row.")
-    return Audit(len(snapshot.rows), problems)
+    return AuditReport(len(snapshot.rows), problems)
 
 
-def _check_corpora(table: Table, snapshot: Snapshot) -> Iterator[str]:
+def _check_corpora(table: StoreTable, snapshot: StoreSnapshot) -> Iterator[str]:
     for name, digest in sorted({(row.suite, row.digest) for row in snapshot.rows.values()}):
         try:
             if suites.by_name(name).snapshot() is None:
@@ -53,7 +55,7 @@ def _check_corpora(table: Table, snapshot: Snapshot) -> Iterator[str]:
             yield error.message
 
 
-def _check_row(table: Table, snapshot: Snapshot, row: Row) -> Iterator[str]:
+def _check_row(table: StoreTable, snapshot: StoreSnapshot, row: Row) -> Iterator[str]:
     if lacking := _lacking_evidence(snapshot, row):
         yield f'trust is "{row.trust}", but {lacking}.'
     if not _fresh_was_played(snapshot, row):
@@ -65,7 +67,7 @@ def _check_row(table: Table, snapshot: Snapshot, row: Row) -> Iterator[str]:
         yield f"cannot be re-graded. {error.message}"
 
 
-def _check_fresh(table: Table, row: Row) -> list[str]:
+def _check_fresh(table: StoreTable, row: Row) -> list[str]:
     """A sentence for each part of `Row.fresh` that its raw file does not give."""
     try:
         derived = fresh.regraded(table, row)
@@ -78,7 +80,7 @@ def _check_fresh(table: Table, row: Row) -> list[str]:
     ]
 
 
-def _lacking_evidence(snapshot: Snapshot, row: Row) -> str | None:
+def _lacking_evidence(snapshot: StoreSnapshot, row: Row) -> str | None:
     if row.trust == "evaluated":
         return None if _job(snapshot, row, row.request, "evaluate") else "no finished request produced it"
     replay = row.replay
@@ -95,22 +97,22 @@ def _lacking_evidence(snapshot: Snapshot, row: Row) -> str | None:
     return None
 
 
-def _fresh_was_played(snapshot: Snapshot, row: Row) -> bool:
-    """Whoever could choose the seed could prepare for it."""
+def _fresh_was_played(snapshot: StoreSnapshot, row: Row) -> bool:
+    """The seed has to be that of a finished job, since whoever could choose it could prepare for it."""
     if row.fresh.get("state") != "done" or "request" not in row.fresh:
         return True
     job = _job(snapshot, row, row.fresh["request"], "fresh")
     return job is not None and job.seed == row.fresh.get("seed")
 
 
-def _job(snapshot: Snapshot, row: Row, request_id: object, kind: str) -> Request | None:
+def _job(snapshot: StoreSnapshot, row: Row, request_id: object, kind: str) -> Request | None:
     """The request with this id, if it is of this kind and ran this row's model to the end."""
     job = snapshot.requests.get(str(request_id))
     wanted = kind, "finished", row.id, row.model.casefold()
     return job if job and (job.kind, job.state, job.submission, job.model.casefold()) == wanted else None
 
 
-def _check_tables(table: Table, snapshot: Snapshot) -> Iterator[str]:
+def _check_tables(table: StoreTable, snapshot: StoreSnapshot) -> Iterator[str]:
     names = sorted({row.suite for row in snapshot.rows.values()} & set(suites.names()))
     if not names:
         return

@@ -1,36 +1,36 @@
-"""Work that follows from a row: its size and licence, a replay, and a run on fresh cases.
+"""Follow-ups for a row: looking up its size and licence, and queueing its replay and its run on fresh cases.
 
-What is due is read from the rows each time and never remembered, so no crash forgets it.
+This is a reconciliation loop. What is due is read from the rows on each pass, so no crash forgets it.
 """
 
 import json
 import logging
 import threading
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, field
-from typing import Any, TypeVar
+from typing import Any
 
 from submissions.intake.admission import STORED_LIMITS
-from submissions.queue import roster
-from submissions.queue.vetting import DTYPES, Vetted, describe, is_hub_id, vet
-from submissions.settings import Settings
+from submissions.queue import heartbeats
+from submissions.queue.vetting import DTYPES, VettedModel, describe, is_hub_id, vet
+from submissions.settings import ServiceSettings
 from submissions.store.layout import id_of
 from submissions.store.records import BUNDLED, LOCAL, Event, Request, Row
-from submissions.store.table import Edit, Snapshot, Table
+from submissions.store.table import Edit, StoreSnapshot, StoreTable
 from submissions.suite_info import declared
 from submissions.trust import fresh
+from submissions.trust.lookups import Backoff, Deferred, HubLookups
 from tooluse1 import suites
-from tooluse1.core.errors import InputError, ToolUseError, UnavailableError
+from tooluse1.core.errors import InputError, ToolUseError
 from tooluse1.results.reading import read_results
 from tooluse1.verify import skip_reason
 
 log = logging.getLogger(__name__)
 
-T = TypeVar("T")
 
-# One pass is one commit, and stays well inside the Hub's limit on calls.
-_ROWS, _LOOK_UPS, _FAULTS, _SECONDS = 500, 40, 3, 20
+# The limits of one pass, which is one commit.
+_ROWS, _SECONDS = 500, 20
 _REMOTE_PAUSE_SECONDS = 300
 _SWITCHED_OFF = "This board does not replay uploads."
 _OTHER_VERSION = "It was run on another version of the suite than the one that the worker has."
@@ -38,7 +38,7 @@ _BUNDLED = "Bundled results are replayed only when the operator asks, with `pyth
 
 
 @dataclass(slots=True)
-class _Plan:
+class _RowPlan:
     """What a pass has decided about one row."""
 
     seen: Row
@@ -48,22 +48,23 @@ class _Plan:
     jobs: list[Request] = field(default_factory=list)
 
 
-class FollowUps:
-    def __init__(self, settings: Settings, table: Table) -> None:
+class FollowUpPlanner:
+    """Finds the rows that are due a follow-up, and queues or skips each."""
+
+    def __init__(self, settings: ServiceSettings, table: StoreTable) -> None:
         self._settings, self._table = settings, table
         self._passing = threading.Lock()
         self._stopping = threading.Event()
         self._settled: Mapping[str, Row] | None = None
         self._next_pass = 0.0
-        self._pauses: dict[object, tuple[float, float]] = {}
-        """For a model or a row that met a fault: when to try again, and how long that pause is."""
+        self._backoff = Backoff()
 
     def stop(self) -> None:
         """Cut short a pass that is waiting on the Hub."""
         self._stopping.set()
 
-    def derive(self, *, at_once: bool = False) -> int:
-        """Make one pass, and return how many rows it changed. `at_once` does not wait for more to gather."""
+    def plan(self, *, at_once: bool = False) -> int:
+        """Make one pass, and return how many rows it changed. `at_once` ignores the pause between passes."""
         if not self._passing.acquire(blocking=False):
             return 0
         try:
@@ -95,48 +96,48 @@ class FollowUps:
             return False
         return not row.fresh or (row.fresh.get("reason") == fresh.OTHER_VERSION and _is_current(row))
 
-    def _plan_all(self, snapshot: Snapshot, due: list[Row]) -> Iterator[_Plan]:
-        hub, planned, deadline = _Hub(self._pauses), 0, time.monotonic() + _SECONDS
+    def _plan_all(self, snapshot: StoreSnapshot, due: list[Row]) -> Iterator[_RowPlan]:
+        hub, planned, deadline = HubLookups(self._backoff), 0, time.monotonic() + _SECONDS
         for row in due:
             if planned == _ROWS or time.monotonic() > deadline or self._stopping.is_set():
                 return
-            if _paused(self._pauses, row.id):
+            if self._backoff.is_paused(row.id):
                 continue
-            plan = _Plan(row)
+            plan = _RowPlan(row)
             for step in (self._plan_facts, self._plan_replay, self._plan_fresh):
                 try:
                     step(plan, snapshot, hub)
-                except _Later:
+                except Deferred:
                     continue
                 except Exception as error:  # One row must never hold up the others.
                     unexpected = not isinstance(error, ToolUseError)
                     log.warning("Submission %s will be followed up later. %s", row.id, error, exc_info=unexpected)
-                    _pause(self._pauses, row.id)
+                    self._backoff.pause(row.id)
             if plan.looked_up or plan.changes:
                 planned += 1
                 yield plan
 
-    def _plan_facts(self, plan: _Plan, snapshot: Snapshot, hub: "_Hub") -> None:
+    def _plan_facts(self, plan: _RowPlan, snapshot: StoreSnapshot, hub: HubLookups) -> None:
         row = plan.seen
         if _lacks_facts(row):
             private = row.submitter == LOCAL
             found = hub.ask((row.model, private), lambda: describe(self._settings, row.model, allow_private=private))
             plan.looked_up, plan.facts = True, None if isinstance(found, InputError) else found
 
-    def _plan_replay(self, plan: _Plan, snapshot: Snapshot, hub: "_Hub") -> None:
+    def _plan_replay(self, plan: _RowPlan, snapshot: StoreSnapshot, hub: HubLookups) -> None:
         if not self._lacks_replay(row := plan.seen):
             return
         if (reason := self._never_replayed(row)) is None:
             private = row.submitter == LOCAL
 
-            def check() -> Vetted:
-                workers = roster.capacities(snapshot, self._settings)
+            def check() -> VettedModel:
+                workers = heartbeats.capacities(snapshot, self._settings)
                 # A replay loads the weights in the worker's own dtype, whichever the file claims.
                 return vet(self._settings, row.model, row.revision, "auto", allow_private=private, workers=workers)
 
             vetted = hub.ask((row.model, private, row.revision), check)
             reason = _first_sentence(vetted.message) if isinstance(vetted, InputError) else self._unfit_file(row)
-            if reason is None and isinstance(vetted, Vetted):
+            if reason is None and isinstance(vetted, VettedModel):
                 plan.jobs.append(job := _job("replay", row, asdict(vetted)))
                 note = f"Waiting to be replayed against commit {job.revision[:7]}."
                 plan.changes["replay"] = {"state": "queued", "reason": note, "request": job.id}
@@ -144,7 +145,7 @@ class FollowUps:
         plan.changes["replay"] = {"state": "skipped", "reason": reason}
 
     def _never_replayed(self, row: Row) -> str | None:
-        """What the row alone shows."""
+        """A reason to skip the replay that needs no call to the Hub."""
         if not self._settings.replay_uploads:
             return _SWITCHED_OFF
         if row.submitter == BUNDLED and not any(event.kind == "replay_requested" for event in row.history):
@@ -161,7 +162,7 @@ class FollowUps:
     def _unfit_file(self, row: Row) -> str | None:
         return skip_reason(read_results(self._table.raw(row), STORED_LIMITS).results)
 
-    def _plan_fresh(self, plan: _Plan, snapshot: Snapshot, hub: "_Hub") -> None:
+    def _plan_fresh(self, plan: _RowPlan, snapshot: StoreSnapshot, hub: HubLookups) -> None:
         if not self._lacks_fresh(row := plan.seen):
             return
         checked_by = snapshot.requests.get(row.request or row.replay.get("request", ""))
@@ -170,14 +171,14 @@ class FollowUps:
             return
         # That job pinned the commit, so the weights cannot have been trained on what is drawn now.
         seed = fresh.draw_seed()
-        weights = {name: getattr(checked_by, name) for name in Vetted.__dataclass_fields__}
+        weights = {name: getattr(checked_by, name) for name in VettedModel.__dataclass_fields__}
         weights["dtype"] = row.dtype if row.dtype in DTYPES else checked_by.dtype
         plan.jobs.append(job := _job("fresh", row, weights).replace(seed=seed, flags=fresh.run_flags(row, seed)))
         plan.changes["fresh"] = fresh.queued(suites.by_name(row.suite), seed) | {"request": job.id}
 
 
-def ask_again(table: Table, submission_id: str) -> str:
-    """For the operator: have what was skipped on a row looked at anew. Returns a sentence that says what will be."""
+def retry_follow_ups(table: StoreTable, submission_id: str) -> str:
+    """Have a row's skipped replay or fresh cases planned again. Returns a sentence for the operator."""
 
     def change(edit: Edit) -> str:
         row = edit.base.row(submission_id)
@@ -198,7 +199,7 @@ def ask_again(table: Table, submission_id: str) -> str:
     return table.update(f"Follow up on {submission_id} again", change, lane="worker")
 
 
-def _apply(edit: Edit, plans: list[_Plan]) -> int:
+def _apply(edit: Edit, plans: list[_RowPlan]) -> int:
     changed = 0
     for plan in plans:
         # A row that has changed, in another process's pass for instance, is looked at again in the next.
@@ -256,43 +257,3 @@ def _lacks_facts(row: Row) -> bool:
 def _first_sentence(refusal: str) -> str:
     """The rest of a refusal is advice for someone who asks for an evaluation."""
     return refusal.partition(". ")[0].removesuffix(".") + "."
-
-
-class _Later(Exception):
-    pass
-
-
-class _Hub:
-    """One pass's questions to the Hub. Each is asked once, and a refusal is an answer."""
-
-    def __init__(self, pauses: dict[object, tuple[float, float]]) -> None:
-        self._pauses = pauses
-        self._answers: dict[tuple[object, ...], Any] = {}
-        self._faults = 0
-
-    def ask(self, question: tuple[object, ...], call: Callable[[], T]) -> T | InputError:
-        """`question` starts with the model."""
-        if question not in self._answers:
-            model = question[:1]
-            if len(self._answers) >= _LOOK_UPS or self._faults >= _FAULTS or _paused(self._pauses, model):
-                raise _Later
-            try:
-                self._answers[question] = call()
-            except InputError as refusal:
-                self._answers[question] = refusal
-            except UnavailableError as error:
-                log.info("A look-up will be repeated. %s", error)
-                self._faults += 1
-                _pause(self._pauses, model)
-                raise _Later from error
-        answer: T | InputError = self._answers[question]
-        return answer
-
-
-def _paused(pauses: dict[object, tuple[float, float]], key: object) -> bool:
-    return key in pauses and pauses[key][0] > time.time()
-
-
-def _pause(pauses: dict[object, tuple[float, float]], key: object) -> None:
-    seconds = min(2 * pauses[key][1], 3600) if key in pauses else 30
-    pauses[key] = time.time() + seconds, seconds

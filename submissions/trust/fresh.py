@@ -1,4 +1,4 @@
-"""A row's result on fresh cases: what the worker must play, what it takes back, and how that is checked again later.
+"""A row's result on fresh cases: the flags of its run, and validating, storing and re-grading its file.
 
 `Row.fresh` holds only figures that follow from the row and the fresh raw file, which is stored like any other.
 """
@@ -13,7 +13,7 @@ from submissions.intake import versions
 from submissions.intake.admission import STORED_LIMITS
 from submissions.store import layout
 from submissions.store.records import Row
-from submissions.store.table import Edit, Table
+from submissions.store.table import Edit, StoreTable
 from submissions.suite_info import declared
 from tooluse1 import suites
 from tooluse1.core.errors import InputError, UnavailableError
@@ -29,7 +29,7 @@ _SEEDS = 2**48
 
 
 @dataclass(frozen=True, slots=True)
-class Played:
+class FreshRun:
     """A fresh results file that may be attached to its row."""
 
     raw: bytes
@@ -37,6 +37,7 @@ class Played:
 
 
 def skip_reason(row: Row) -> str | None:
+    """Why the row cannot be run on fresh cases, or None."""
     if declared(row.suite).fresh_version is None:
         return f"{row.suite} has no fresh cases."
     if row.digest != suites.by_name(row.suite).digest:
@@ -47,20 +48,22 @@ def skip_reason(row: Row) -> str | None:
 
 
 def draw_seed() -> int:
-    """Call it only once the model's commit is pinned."""
+    """A secret random seed. Draw it only once the model's commit is pinned."""
     return secrets.randbelow(_SEEDS)
 
 
 def queued(suite: Suite, seed: int) -> dict[str, Any]:
+    """`Row.fresh` while the run waits."""
     return {"state": "queued", "seed": seed, "version": suite.fresh_version}
 
 
 def skipped(reason: str) -> dict[str, Any]:
+    """`Row.fresh` when there will be no run."""
     return {"state": "skipped", "reason": reason}
 
 
 def run_flags(row: Row, seed: int) -> list[str]:
-    """Flags for `run` that play the twins as the row played the public cases, so that only the cases differ."""
+    """The flags for `tooluse1 run` that repeat the row's settings on fresh cases, so that only the cases differ."""
     flags = ["--variant-seed", str(seed)]
     if len(row.protocol_scores) == 1:
         flags += ["--protocol", *row.protocol_scores]
@@ -73,16 +76,16 @@ def run_flags(row: Row, seed: int) -> list[str]:
     return flags
 
 
-def examine(row: Row, data: bytes, seed: int, limits: Limits = DEFAULT_LIMITS) -> Played:
-    """Grade the file, unless it is anything but this row's model on the whole set of this seed."""
+def validate(row: Row, data: bytes, seed: int, limits: Limits = DEFAULT_LIMITS) -> FreshRun:
+    """Grade a fresh file, and refuse it unless it is this row's model and settings on the whole set of `seed`."""
     loaded = read_results(data, limits)
     refuse_credentials(loaded.results)
-    played = Played(loaded.raw, grade_results(loaded.results))
+    played = FreshRun(loaded.raw, grade_results(loaded.results))
     _check(row, played.graded, seed)
     return played
 
 
-def attach(table: Table, edit: Edit, row: Row, played: Played) -> Row:
+def attach(table: StoreTable, edit: Edit, row: Row, played: FreshRun) -> Row:
     """Add the raw file to the edit, and return the row with its fresh result for the caller to put."""
     row = row.replace(fresh=_derive(table, row, played.graded, layout.id_of(played.raw)))
     path = _path(row)
@@ -92,10 +95,12 @@ def attach(table: Table, edit: Edit, row: Row, played: Played) -> Row:
 
 
 def raw_path(row: Row) -> str | None:
+    """Where the row's fresh file is stored, if it has one."""
     return _path(row) if row.fresh.get("state") == "done" else None
 
 
-def raw(table: Table, row: Row) -> bytes:
+def raw(table: StoreTable, row: Row) -> bytes:
+    """The row's fresh file, checked against its id."""
     if (path := raw_path(row)) is None:
         raise InputError("not_found", f"Submission {row.id} has no result on fresh cases.")
     data = table.store.read(path)
@@ -105,13 +110,13 @@ def raw(table: Table, row: Row) -> bytes:
     return data
 
 
-def graded(table: Table, row: Row) -> Graded:
-    """The fresh file, graded. Its `suite` is that set of twins, which `present` shows case by case."""
+def graded(table: StoreTable, row: Row) -> Graded:
+    """The row's fresh file, graded. Its `suite` is that set of fresh cases."""
     return grade_results(read_results(raw(table, row), STORED_LIMITS).results)
 
 
-def regraded(table: Table, row: Row) -> dict[str, Any]:
-    """`Row.fresh` as today's grader gives it, against the row's own verdicts."""
+def regraded(table: StoreTable, row: Row) -> dict[str, Any]:
+    """`Row.fresh` as the installed grader computes it, against the row's own verdicts."""
     if row.fresh.get("state") != "done":
         return row.fresh
     found = graded(table, row)
@@ -155,7 +160,7 @@ def _check(row: Row, found: Graded, seed: int | None) -> None:
         raise InputError("incomplete", f"{found.unranked_reason} Finish the fresh run with --resume.")
 
 
-def _derive(table: Table, row: Row, found: Graded, raw_id: str) -> dict[str, Any]:
+def _derive(table: StoreTable, row: Row, found: Graded, raw_id: str) -> dict[str, Any]:
     from tooluse1.stats.drop import measure
 
     suite, played = versions.suite_of(table, row), found.suite.fresh_set

@@ -1,4 +1,4 @@
-"""Grading stored files again: for a visitor who wants to see it, and for good after a grader or a label changes."""
+"""Re-grading stored files: one row without writing (`recheck`), or the whole store (`regrade_all`)."""
 
 import time
 from collections import Counter
@@ -11,7 +11,7 @@ from typing import Any
 from submissions.intake import admission, versions
 from submissions.intake.usage import usage
 from submissions.store.records import Event, Row
-from submissions.store.table import Edit, Table
+from submissions.store.table import Edit, StoreTable
 from submissions.trust import fresh
 from tooluse1 import suites
 from tooluse1.core.errors import InputError, ToolUseError, UnavailableError
@@ -25,6 +25,8 @@ _GRADE = ("digest", "grader_version", "score", "passed")
 
 @dataclass(frozen=True, slots=True)
 class Recheck:
+    """What a row's raw file scores now, and how that differs from the stored row."""
+
     score: float
     passed: int
     total: int
@@ -36,11 +38,11 @@ class Recheck:
     sentence: str
 
 
-def recheck(table: Table, row: Row) -> Recheck:
+def recheck(table: StoreTable, row: Row) -> Recheck:
     """Recompute a row from its raw file. Nothing is written, and no earlier grade is reused."""
     raw = table.raw(row)
     graded = admission.regrade(table, row, raw)
-    columns = admission.derive(raw, graded)
+    columns = admission.derive_columns(raw, graded)
     differences = [_difference(name, getattr(row, name), columns[name]) for name in _changed(row, columns)]
     if "usage" in row.extra and not agree(row.extra["usage"], used := usage(graded.results)):
         differences.append(_difference("usage", row.extra["usage"], used))
@@ -60,7 +62,7 @@ def recheck(table: Table, row: Row) -> Recheck:
 
 
 def flips(row: Row, suite: Suite, reasons: str) -> list[dict[str, Any]]:
-    """The evaluations that pass under these reason characters and failed in the row, or the other way round."""
+    """The evaluations that pass in `reasons` (one character each) and fail in the row, or the other way round."""
     codes = {reason.char: code for code, reason in suite.reasons.items()}
     passing = {reason.char for reason in suite.reasons.values() if reason.passed}
     units = [unit for unit in suite.units() if unit.protocol in row.protocol_scores]
@@ -74,7 +76,7 @@ def flips(row: Row, suite: Suite, reasons: str) -> list[dict[str, Any]]:
 
 
 def agree(stored: Any, derived: Any) -> bool:
-    """Floats may differ in the last digit between platforms."""
+    """Whether two JSON values are equal, allowing for floats that differ between platforms in the last digits."""
     if isinstance(stored, dict) and isinstance(derived, dict):
         return stored.keys() == derived.keys() and all(agree(stored[key], derived[key]) for key in stored)
     if isinstance(stored, list) and isinstance(derived, list):
@@ -97,7 +99,9 @@ def _difference(column: str, stored: Any, derived: Any) -> str:
 
 
 @dataclass(slots=True)
-class Regraded:
+class RegradeReport:
+    """The outcome of `regrade_all`."""
+
     rows: int = 0
     counts: Counter[str] = field(default_factory=Counter)
     """Rows "regraded", those of them "carried" over, and evaluations "flipped"."""
@@ -123,10 +127,10 @@ class _Grade:
     fresh: dict[str, Any]
 
 
-def regrade_all(table: Table) -> Regraded:
+def regrade_all(table: StoreTable) -> RegradeReport:
     """Grade every raw file with the installed graders, and store what changed beside what it was."""
     rows = list(table.refresh().rows.values())
-    done = Regraded(len(rows))
+    done = RegradeReport(len(rows))
     waiting: list[_Grade] = []
 
     @cache
@@ -160,10 +164,10 @@ def regrade_all(table: Table) -> Regraded:
     return done
 
 
-def _grade(table: Table, row: Row, suite: Suite, problems: list[str]) -> _Grade:
+def _grade(table: StoreTable, row: Row, suite: Suite, problems: list[str]) -> _Grade:
     raw = table.raw(row)
     graded = admission.regrade(table, row, raw, suite)
-    columns = admission.derive(raw, graded)
+    columns = admission.derive_columns(raw, graded)
     try:
         renewed = fresh.regraded(table, row.replace(**columns))
     except ToolUseError as error:
@@ -172,8 +176,8 @@ def _grade(table: Table, row: Row, suite: Suite, problems: list[str]) -> _Grade:
     return _Grade(row, suite, columns, usage(graded.results), renewed)
 
 
-def _store(table: Table, grades: tuple[_Grade, ...], edit: Edit) -> Counter[str]:
-    """Lay each grade over the row as it is now, which may have been withdrawn or replayed in the meantime."""
+def _store(table: StoreTable, grades: tuple[_Grade, ...], edit: Edit) -> Counter[str]:
+    """Apply each grade to the row as it is now, which may have been withdrawn or replayed in the meantime."""
     counts: Counter[str] = Counter()
     used: dict[str, Suite] = {}
     for grade in grades:
@@ -193,7 +197,7 @@ def _store(table: Table, grades: tuple[_Grade, ...], edit: Edit) -> Counter[str]
             flipped = new.history[-1].details["flipped"]
             counts.update(regraded=1, carried=int(new.digest != row.digest), flipped=len(flipped))
     for suite in used.values():
-        versions.keep_corpus(table, edit, suite)
+        versions.store_corpus(table, edit, suite)
     return counts
 
 

@@ -1,4 +1,4 @@
-"""What a replay's evidence does to a row."""
+"""Validating the evidence of a replay, and setting a row's trust from it."""
 
 import json
 import math
@@ -11,8 +11,8 @@ from tooluse1.core.errors import InputError
 MAX_DIVERGENCES = 50
 
 
-def examine(data: bytes, request: Request) -> dict[str, Any]:
-    """The evidence that `tooluse1 verify` wrote, if it is about the weights that were asked for."""
+def validate(data: bytes, request: Request) -> dict[str, Any]:
+    """Parse the evidence that `tooluse1 verify` wrote, and refuse it unless it is about the requested weights."""
     try:
         evidence = json.loads(data, parse_constant=lambda _: None, parse_float=_finite)
         sound = (
@@ -32,6 +32,7 @@ def examine(data: bytes, request: Request) -> dict[str, Any]:
 
 
 def attach(row: Row, request: Request, evidence: dict[str, Any]) -> Row:
+    """The row with this evidence, the trust label that follows from it, and an event in its history."""
     verdict, reason = evidence["verdict"], evidence["reason"]
     trust: Trust = "self-reported"
     if verdict == "match" and evidence["uploaded_user_turns"]:

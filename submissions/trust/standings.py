@@ -1,4 +1,7 @@
-"""Which row stands for an entry, and its rank."""
+"""The standings: which row represents each entry, and its rank.
+
+An entry is a model, commit, dtype, division, tool mode and user simulator (`Row.entry`).
+"""
 
 import threading
 from bisect import bisect_left
@@ -10,7 +13,7 @@ from typing import NamedTuple
 from submissions.intake import versions
 from submissions.ranks import competition_ranks
 from submissions.store.records import Division, Row
-from submissions.store.table import Table
+from submissions.store.table import StoreTable
 from tooluse1 import suites
 from tooluse1.core.errors import InputError, UnavailableError
 from tooluse1.core.suite import Suite
@@ -18,7 +21,9 @@ from tooluse1.core.text import quoted
 
 
 @dataclass(frozen=True, slots=True)
-class Ranked:
+class RankedRow:
+    """A row that represents its entry, with its rank."""
+
     rank: int
     """Equal scores share a rank: 1, 2, 2, 4."""
     row: Row
@@ -39,7 +44,7 @@ class Version:
 class Board:
     """One suite's rows. Every list has the best score first."""
 
-    standing: tuple[Ranked, ...]
+    standing: tuple[RankedRow, ...]
     """The rows that stand for an entry, each ranked within its division."""
     superseded: tuple[Row, ...]
     unranked: tuple[Row, ...]
@@ -58,23 +63,24 @@ class Board:
         rivals = self._entries.get(row.entry, [])
         return tuple(_by_age(rivals)) if any(rival.id == row.id for rival in rivals) else (row,)
 
-    def ranked(self, division: Division = "standard", *, checked_only: bool = False) -> list[Ranked]:
+    def ranked(self, division: Division = "standard", *, checked_only: bool = False) -> list[RankedRow]:
+        """One division, best first. With `checked_only`, the checked rows ranked among themselves."""
         found = [place for place in self.standing if place.row.division == division]
         return _rank((p.row, p.attempts) for p in found if p.row.checked) if checked_only else found
 
 
-class _Built(NamedTuple):
+class _CachedBoard(NamedTuple):
     table_rows: Mapping[str, Row]
     suite_rows: list[Row]
     board: Board
 
 
-class Boards:
-    """A store's boards. Each is the same object until a row of its suite changes."""
+class BoardCache:
+    """Builds a store's boards, and keeps each until a row of its suite changes."""
 
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: StoreTable) -> None:
         self._table = table
-        self._built: dict[tuple[str, str], _Built] = {}
+        self._built: dict[tuple[str, str], _CachedBoard] = {}
         # After a change, one reader builds the board for all who are waiting.
         self._building = threading.Lock()
 
@@ -87,15 +93,15 @@ class Boards:
         with self._building:
             if (built := self._built.get(key)) and built.table_rows is rows:
                 return built.board
-            if built and (added := _one_more(built.table_rows, rows)) and _competes(added, name, key[1]):
-                self._built[key] = _Built(rows, [*built.suite_rows, added], _with_row(built.board, added))
+            if built and (added := _only_added_row(built.table_rows, rows)) and _competes(added, name, key[1]):
+                self._built[key] = _CachedBoard(rows, [*built.suite_rows, added], _with_row(built.board, added))
                 return self._built[key].board
             own = [row for row in rows.values() if row.suite == name]
             try:
                 board = built.board if built and built.suite_rows == own else self._build(own, suite, key[1])
             except UnavailableError:
                 return build_board(own, key[1])  # Not kept, so that the next reader asks the store again.
-            self._built[key] = _Built(rows, own, board)
+            self._built[key] = _CachedBoard(rows, own, board)
             return board
 
     def _build(self, rows: list[Row], suite: Suite, digest: str) -> Board:
@@ -108,7 +114,10 @@ class Boards:
 
 
 def build_board(rows: Iterable[Row], digest: str, carried: Collection[str] = ()) -> Board:
-    """Rows with a `carried` digest keep their places until they are re-graded, so a correction empties no board."""
+    """Sort one suite's rows into a board's lists, and rank them.
+
+    Rows with a `carried` digest keep their places until they are re-graded, so a correction empties no board.
+    """
     entries: dict[tuple[str | None, ...], list[Row]] = {}
     rankable: dict[Division, list[tuple[Row, list[Row]]]] = {"standard": [], "open": []}
     superseded, unranked, disputed, withdrawn, other_digests, awaiting = [], [], [], [], [], []
@@ -127,8 +136,8 @@ def build_board(rows: Iterable[Row], digest: str, carried: Collection[str] = ())
             (rivals := entries.setdefault(row.entry, [])).append(row)
             rankable[row.division].append((row, rivals))
     # Most entries have one file, and their rows need not be looked at again.
-    winners = {row.id for rivals in entries.values() if len(rivals) > 1 for row in _standing(rivals)}
-    standing: list[Ranked] = []
+    winners = {row.id for rivals in entries.values() if len(rivals) > 1 for row in _representatives(rivals)}
+    standing: list[RankedRow] = []
     for found in rankable.values():
         standing += _rank((row, len(rivals)) for row, rivals in found if len(rivals) == 1 or row.id in winners)
         superseded += [row for row, rivals in found if len(rivals) > 1 and row.id not in winners]
@@ -137,7 +146,7 @@ def build_board(rows: Iterable[Row], digest: str, carried: Collection[str] = ())
     return Board(tuple(standing), *lists, digest, tuple(awaiting), _versions(other_digests), entries)
 
 
-def _one_more(before: Mapping[str, Row], after: Mapping[str, Row]) -> Row | None:
+def _only_added_row(before: Mapping[str, Row], after: Mapping[str, Row]) -> Row | None:
     """The new row, if that is all that has changed."""
     if len(after) != len(before) + 1:
         return None
@@ -146,6 +155,7 @@ def _one_more(before: Mapping[str, Row], after: Mapping[str, Row]) -> Row | None
 
 
 def _competes(row: Row, suite: str, digest: str) -> bool:
+    """Whether the row can be ranked on this board."""
     return (
         (row.suite, row.digest, row.withdrawn) == (suite, digest, None)
         and row.trust != "disputed"
@@ -154,9 +164,9 @@ def _competes(row: Row, suite: str, digest: str) -> bool:
 
 
 def _with_row(board: Board, row: Row) -> Board:
-    """What `build_board` would give, without the cost of reading every row again after each upload."""
+    """The board with one more row: what `build_board` would give, computed incrementally."""
     rivals = [*board._entries.get(row.entry, []), row]
-    winners, superseded = _standing(rivals), board.superseded
+    winners, superseded = _representatives(rivals), board.superseded
     first_open = bisect_left(board.standing, True, key=lambda place: place.row.division == "open")
     divisions = {"standard": list(board.standing[:first_open]), "open": list(board.standing[first_open:])}
     places = divisions[row.division or "standard"]
@@ -171,7 +181,7 @@ def _with_row(board: Board, row: Row) -> Board:
     start = min(map(index, rivals))
     start = places[start - 1].rank - 1 if start else 0
     for winner in winners:
-        places.insert(index(winner), Ranked(0, winner, len(rivals)))
+        places.insert(index(winner), RankedRow(0, winner, len(rivals)))
     places[start:] = _rank(((place.row, place.attempts) for place in places[start:]), start + 1)
     if len(rivals) > 1:
         names = {rival.id for rival in rivals}
@@ -196,15 +206,15 @@ def _by_age(rows: list[Row]) -> list[Row]:
     return sorted(rows, key=lambda row: (row.submitted_at, row.id))
 
 
-def _standing(rivals: list[Row]) -> list[Row]:
-    """The earliest of the most trusted, so nobody can roll again; until one is checked, each submitter's latest."""
+def _representatives(rivals: list[Row]) -> list[Row]:
+    """The earliest of the most trusted rows, so a rerun gains nothing. Until one is checked, each submitter's latest."""
     by_age = _by_age(rivals)
     if checked := [row for row in by_age if row.checked]:
         return [min(checked, key=lambda row: row.trust != "evaluated")]
     return list({row.submitter: row for row in by_age}.values())
 
 
-def _rank(best_first: Iterable[tuple[Row, int]], first: int = 1) -> list[Ranked]:
+def _rank(best_first: Iterable[tuple[Row, int]], first: int = 1) -> list[RankedRow]:
     listed = list(best_first)
     ranks = competition_ranks([row.score for row, _ in listed], first).tolist()
-    return [Ranked(rank, row, attempts) for rank, (row, attempts) in zip(ranks, listed, strict=True)]
+    return [RankedRow(rank, row, attempts) for rank, (row, attempts) in zip(ranks, listed, strict=True)]

@@ -26,14 +26,16 @@ def rented_job() -> str | None:
     return os.environ.get("JOB_ID") if os.environ.get("TOOLUSE1_RENTED") == "1" else None
 
 
-class Folders:
+class JobFolders:
+    """Each job's folder, lock and undelivered result, under the worker's work folder."""
+
     def __init__(self, work_dir: Path, store: str) -> None:
         self._work_dir, self._jobs, self._store = work_dir, work_dir / "jobs", store
         self._unwritten: dict[str, bytes] = {}
 
     @cached_property
     def machine(self) -> str:
-        """Names the work folder. It is random because leases are public, and a host's name may not be."""
+        """This worker's id in leases. It is random because leases are public, and a host's name may be private."""
         self._jobs.mkdir(parents=True, exist_ok=True)
         if job := rented_job():
             return f"job-{job}"  # So that whoever rented this machine can tell when it is gone.
@@ -44,7 +46,7 @@ class Folders:
             return path.read_text(encoding="ascii")
 
     def of(self, request: Request) -> Path:
-        """The same when a failed request is made again, but never shared with another store's, or another seed's."""
+        """A job's folder. A repeated request gets the same one, and another store or seed never does."""
         first_made = request.history[0].at if request.history else request.submitted_at
         made = id_of(f"{self._store!a} {request.submitted_at if request.follow_up else first_made}".encode())
         return self._jobs / f"{request.id}-{made[:8]}"
@@ -54,11 +56,13 @@ class Folders:
         return FileLock(self.of(request).with_suffix(".lock"), timeout=0, thread_local=False)
 
     def is_abandoned(self, request: Request) -> bool:
+        """Whether the request is leased to this machine, but no live process holds its lock."""
         if request.lease is None or request.lease.machine != self.machine:
             return False
         return not is_locked(self.of(request).with_suffix(".lock"))
 
     def keep(self, request: Request, data: bytes) -> None:
+        """Save a result until the store has taken it."""
         folder = self.of(request)
         try:
             write_atomically(folder / _RESULT, data)
@@ -82,7 +86,7 @@ class Folders:
         shutil.rmtree(self.of(request), ignore_errors=True)
 
     def sweep(self, requests: Iterable[Request]) -> None:
-        """Delete what failed jobs left, once nobody has come back for it. A result stays until it is published."""
+        """Delete the folders of failed jobs after two weeks. A result stays until it is published."""
         finished = {request.id for request in requests if request.state == "finished"}
         for folder in self._jobs.iterdir():
             with suppress(OSError):  # A lock's timeout is one too.

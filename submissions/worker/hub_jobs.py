@@ -1,4 +1,4 @@
-"""The standalone worker as a Hugging Face Job: what it is given, and the calls that start, find and cancel it."""
+"""Starting, finding and cancelling a standalone worker that runs as a Hugging Face Job."""
 
 import os
 import sys
@@ -8,8 +8,8 @@ from typing import Any
 from huggingface_hub import JobInfo, Volume, get_token
 from pydantic import SecretStr
 
-from submissions.settings import Settings, variable
-from submissions.store.client import Patience, Refused, bounded, hub_api
+from submissions.settings import ServiceSettings, variable
+from submissions.store.hub_client import HubRefusal, HubRetryPolicy, fail_fast, hub_api
 from submissions.store.layout import id_of
 
 ACTIVE = ("SCHEDULING", "RUNNING")
@@ -30,15 +30,17 @@ _THIS_MACHINES = {
 
 
 class HubJobs:
-    def __init__(self, settings: Settings) -> None:
+    """The client for the Jobs that work on one store."""
+
+    def __init__(self, settings: ServiceSettings) -> None:
         self._settings = settings
         self._api = hub_api(settings.hub_endpoint)
-        self._patience = Patience(settings.hub_timeout_seconds)
+        self._retry = HubRetryPolicy(settings.hub_timeout_seconds)
         self._started: dict[str, JobInfo] = {}
         self._label = {_STORE_LABEL: id_of(settings.store.rstrip("/").casefold().encode(errors="replace"))}
 
-    def obstacle(self) -> str | None:
-        """Why no Job could work, as a sentence."""
+    def missing_setup(self) -> str | None:
+        """What the operator has to set before a Job can work, or None."""
         if not self._settings.store.startswith("hf://"):
             return (
                 "A Job cannot reach a folder store. The operator has to set TOOLUSE1_STORE to hf://datasets/ORG/NAME."
@@ -50,12 +52,12 @@ class HubJobs:
         return None
 
     def start(self, rental: str) -> JobInfo:
-        """One call and no retry, since a call that seems to have failed may have started a Job."""
+        """Start a Job labelled with `rental`. Never retried, since a call that seems to fail may have started one."""
         settings = self._settings
         given = {name: getattr(settings, name) for name in settings.model_fields_set - _THIS_MACHINES}
         given |= {"store": settings.store, "executor": "local", "seed_results": False}
         texts = {name: _text(value) for name, value in given.items() if value is not None}
-        with bounded(settings.hub_timeout_seconds):
+        with fail_fast(settings.hub_timeout_seconds):
             job = self._api.run_job(
                 **self._program(),
                 env={variable(n): text for n, text in texts.items() if n not in _SECRETS} | {"TOOLUSE1_RENTED": "1"},
@@ -76,20 +78,20 @@ class HubJobs:
         return [job for job in self._list(self._label, list(ACTIVE)) if job.status.stage in ACTIVE]
 
     def find(self, rental: str) -> JobInfo | None:
-        """A Job that this process started is asked for by its id, in case the listing lags behind."""
+        """The Job of a rental. One that this process started is also asked for by its id, in case the listing lags."""
         if listed := self._list({RENTAL_LABEL: rental}):
             return listed[0]
         if job := self._started.get(rental):
-            with suppress(Refused):
-                return self._patience.call(lambda: self._api.inspect_job(job_id=job.id, namespace=job.owner.name))
+            with suppress(HubRefusal):
+                return self._retry.call(lambda: self._api.inspect_job(job_id=job.id, namespace=job.owner.name))
         return None
 
     def cancel(self, job: JobInfo) -> None:
-        self._patience.call(lambda: self._api.cancel_job(job_id=job.id, namespace=job.owner.name))
+        self._retry.call(lambda: self._api.cancel_job(job_id=job.id, namespace=job.owner.name))
 
     def _list(self, labels: dict[str, str], stages: Any = None) -> list[JobInfo]:
         namespace = self._settings.jobs_namespace
-        jobs = self._patience.call(lambda: list(self._api.list_jobs(status=stages, labels=labels, namespace=namespace)))
+        jobs = self._retry.call(lambda: list(self._api.list_jobs(status=stages, labels=labels, namespace=namespace)))
         # Checked again here, because somebody else's Job must never be taken for ours, and cancelled.
         return [job for job in jobs if labels.items() <= (job.labels or {}).items()]
 

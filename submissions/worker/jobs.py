@@ -1,4 +1,4 @@
-"""Taking requests from the queue, one for each of the executor's slots, and seeing each one to its end."""
+"""The worker: claims requests from the queue, runs them on an executor, and publishes the results."""
 
 import logging
 import threading
@@ -10,16 +10,16 @@ from dataclasses import dataclass
 
 from filelock import BaseFileLock, Timeout
 
-from submissions.queue import lifecycle, roster
+from submissions.queue import heartbeats, lifecycle
 from submissions.queue.capacity import Capacity
 from submissions.queue.vetting import too_large
-from submissions.settings import Settings
+from submissions.settings import ServiceSettings
 from submissions.store.records import Progress, Request
-from submissions.store.table import Snapshot, Table
+from submissions.store.table import StoreSnapshot, StoreTable
 from submissions.worker import outcomes
 from submissions.worker.executor import Executor, JobFailed, JobInterrupted, slots
-from submissions.worker.folders import Folders
-from submissions.worker.leases import Held, Leases, Reclaimer
+from submissions.worker.folders import JobFolders
+from submissions.worker.leases import HeldLease, LeaseReclaimer, LeaseRenewer
 from submissions.worker.privacy import scrub
 from tooluse1.core.errors import ToolUseError, UnavailableError
 
@@ -33,7 +33,7 @@ class _Stopping(Exception):
 
 
 @dataclass(frozen=True, slots=True)
-class _Taken:
+class _ClaimedJob:
     request: Request
     lock: BaseFileLock
     capacity: Capacity | None
@@ -41,19 +41,27 @@ class _Taken:
 
 
 class Worker:
-    def __init__(self, settings: Settings, table: Table, executor: Executor) -> None:
+    """Runs a store's requests, one in each of the executor's slots.
+
+    Args:
+        settings: The service's `settings`.
+        table: The service's `table`.
+        executor: What runs the models. See `submissions.worker.executor`.
+    """
+
+    def __init__(self, settings: ServiceSettings, table: StoreTable, executor: Executor) -> None:
         self.slots = 1
-        """As the executor last said; 0 while it is out of order."""
-        self.trouble = ""
-        """Why it is."""
+        """How many jobs the executor last said it can run; 0 while it fails to say."""
+        self.executor_error = ""
+        """The reason why `slots` is 0."""
         self._settings = settings
         self._table = table
         self._executor = executor
-        self._folders = Folders(settings.work_dir, table.store.location)
-        self._leases = Leases(settings, table)
-        self._reclaimer = Reclaimer(settings, table)
+        self._folders = JobFolders(settings.work_dir, table.store.location)
+        self._leases = LeaseRenewer(settings, table)
+        self._reclaimer = LeaseReclaimer(settings, table)
         self._stopping = threading.Event()
-        self._news = threading.Event()
+        self._wakeup = threading.Event()
 
     @property
     def machine(self) -> str:
@@ -61,18 +69,19 @@ class Worker:
             return self._folders.machine
 
     def count_slots(self) -> int:
+        """Ask the executor for its slots, and remember the answer or the error."""
         try:
-            self.slots, self.trouble = slots(self._executor), ""
+            self.slots, self.executor_error = slots(self._executor), ""
         except ToolUseError as error:
-            self.slots, self.trouble = 0, scrub(error.message, self._settings)
+            self.slots, self.executor_error = 0, scrub(error.message, self._settings)
             raise
         return self.slots
 
     def capacity(self) -> Capacity | None:
-        return roster.capacity(self._settings)
+        return heartbeats.own_capacity(self._settings)
 
     def progress(self) -> dict[str, Progress]:
-        """Of each job that is running here."""
+        """The progress of each job that is running here, by request id."""
         return self._leases.progress()
 
     def holds_result(self) -> bool:
@@ -81,11 +90,12 @@ class Worker:
 
     def wake(self) -> None:
         """Have a `drain` that is under way look for more work."""
-        self._news.set()
+        self._wakeup.set()
 
     def stop(self) -> None:
+        """Stop the running jobs, and return their requests to the queue."""
         self._stopping.set()
-        self._news.set()
+        self._wakeup.set()
 
     def drain(self) -> list[Request]:
         """Run requests until none is ready or running. Returns each as it stands after its run."""
@@ -94,13 +104,13 @@ class Worker:
         with ThreadPoolExecutor(1024, thread_name_prefix="job") as pool:
             try:
                 while True:
-                    self._news.clear()
+                    self._wakeup.clear()
                     try:
                         for request_id in [request_id for request_id, job in jobs.items() if job.done()]:
                             ran.append(jobs.pop(request_id).result())
                         while not self._stopping.is_set() and (taken := self._take(jobs.keys())):
-                            job = jobs[taken.request.id] = pool.submit(self._see_through, taken)
-                            job.add_done_callback(lambda _: self._news.set())
+                            job = jobs[taken.request.id] = pool.submit(self._run_job, taken)
+                            job.add_done_callback(lambda _: self._wakeup.set())
                     except Exception as error:
                         if not jobs:
                             raise
@@ -109,18 +119,19 @@ class Worker:
                     if not jobs:
                         return ran
                     if not any(job.done() for job in jobs.values()):
-                        self._news.wait(self._settings.poll_seconds)
+                        self._wakeup.wait(self._settings.poll_seconds)
             except BaseException:
                 if jobs:
                     self.stop()  # Each hands its request back.
                 raise
 
     def run_next(self) -> Request | None:
+        """Run one request in this thread, and return it as it ended. None if none is ready."""
         taken = self._take(())
-        return self._see_through(taken) if taken else None
+        return self._run_job(taken) if taken else None
 
-    def _take(self, busy: Collection[str]) -> _Taken | None:
-        """`busy` has the ids of the requests that this worker is running."""
+    def _take(self, busy: Collection[str]) -> _ClaimedJob | None:
+        """Claim the next request. `busy` has the ids of those that this worker is running."""
         folders, settings, table = self._folders, self._settings, self._table
 
         def abandoned(request: Request, *, with_result: bool) -> bool:
@@ -149,7 +160,7 @@ class Worker:
                     return taken
         return None
 
-    def _claim(self, request: Request, capacity: Capacity | None, *, gpu: bool) -> _Taken | None:
+    def _claim(self, request: Request, capacity: Capacity | None, *, gpu: bool) -> _ClaimedJob | None:
         try:
             (lock := self._folders.lock(request)).acquire()
         except Timeout:
@@ -163,19 +174,22 @@ class Worker:
         finally:
             if claimed is None:
                 lock.release()
-        return _Taken(claimed, lock, capacity, gpu) if claimed else None
+        return _ClaimedJob(claimed, lock, capacity, gpu) if claimed else None
 
-    def _undelivered(self, snapshot: Snapshot) -> list[Request]:
+    def _undelivered(self, snapshot: StoreSnapshot) -> list[Request]:
         folders, machine = self._folders, self.machine
         own = [r for r in lifecycle.running(snapshot.requests.values()) if r.lease and r.lease.machine == machine]
         return [r for r in (*own, *lifecycle.ready(snapshot, self._settings, gpu=False)) if folders.has_result(r)]
 
-    def _fits_another(self, request: Request, snapshot: Snapshot) -> bool:
-        """A worker that has not signed in may be of any size."""
-        known, others = roster.signed_in(snapshot), roster.alive(snapshot, self._settings).keys() - {self.machine}
+    def _fits_another(self, request: Request, snapshot: StoreSnapshot) -> bool:
+        """Whether another live worker could take the request. One without a heartbeat may be of any size."""
+        known, others = (
+            heartbeats.registered(snapshot),
+            heartbeats.alive(snapshot, self._settings).keys() - {self.machine},
+        )
         return any(machine not in known or known[machine].takes(request) for machine in others)
 
-    def _see_through(self, taken: _Taken) -> Request:
+    def _run_job(self, taken: _ClaimedJob) -> Request:
         claimed, capacity, table, settings = taken.request, taken.capacity, self._table, self._settings
         log.info(f"{_DOING[claimed.kind]} (request %s).", claimed.model, claimed.suite, claimed.id)
         held = self._leases.hold(claimed, taken.gpu)
@@ -203,8 +217,8 @@ class Worker:
             self._folders.sweep(requests.values())
         return requests.get(claimed.id, claimed)
 
-    def _do(self, held: Held, capacity: Capacity | None) -> None:
-        """Raises `UnavailableError` only with a result in hand that the store cannot take just now."""
+    def _do(self, held: HeldLease, capacity: Capacity | None) -> None:
+        """Run a job and publish its result. Raises `UnavailableError` only if the store cannot take the result now."""
         request, folders = held.claimed, self._folders
 
         def report(progress: Progress) -> None:
@@ -212,15 +226,15 @@ class Worker:
                 raise _Stopping
             self._leases.report(held, progress)
 
-        with _explained(request):
+        with _as_job_failure(request):
             if not folders.has_result(request):
                 if capacity and (reason := too_large(request, capacity)):
                     advice = "Request it in a 16-bit dtype, or run it yourself with `tooluse1 run` and upload the file."
-                    raise outcomes.Refused("model_too_large", reason, advice)
+                    raise outcomes.PermanentFailure("model_too_large", reason, advice)
                 outcomes.prepare(self._table, request, folders.of(request))
                 folders.keep(request, self._executor.run(request, folders.of(request), report))
-            publish = outcomes.examine(self._table, self._settings, request, folders.result(request))
-        with _explained(request, storing=True):
+            publish = outcomes.validate(self._table, self._settings, request, folders.result(request))
+        with _as_job_failure(request, storing=True):
             row = lifecycle.finish_with(self._table, held.claimed, publish)
         folders.clear(request)
         if request.follow_up:
@@ -233,7 +247,7 @@ class Worker:
         tail = self._tail(failure.log_tail or (self._folders.log(claimed) if refused else ""))
         failure = failure.replace(reason=scrub(failure.reason, self._settings)[:1000], log_tail=tail)
         log.warning("Request %s: %s", claimed.id, failure.reason)
-        lifecycle.fail(self._table, self._settings, claimed, failure, passing=failed.passing)
+        lifecycle.fail(self._table, self._settings, claimed, failure, transient=failed.passing)
         # Hours of outputs outlast any other failure, so that the next run of this request resumes.
         if refused:
             self._folders.clear(claimed)
@@ -254,8 +268,8 @@ class Worker:
 
 
 @contextmanager
-def _explained(request: Request, *, storing: bool = False) -> Iterator[None]:
-    """Whatever goes wrong, the request must not be left running with no reason."""
+def _as_job_failure(request: Request, *, storing: bool = False) -> Iterator[None]:
+    """Turn any error into `JobFailed`, so that a request is never left running with no reason."""
     try:
         yield
     except (JobFailed, lifecycle.LeaseLost, _Stopping):

@@ -1,4 +1,4 @@
-"""Keeping a worker's own leases alive, and taking back those of workers that are gone."""
+"""Renewing a worker's own leases, and reclaiming those of dead workers."""
 
 import threading
 import time
@@ -7,14 +7,16 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from submissions.queue import lifecycle
-from submissions.settings import Settings
+from submissions.settings import ServiceSettings
 from submissions.store.records import Progress, Request
-from submissions.store.table import Table
+from submissions.store.table import StoreTable
 from tooluse1.core.errors import UnavailableError
 
 
 @dataclass(slots=True)
-class Held:
+class HeldLease:
+    """A lease that this worker holds, with its job's live and last stored progress."""
+
     claimed: Request
     gpu: bool
     progress: Progress
@@ -23,29 +25,29 @@ class Held:
     lost: bool = False
 
 
-class Leases:
-    """All of a worker's leases are renewed in one commit, however many jobs it runs."""
+class LeaseRenewer:
+    """Renews all of a worker's leases in one commit, however many jobs it runs."""
 
-    def __init__(self, settings: Settings, table: Table) -> None:
+    def __init__(self, settings: ServiceSettings, table: StoreTable) -> None:
         self._settings, self._table = settings, table
-        self._held: dict[str, Held] = {}
+        self._held: dict[str, HeldLease] = {}
         self._renewing = threading.Lock()
         self._next_try = 0.0
 
-    def hold(self, claimed: Request, gpu: bool) -> Held:
+    def hold(self, claimed: Request, gpu: bool) -> HeldLease:
         progress = claimed.progress or Progress(stage="starting")
-        held = self._held[claimed.id] = Held(claimed, gpu, progress, claimed.progress, time.time())
+        held = self._held[claimed.id] = HeldLease(claimed, gpu, progress, claimed.progress, time.time())
         return held
 
-    def drop(self, held: Held) -> None:
+    def drop(self, held: HeldLease) -> None:
         del self._held[held.claimed.id]
 
     def progress(self) -> dict[str, Progress]:
-        """As it is now, which on the Hub is minutes ahead of the store."""
+        """Each job's live progress, which can be minutes ahead of a Hub store's."""
         return {request_id: held.progress for request_id, held in self._held.copy().items()}
 
-    def report(self, held: Held, progress: Progress) -> None:
-        """Raises `LeaseLost` once another worker has the job. While the store is out of reach, the job goes on."""
+    def report(self, held: HeldLease, progress: Progress) -> None:
+        """Record progress, and renew the leases when due. Raises `LeaseLost` once another worker has the job."""
         held.progress, now, settings = progress, time.time(), self._settings
         age = now - held.renewed_at
         news = progress != held.stored and age >= settings.progress_seconds and not self._table.remote
@@ -67,7 +69,7 @@ class Leases:
         finally:
             self._renewing.release()
 
-    def _take_back(self, held: Held) -> None:
+    def _take_back(self, held: HeldLease) -> None:
         """A lease that ran out during an outage is no reason to start again, if nobody else has taken the job."""
         if time.time() < self._next_try or held.claimed.lease is None:
             return
@@ -83,10 +85,10 @@ class Leases:
         held.claimed, held.lost = again, False
 
 
-class Reclaimer:
-    """No lease can be renewed while the store is down, so afterwards their holders get time to do it."""
+class LeaseReclaimer:
+    """Returns abandoned jobs to the queue. After an outage of the store, live workers get time to renew first."""
 
-    def __init__(self, settings: Settings, table: Table) -> None:
+    def __init__(self, settings: ServiceSettings, table: StoreTable) -> None:
         self._settings, self._table = settings, table
         self._down = False
         self._spare_until = 0.0
@@ -97,6 +99,8 @@ class Reclaimer:
         spared: Callable[[Request], bool] = lambda _: False,
         log_tail: Callable[[Request], str] = lambda _: "",
     ) -> None:
+        """Reclaim the requests that are `orphaned`, and those whose lease has expired unless they are `spared`."""
+
         def expired(request: Request) -> bool:
             return lifecycle.has_expired(request) and time.time() >= self._spare_until and not spared(request)
 
@@ -111,6 +115,6 @@ class Reclaimer:
                 lifecycle.reclaim(self._table, self._settings, orphaned, expired=expired, log_tail=log_tail)
 
 
-def _pause(settings: Settings) -> float:
+def _pause(settings: ServiceSettings) -> float:
     """Between two tries at a store that is out of reach."""
     return min(60, settings.lease_seconds / 30)

@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from submissions.queue.outlook import Outlook
-from submissions.settings import Settings
+from submissions.queue.status import QueueStatus
+from submissions.settings import ServiceSettings
 from submissions.store.records import Request
-from submissions.store.table import Snapshot, Table
+from submissions.store.table import StoreSnapshot, StoreTable
 from submissions.worker.scheduler import Scheduler
 
 _CACHE_SECONDS = 5
@@ -16,6 +16,8 @@ _CACHE_SECONDS = 5
 
 @dataclass(frozen=True, slots=True)
 class Queued:
+    """A request with its place in the queue."""
+
     request: Request
     position: int | None
     """1 is next; None unless pending."""
@@ -27,6 +29,8 @@ class Queued:
 
 @dataclass(frozen=True, slots=True)
 class Health:
+    """What `/healthz` reports."""
+
     store_reachable: bool
     board_age_seconds: float
     """Since the board was last known to match the store."""
@@ -49,18 +53,18 @@ class Health:
 class Monitor:
     """Answers the service's questions about the queue and about health. It writes nothing."""
 
-    def __init__(self, settings: Settings, table: Table, scheduler: Scheduler) -> None:
+    def __init__(self, settings: ServiceSettings, table: StoreTable, scheduler: Scheduler) -> None:
         self._settings, self._table, self._scheduler = settings, table, scheduler
-        self._cached: tuple[object, Outlook] | None = None
+        self._cached: tuple[object, QueueStatus] | None = None
 
-    def queue_status(self, snapshot: Snapshot) -> Outlook:
+    def queue_status(self, snapshot: StoreSnapshot) -> QueueStatus:
         """Cached for a few seconds, or until the store changes or the scheduler ticks, since many visitors poll it."""
         key = snapshot.revision, time.time() // _CACHE_SECONDS, self._scheduler.last_tick
         if (cached := self._cached) is None or cached[0] != key:
-            cached = self._cached = key, self._scheduler.outlook(snapshot)
+            cached = self._cached = key, self._scheduler.queue_status(snapshot)
         return cached[1]
 
-    def describe(self, snapshot: Snapshot, requests: Iterable[Request]) -> list[Queued]:
+    def describe(self, snapshot: StoreSnapshot, requests: Iterable[Request]) -> list[Queued]:
         """Each request with its position and wait if it is pending, or its live progress if it is running here."""
         status, live, found = self.queue_status(snapshot), self._scheduler.progress(), []
         for request in requests:
@@ -71,7 +75,7 @@ class Monitor:
                 found.append(Queued(request.replace(progress=live[request.id]) if ahead else request, None))
         return found
 
-    def health(self, snapshot: Snapshot) -> Health:
+    def health(self, snapshot: StoreSnapshot) -> Health:
         faults, status = (stale,) if (stale := self._table.stale) else (), self.queue_status(snapshot)
         states = Counter((request.state, request.follow_up) for request in snapshot.requests.values())
         return Health(

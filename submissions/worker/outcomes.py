@@ -1,13 +1,13 @@
-"""For each kind of job: what it needs before it runs, and how what it returns gets onto a row."""
+"""For each kind of job: preparing its input, validating its output, and recording that on a row."""
 
 import time
 from collections.abc import Callable
 from pathlib import Path
 
 from submissions.intake import admission
-from submissions.settings import Settings
+from submissions.settings import ServiceSettings
 from submissions.store.records import Event, Request, Row
-from submissions.store.table import Edit, Table
+from submissions.store.table import Edit, StoreTable
 from submissions.trust import fresh, replays
 from submissions.worker.executor import REPLAY_INPUT, JobFailed
 from submissions.worker.privacy import scrub
@@ -17,28 +17,29 @@ from tooluse1.core.errors import InputError
 Publish = Callable[[Edit, Request], Row]
 
 
-class Refused(JobFailed):
-    """An ending that the worker sees for itself, and that no further attempt would change."""
+class PermanentFailure(JobFailed):
+    """A failure that the worker finds itself, and that no retry would change."""
 
     def __init__(self, code: str, reason: str, next_step: str = "") -> None:
         super().__init__(code, reason)
         self.failure, self.passing = self.failure.replace(next_step=next_step), False
 
 
-def prepare(table: Table, request: Request, folder: Path) -> None:
+def prepare(table: StoreTable, request: Request, folder: Path) -> None:
+    """Check that the job is still wanted, and put its input in `folder`."""
     if not suites.by_name(request.suite).accepts(request.digest):
         raise JobFailed("suite_changed", f"The suite {request.suite} has changed since this was requested.")
     folder.mkdir(parents=True, exist_ok=True)
     if not request.follow_up:
         return
     if (row := table.latest().row(request.row or "")).withdrawn is not None:
-        raise Refused("withdrawn", "The submission was withdrawn while this waited.")
+        raise PermanentFailure("withdrawn", "The submission was withdrawn while this waited.")
     if request.kind == "replay":
         (folder / REPLAY_INPUT).write_bytes(table.raw(row))
 
 
-def examine(table: Table, settings: Settings, request: Request, data: bytes) -> Publish:
-    """Check what a job returned. The slow part is done here, and the function returned does the rest in a commit."""
+def validate(table: StoreTable, settings: ServiceSettings, request: Request, data: bytes) -> Publish:
+    """Check a job's output. The slow part is done here, and the function returned publishes it in a transaction."""
     examiner = {"evaluate": _evaluation, "replay": _replay, "fresh": _fresh}[request.kind]
     try:
         return examiner(table, settings, request, data)
@@ -46,16 +47,16 @@ def examine(table: Table, settings: Settings, request: Request, data: bytes) -> 
         raise JobFailed("invalid_result", f"The run's results file was refused. {error.message}") from error
 
 
-def _evaluation(table: Table, settings: Settings, request: Request, data: bytes) -> Publish:
-    candidate = admission.examine(data, settings.limits, table)
+def _evaluation(table: StoreTable, settings: ServiceSettings, request: Request, data: bytes) -> Publish:
+    candidate = admission.validate(data, settings.limits, table)
     for name in ("model", "revision", "suite", *(() if request.dtype == "auto" else ("dtype",))):
         if (found := candidate.columns[name]) != getattr(request, name):
             raise JobFailed("invalid_result", f"The run's results file names another {name}: {found!r}.")
     return lambda edit, held: admission.publish(table, edit, candidate, held.submitter, held).row
 
 
-def _replay(table: Table, settings: Settings, request: Request, data: bytes) -> Publish:
-    evidence = replays.examine(data, request)
+def _replay(table: StoreTable, settings: ServiceSettings, request: Request, data: bytes) -> Publish:
+    evidence = replays.validate(data, request)
     evidence["reason"] = scrub(evidence["reason"], settings)[:1000]
 
     def publish(edit: Edit, held: Request) -> Row:
@@ -65,8 +66,8 @@ def _replay(table: Table, settings: Settings, request: Request, data: bytes) -> 
     return publish
 
 
-def _fresh(table: Table, settings: Settings, request: Request, data: bytes) -> Publish:
-    played = fresh.examine(table.latest().row(request.row or ""), data, request.seed or 0, settings.limits)
+def _fresh(table: StoreTable, settings: ServiceSettings, request: Request, data: bytes) -> Publish:
+    played = fresh.validate(table.latest().row(request.row or ""), data, request.seed or 0, settings.limits)
 
     def publish(edit: Edit, held: Request) -> Row:
         row = fresh.attach(table, edit, edit.base.row(held.row or ""), played)

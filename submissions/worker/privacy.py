@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 
 import tooluse1
-from submissions.settings import Settings
+from submissions.settings import ServiceSettings
 from tooluse1.core.secrets import mask
 from tooluse1.core.text import well_formed
 
@@ -25,8 +25,8 @@ _CONTROL = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f]")
 _URL = re.compile(r"https?://(?!(?:huggingface\.co|github\.com|pytorch\.org)/[^\s?]*(?:\s|$))\S+")
 
 
-def download_environment(settings: Settings) -> dict[str, str]:
-    """Everything that a network may need, and of the secrets only the Hub's."""
+def download_environment(settings: ServiceSettings) -> dict[str, str]:
+    """The downloader's environment: everything that a network may need, and of the secrets only the Hub's."""
     kept = {name: value for name, value in os.environ.items() if _HUBS.match(name) or not _SECRET.search(name)}
     environment = kept | _common(settings)
     if settings.hub_endpoint:
@@ -35,14 +35,15 @@ def download_environment(settings: Settings) -> dict[str, str]:
     return environment | {"HF_HUB_DISABLE_SHARED_BLOBS": "1"}
 
 
-def driver_environment(settings: Settings) -> dict[str, str]:
+def driver_environment(settings: ServiceSettings) -> dict[str, str]:
     """For the process that talks to a Ray cluster: of the secrets, only Ray's own."""
     kept = {name: value for name, value in os.environ.items() if name.startswith("RAY_") or not _SECRET.search(name)}
     # Under `uv run`, Ray would upload the driver's whole folder to the cluster.
     return {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0"} | kept | _common(settings)
 
 
-def model_environment(settings: Settings, folder: Path) -> dict[str, str]:
+def model_environment(settings: ServiceSettings, folder: Path) -> dict[str, str]:
+    """The environment of the process that runs a model: offline, from an allowlist, and with no secrets."""
     kept = {name: value for name, value in os.environ.items() if _NEEDED.fullmatch(name) and not _SECRET.search(name)}
     # A harmless name can hold a secret too, such as a package index's address with a password in it.
     kept = {name: value for name, value in kept.items() if name.upper() == "PATH" or mask(value) == value}
@@ -52,7 +53,7 @@ def model_environment(settings: Settings, folder: Path) -> dict[str, str]:
     return sharing | kept | _common(settings) | offline | {"DISABLE_SAFETENSORS_CONVERSION": "1"}
 
 
-def _common(settings: Settings) -> dict[str, str]:
+def _common(settings: ServiceSettings) -> dict[str, str]:
     """A job runs in a folder of its own, so paths are made absolute, and a checkout has to be named."""
     search = [str(Path(entry).absolute()) for entry in os.environ.get("PYTHONPATH", "").split(os.pathsep) if entry]
     if _SOURCE_ROOT.name not in ("site-packages", "dist-packages"):
@@ -70,7 +71,7 @@ def _common(settings: Settings) -> dict[str, str]:
     return environment
 
 
-def scrub(text: str, settings: Settings) -> str:
+def scrub(text: str, settings: ServiceSettings) -> str:
     """`text` without credentials, private addresses, this machine's folders or terminal codes."""
     text = _CONTROL.sub("", well_formed(text).replace("\r\n", "\n").replace("\r", "\n"))
     for name, value in os.environ.items():

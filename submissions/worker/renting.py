@@ -14,10 +14,10 @@ from contextlib import suppress
 from huggingface_hub import JobInfo
 
 from submissions.queue import budget, lifecycle
-from submissions.settings import Settings
-from submissions.store.client import Refused, Trouble, status_of
-from submissions.store.records import Record
-from submissions.store.table import Edit, Snapshot, Table
+from submissions.settings import ServiceSettings
+from submissions.store.hub_client import HubRefusal, TransientError, status_of
+from submissions.store.records import StoredRecord
+from submissions.store.table import Edit, StoreSnapshot, StoreTable
 from submissions.worker.hub_jobs import ACTIVE, RENTAL_LABEL, HubJobs
 from submissions.worker.privacy import scrub
 from tooluse1.core.errors import UnavailableError
@@ -36,7 +36,7 @@ _REMEDIES = {
 }
 
 
-class _Rental(Record):
+class _Rental(StoredRecord):
     id: str | None = None
     """Of the rental whose end has not been seen yet."""
     at: float = 0.0
@@ -49,8 +49,10 @@ class _Rental(Record):
     """For how long Jobs ran on that day. Unlike the requests' own hours, it includes starting up and failing to."""
 
 
-class Renter:
-    def __init__(self, settings: Settings, table: Table) -> None:
+class GpuRenter:
+    """Scales from zero: starts a Hugging Face Job when requests wait, and cancels one that is idle."""
+
+    def __init__(self, settings: ServiceSettings, table: StoreTable) -> None:
         self._settings = settings
         self._table = table
         self._jobs = HubJobs(settings)
@@ -59,13 +61,14 @@ class Renter:
         """What is going on, in a sentence or two for the public."""
 
     def tick(self) -> None:
+        """Start, supervise or settle a rental, and update `status`."""
         if not self._ticking.acquire(blocking=False):
             return
         before = self.status
         try:
-            obstacle = self._jobs.obstacle()
-            self.status = f"No GPU can be rented. {obstacle}" if obstacle else self._advance()
-        except Refused as error:
+            missing_setup = self._jobs.missing_setup()
+            self.status = f"No GPU can be rented. {missing_setup}" if missing_setup else self._advance()
+        except HubRefusal as error:
             self.status = f"No GPU can be rented. {_refusal(error.status)}"
         except UnavailableError as error:
             self.status = f"No GPU can be rented just now. {error.message}"
@@ -90,7 +93,7 @@ class Renter:
             self._replace(rental, self._settled(rental, job))
         return self._rent()
 
-    def _reason_to_wait(self, snapshot: Snapshot, rental: _Rental) -> str | None:
+    def _reason_to_wait(self, snapshot: StoreSnapshot, rental: _Rental) -> str | None:
         hours, now = self._settings.gpu_hours_per_day, time.time()
         if not lifecycle.ready(snapshot, self._settings):
             return self._resting
@@ -112,7 +115,7 @@ class Renter:
         try:
             job = self._jobs.start(str(rental.id))
         except Exception as error:
-            status = 429 if isinstance(error, Trouble) and str(error) == "HTTP 429" else status_of(error)
+            status = 429 if isinstance(error, TransientError) and str(error) == "HTTP 429" else status_of(error)
             log.warning("Asking for a Job failed. %s", scrub(f"{type(error).__name__}: {error}", self._settings))
             if status is None or not 400 <= status < 500:
                 return self._unconfirmed
@@ -122,7 +125,7 @@ class Renter:
         return self._describe(job)
 
     def _supervise(self, active: list[JobInfo], rental: _Rental) -> str:
-        """Cancel what costs money for nothing: a Job that came too late to be the only one, or that hangs."""
+        """Cancel a Job that costs money for nothing: a duplicate, or one that hangs."""
         requests = self._table.refresh().requests.values()
         working = {request.lease.machine for request in lifecycle.running(requests) if request.lease}
         moved = max((request.history[-1].at for request in requests if request.history), default=0.0)
@@ -164,7 +167,7 @@ class Renter:
         return _failed(rental, f"The Job {ending}. The operator can read its log.")
 
     def _replace(self, old: _Rental, new: _Rental) -> bool:
-        """False if another Space has been quicker."""
+        """Compare and swap the stored rental. False if another Space was first."""
 
         def change(edit: Edit) -> bool:
             if (stored := _read(edit.base)) == old:
@@ -182,7 +185,7 @@ class Renter:
         return f"A GPU ({self._settings.jobs_flavor}) has been asked for, and the Hub has not confirmed it yet."
 
 
-def _read(snapshot: Snapshot) -> _Rental:
+def _read(snapshot: StoreSnapshot) -> _Rental:
     # A damaged record loses nothing that matters, since the Hub is asked for active Jobs before each rental.
     with suppress(ValueError):
         return _Rental.from_line(snapshot.state.get(_STATE, b"{}"))

@@ -1,4 +1,4 @@
-"""The APScheduler job that looks for others' changes and for work."""
+"""The scheduler: a periodic APScheduler tick that refreshes the store, does the housekeeping and runs jobs."""
 
 import logging
 import threading
@@ -8,52 +8,54 @@ from datetime import UTC, datetime
 
 from apscheduler.schedulers.background import BackgroundScheduler
 
-from submissions.intake.pulls import Pulls
-from submissions.queue import outlook
-from submissions.queue.roster import Register
-from submissions.settings import Settings
+from submissions.intake.pull_requests import PullRequestIntake
+from submissions.queue import status
+from submissions.queue.heartbeats import HeartbeatWriter
+from submissions.settings import ServiceSettings
 from submissions.store.records import Progress, Request
-from submissions.store.table import Snapshot, Table
-from submissions.trust.followups import FollowUps
+from submissions.store.table import StoreSnapshot, StoreTable
+from submissions.trust.followups import FollowUpPlanner
 from submissions.worker.executor import open_executor
 from submissions.worker.folders import rented_job
 from submissions.worker.jobs import Worker
-from submissions.worker.leases import Reclaimer
+from submissions.worker.leases import LeaseReclaimer
 from tooluse1.core.errors import ToolUseError, UnavailableError
 
 log = logging.getLogger(__name__)
 
 
 class Scheduler:
-    def __init__(self, settings: Settings, table: Table) -> None:
+    """Owns a process's background work: the worker, follow-ups, pull requests and GPU rentals."""
+
+    def __init__(self, settings: ServiceSettings, table: StoreTable) -> None:
         self.last_tick: float | None = None
         self._settings = settings
         self._table = table
-        self._follow_ups = FollowUps(settings, table)
-        self._pulls = Pulls(settings, table)
-        self._reclaimer = Reclaimer(settings, table)
+        self._follow_ups = FollowUpPlanner(settings, table)
+        self._pull_requests = PullRequestIntake(settings, table)
+        self._reclaimer = LeaseReclaimer(settings, table)
         self._renter = None
         if settings.executor == "hf-jobs":
-            from submissions.worker.renting import Renter
+            from submissions.worker.renting import GpuRenter
 
-            self._renter = Renter(settings, table)
+            self._renter = GpuRenter(settings, table)
         self._worker: Worker | None = None
-        self._register: Register | None = None
+        self._heartbeat: HeartbeatWriter | None = None
         self._scheduler: BackgroundScheduler | None = None
         self._switching = threading.Lock()
-        self._tending = threading.Lock()
+        self._maintaining = threading.Lock()
         self._working = threading.Lock()
         self._wanted = threading.Event()
         self._faults: dict[str, str] = {}
 
     def start(self, *, standalone: bool = False) -> None:
-        """A `standalone` worker signs in to the store, since no site in this process can say that it is alive."""
+        """A `standalone` worker writes heartbeats, since no site in this process can say that it is alive."""
         with self._switching:
             if self._scheduler is not None:
                 return
             self._worker = None if self._table.read_only else self._open_worker()
             if standalone and self._worker:
-                self._register = Register(self._settings, self._table, self._worker.machine)
+                self._heartbeat = HeartbeatWriter(self._settings, self._table, self._worker.machine)
             # One tick may be busy with jobs for hours, and the others have to go on beside it.
             defaults = {"misfire_grace_time": None, "max_instances": 4}
             self._scheduler = BackgroundScheduler(timezone=UTC, job_defaults=defaults)
@@ -63,7 +65,7 @@ class Scheduler:
             self._scheduler.start()
 
     def wake(self) -> None:
-        """Tick now as well."""
+        """Run a tick now, besides the periodic ones."""
         with self._switching:
             if self._scheduler is not None:
                 # A request should not wait for the tick's calls to the Hub.
@@ -78,22 +80,22 @@ class Scheduler:
                 self._worker.stop()
             if scheduler is not None:
                 scheduler.shutdown()
-            if self._register is not None:
-                self._attempt("Signing out", self._register.sign_out)
-            self._worker = self._register = None
-            self._follow_ups = FollowUps(self._settings, self._table)
+            if self._heartbeat is not None:
+                self._attempt("Deregistering the worker", self._heartbeat.deregister)
+            self._worker = self._heartbeat = None
+            self._follow_ups = FollowUpPlanner(self._settings, self._table)
 
     def run_once(self) -> list[Request]:
         """Run what is ready and whatever follows from it, in this thread. Returns each request after its run."""
         ran: list[Request] = []
         worker = self._open_worker()
         if not (rented_job() or self._table.read_only):  # The Space that rents a GPU does that for less.
-            self._pulls.tick()
+            self._pull_requests.tick()
         while worker:
             try:
                 batch = worker.drain()
                 ran += batch
-                if not self._follow_ups.derive(at_once=True) and not batch:
+                if not self._follow_ups.plan(at_once=True) and not batch:
                     break
             except UnavailableError as error:
                 # A rented machine's disk goes with it, so a result cannot wait there for the next start.
@@ -104,17 +106,17 @@ class Scheduler:
         return ran
 
     def progress(self) -> dict[str, Progress]:
-        """Of the jobs that are running in this process."""
+        """The progress of each job that is running in this process."""
         return worker.progress() if (worker := self._worker) else {}
 
-    def outlook(self, snapshot: Snapshot) -> outlook.Outlook:
+    def queue_status(self, snapshot: StoreSnapshot) -> status.QueueStatus:
         own, remark = {}, self._renter.status if self._renter else ""
         if worker := self._worker:
             try:
-                own[worker.machine], remark = worker.slots, worker.trouble
+                own[worker.machine], remark = worker.slots, worker.executor_error
             except UnavailableError:
                 remark = "This server's own worker cannot use its folder."
-        return outlook.survey(snapshot, self._settings, own, remark)
+        return status.queue_status(snapshot, self._settings, own, remark)
 
     def _open_worker(self) -> Worker | None:
         executor = open_executor(self._settings)
@@ -122,11 +124,11 @@ class Scheduler:
 
     def _tick(self) -> None:
         self.last_tick = time.time()
-        if self._tending.acquire(blocking=False):
+        if self._maintaining.acquire(blocking=False):
             try:
-                self._tend(self._worker)
+                self._maintain(self._worker)
             finally:
-                self._tending.release()
+                self._maintaining.release()
         self._work()
 
     def _work(self) -> None:
@@ -141,23 +143,23 @@ class Scheduler:
             finally:
                 self._working.release()
 
-    def _tend(self, worker: Worker | None) -> None:
-        """Everything but the jobs themselves."""
+    def _maintain(self, worker: Worker | None) -> None:
+        """The housekeeping of a tick: everything but running jobs."""
         if self._table.read_only:
             self._attempt("Reading the store", self._table.refresh)
             return
         # A worker takes back abandoned jobs for itself. Without one they would be shown as running for ever.
         if not self._attempt("Reading the store", self._table.refresh if worker else self._reclaimer.run):
             return
-        if worker and (register := self._register):
-            self._attempt("Signing in", lambda: register.sign_in(worker.count_slots(), worker.capacity()))
-        self._attempt("Answering pull requests", self._pulls.tick)
-        self._attempt("Following up on rows", self._follow_ups.derive)
+        if worker and (heartbeat := self._heartbeat):
+            self._attempt("Registering the worker", lambda: heartbeat.register(worker.count_slots(), worker.capacity()))
+        self._attempt("Answering pull requests", self._pull_requests.tick)
+        self._attempt("Following up on rows", self._follow_ups.plan)
         if self._renter:
             self._attempt("Renting a GPU", self._renter.tick)
 
     def _attempt(self, what: str, step: Callable[[], object]) -> bool:
-        """No step's fault stops another, and one that lasts is logged once."""
+        """Run a step and return whether it worked. Its error stops no other step, and is logged once while it lasts."""
         try:
             step()
         except Exception as error:

@@ -1,7 +1,7 @@
-"""Keeping the worker's downloads under a disk budget.
+"""Evicting the worker's downloads, least recently used first, to keep them under a disk budget.
 
-They go into the ordinary Hub cache, so nothing that is already there is fetched twice. A note is made of the files
-that were absent before each download, and only those are ever deleted.
+They go into the ordinary Hub cache, so nothing that is already there is fetched twice. A note is made of the files that
+were absent before each download, and only those are ever deleted.
 """
 
 import json
@@ -13,14 +13,16 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from submissions.settings import GB, Settings
+from submissions.settings import GB, ServiceSettings
 from submissions.store.layout import id_of
 from submissions.store.records import Request
 from tooluse1.core.files import write_atomically
 
 
-class Downloads:
-    def __init__(self, settings: Settings) -> None:
+class DownloadCache:
+    """The part of the Hub cache that this machine's workers downloaded."""
+
+    def __init__(self, settings: ServiceSettings) -> None:
         self._cache = settings.hub_cache
         self._notes = settings.work_dir / "downloads"
         self._budget = settings.download_budget_gb * GB
@@ -29,10 +31,11 @@ class Downloads:
         return self._cache / f"models--{request.model.replace('/', '--')}" / "snapshots" / request.revision
 
     def missing(self, request: Request) -> list[str]:
+        """The request's files that are not in the cache."""
         return [name for name in request.files if not (self.snapshot(request) / name).exists()]
 
     @contextmanager
-    def keeping(self, request: Request) -> Iterator[None]:
+    def pinned(self, request: Request) -> Iterator[None]:
         """Make room for a model, and keep every worker on this machine from evicting it meanwhile."""
         self._notes.mkdir(parents=True, exist_ok=True)
         snapshot = self.snapshot(request)
@@ -80,7 +83,7 @@ class Downloads:
 
 
 def is_locked(path: Path) -> bool:
-    """The system frees a dead process's locks, so this tells a live owner from a dead one."""
+    """Whether a live process holds this lock. The system frees the locks of a dead one."""
     try:
         with FileLock(path, timeout=0):
             return False

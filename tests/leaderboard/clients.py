@@ -5,14 +5,14 @@ import socket
 from starlette.applications import Starlette
 from starlette.testclient import TestClient
 
-from leaderboard.auth.access import Access
+from leaderboard.auth.access import AccessPolicy
 from leaderboard.settings import SiteSettings
 from leaderboard.web.routes import app_arguments
 
 
 def client_for(service, **site):
     settings = SiteSettings(**site)
-    app = Starlette(**app_arguments(service, Access(settings), checked_by_default=settings.on_space))
+    app = Starlette(**app_arguments(service, AccessPolicy(settings), checked_by_default=settings.on_space))
     return TestClient(app, base_url="http://127.0.0.1:7860", raise_server_exceptions=False)
 
 

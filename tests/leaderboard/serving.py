@@ -7,14 +7,14 @@ from contextlib import contextmanager
 import uvicorn
 from starlette.applications import Starlette
 
-from leaderboard.auth.access import Access
+from leaderboard.auth.access import AccessPolicy
 from leaderboard.settings import SiteSettings
 from leaderboard.web.routes import app_arguments
 
 
 @contextmanager
 def serving(service, **site):
-    app = Starlette(**app_arguments(service, Access(SiteSettings(**site))))
+    app = Starlette(**app_arguments(service, AccessPolicy(SiteSettings(**site))))
     server = uvicorn.Server(uvicorn.Config(app, log_config=None, lifespan="off", ws="none"))
     with socket.create_server(("127.0.0.1", 0)) as listening:
         thread = threading.Thread(target=server.run, args=([listening],))

@@ -5,7 +5,7 @@ import pytest
 
 from submissions.store import layout
 from submissions.trust.audit import audit
-from submissions.trust.followups import FollowUps
+from submissions.trust.followups import FollowUpPlanner
 from submissions.trust.regrade import regrade_all
 from tests.support.jobs import Scripted, ask, drain
 from tests.support.outside_suite import SUMS, Bare, Versioned, answers, install
@@ -30,7 +30,7 @@ def adder(suite):
 def test_a_request_is_evaluated_followed_up_and_in_the_dataset(suite, fresh_state, service, hub, root, tmp_path):
     ask(service, hub, "adder", suite=suite.name)
     [done] = drain(service, adder(suite))
-    FollowUps(service.settings, service.table).derive(at_once=True)
+    FollowUpPlanner(service.settings, service.table).plan(at_once=True)
     drain(service, adder(suite))
     row = service.submission(done.submission)
     assert (row.trust, row.passed, row.fresh.get("state")) == ("evaluated", 2, fresh_state)

@@ -59,7 +59,7 @@ def memorised(service):
     """A row whose fresh cases show a drop."""
     runner = memoriser(suites.load().corpus.cases)
     row = service.submit(play(runner, suites.load())).row
-    played = fresh.examine(row, play(runner, suites.load().fresh(7)), 7)
+    played = fresh.validate(row, play(runner, suites.load().fresh(7)), 7)
     service.table.update("Attach", lambda edit: edit.put(fresh.attach(service.table, edit, row, played)))
     return service.submission(row.id)
 

@@ -3,7 +3,7 @@
 import json
 import time
 
-from submissions.settings import Settings
+from submissions.settings import ServiceSettings
 from tooluse1 import suites
 
 
@@ -35,7 +35,7 @@ def results_file(model="org/model", *, revision=None, right=0, protocols=None, s
 def settings_in(folder, **changes):
     """Settings that touch nothing outside `folder`. Pass `hub_endpoint` to make requests."""
     inside = {"store": str(folder / "store"), "work_dir": folder / "work", "hub_cache": folder / "hub-cache"}
-    return Settings(**inside | {"seed_results": False, "executor": "none", "retry_seconds": 0} | changes)
+    return ServiceSettings(**inside | {"seed_results": False, "executor": "none", "retry_seconds": 0} | changes)
 
 
 def wait_for(condition, seconds=180):

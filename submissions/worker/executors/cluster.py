@@ -18,10 +18,10 @@ from pathlib import Path
 
 from huggingface_hub import get_token
 
-from submissions.settings import Settings
+from submissions.settings import ServiceSettings
 from submissions.store.records import Progress, Request
 from submissions.worker.executors.interface import JobFailed, JobInterrupted, Report
-from submissions.worker.executors.process import log_tail, read_status, tethered
+from submissions.worker.executors.process import child_process, log_tail, read_status
 from submissions.worker.privacy import driver_environment, scrub
 from tooluse1 import suites
 from tooluse1.core.errors import InputError, UnavailableError
@@ -37,7 +37,9 @@ _SHARED = {"job_hours", "job_memory_gb", "download_budget_gb", "work_dir", "hub_
 
 
 class RayExecutor:
-    def __init__(self, settings: Settings, harness: str = "tooluse1") -> None:
+    """The `Executor` for a Ray cluster."""
+
+    def __init__(self, settings: ServiceSettings, harness: str = "tooluse1") -> None:
         if importlib.util.find_spec("ray") is None:
             raise InputError(
                 "invalid_setting",
@@ -53,7 +55,7 @@ class RayExecutor:
         self._settings = settings
         self._harness = harness
         self._environment = driver_environment(settings) | {"RAY_ADDRESS": str(settings.ray_address)}
-        self._watcher = _Watcher(settings, self._environment)
+        self._watcher = _NodeWatcher(settings, self._environment)
         self._has_had_gpus = False
 
     @property
@@ -92,6 +94,7 @@ class RayExecutor:
             raise JobInterrupted(error.message) from error
 
     def _drive(self, request: Request, folder: Path, report: Report, token: str | None) -> bytes:
+        """Run one job through a driver subprocess, and relay its progress."""
         settings, private = self._settings, {"hub_token": token}
         if "user_model" in suites.by_name(request.suite).play_options:
             private["user_base_url"] = settings.user_base_url
@@ -109,7 +112,7 @@ class RayExecutor:
         # The node keeps the job's time limit. This one is for a GPU that never comes free, or a node that hangs.
         deadline = time.monotonic() + 2 * settings.job_hours * 3600 + _CONNECT_SECONDS
         environment = self._environment | {SECRETS: json.dumps(private)}
-        with tethered([_DRIVER, "job", str(own.absolute())], environment, own) as driver:
+        with child_process([_DRIVER, "job", str(own.absolute())], environment, own) as driver:
             while driver.poll() is None:
                 progress = read_status(own).get("progress")
                 report(Progress.model_validate(progress or {"stage": "starting"}))
@@ -124,16 +127,16 @@ class RayExecutor:
             return (own / OUTPUT).read_bytes()
         if failure := status.get("failure"):
             raise JobFailed(failure["code"], failure["reason"], failure["log_tail"])
-        log.warning("Ray lost request %s. %s", request.id, _last_words(own, settings))
+        log.warning("Ray lost request %s. %s", request.id, _log_excerpt(own, settings))
         # If the whole cluster has gone, a stale list of nodes would let the request use up its restarts in a moment.
         self._watcher.close()
         raise JobInterrupted("The cluster's node that ran it was lost.")
 
 
-class _Watcher:
+class _NodeWatcher:
     """Keeps one driver connected to the cluster, to know its nodes, and starts another when that one dies."""
 
-    def __init__(self, settings: Settings, environment: dict[str, str]) -> None:
+    def __init__(self, settings: ServiceSettings, environment: dict[str, str]) -> None:
         self._settings = settings
         self._environment = environment
         self._folder = settings.work_dir / "cluster" / secrets.token_hex(8)
@@ -154,7 +157,7 @@ class _Watcher:
                     self._logged = None
                     return status["nodes"]
                 time.sleep(0.1)
-            if (words := _last_words(self._folder, self._settings)) != self._logged:
+            if (words := _log_excerpt(self._folder, self._settings)) != self._logged:
                 log.warning("Ray is out of reach. %s", words)
                 self._logged = words
             self.close()
@@ -172,7 +175,7 @@ class _Watcher:
             self._folder.mkdir(parents=True, exist_ok=True)
             self._held.callback(shutil.rmtree, self._folder, ignore_errors=True)
             command = [_DRIVER, "watch", str(self._folder)]
-            return self._held.enter_context(tethered(command, self._environment, self._folder))
+            return self._held.enter_context(child_process(command, self._environment, self._folder))
         except OSError as error:
             raise UnavailableError(
                 "work_dir_unavailable",
@@ -180,5 +183,5 @@ class _Watcher:
             ) from error
 
 
-def _last_words(folder: Path, settings: Settings) -> str:
+def _log_excerpt(folder: Path, settings: ServiceSettings) -> str:
     return "\n".join(scrub(log_tail(folder), settings).strip().splitlines()[-5:])

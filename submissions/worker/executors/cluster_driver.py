@@ -1,4 +1,4 @@
-"""The process that talks to Ray: `watch FOLDER` keeps a list of the nodes there, and `job FOLDER` sees one job through.
+"""The Ray driver: `watch FOLDER` keeps a list of the cluster's nodes there, and `job FOLDER` runs one job.
 
 A job's FOLDER lies inside the worker's folder for it. Its actor belongs to this process, and ends when this is killed.
 """
@@ -47,14 +47,14 @@ def _write(path: Path, data: bytes) -> None:
     write_atomically(path, data, durable=False)
 
 
-def _tell(folder: Path, **status: Any) -> None:
+def _write_status(folder: Path, **status: Any) -> None:
     _write(folder / STATUS, json.dumps(status).encode())
 
 
 def watch(folder: Path) -> None:
     ray = _connect()
     while True:
-        _tell(folder, nodes=[node["Resources"] for node in ray.nodes() if node["Alive"]], at=time.time())
+        _write_status(folder, nodes=[node["Resources"] for node in ray.nodes() if node["Alive"]], at=time.time())
         time.sleep(2)
 
 
@@ -67,7 +67,7 @@ def job(folder: Path) -> None:
         actor = ray.remote(NodeJob).options(**order["resources"]).remote()
         # Secrets go as a method's argument. Ray stores those of a constructor, and logs a runtime environment.
         ray.get(actor.start.remote(order, private, files))
-        while _take(folder, ray.get(actor.poll.remote())):
+        while _save_update(folder, ray.get(actor.poll.remote())):
             time.sleep(_POLL_SECONDS)
     except ray.exceptions.RayError as error:
         if isinstance(error, ray.exceptions.OutOfMemoryError):
@@ -77,24 +77,24 @@ def job(folder: Path) -> None:
         else:
             raise
         last_line = re.sub(r"ip=[^\s,)]+", "ip=[address]", str(error).strip().splitlines()[-1])
-        _tell(folder, failure={"code": "worker_error", "reason": reason, "log_tail": last_line})
+        _write_status(folder, failure={"code": "worker_error", "reason": reason, "log_tail": last_line})
 
 
-def _take(folder: Path, news: dict[str, Any]) -> bool:
-    """Store what the node has sent, and say whether the job goes on."""
-    if news.get("checkpoint"):
-        _write(folder.parent / CHECKPOINT, news["checkpoint"])
-    elif "checkpoint" in news:
+def _save_update(folder: Path, update: dict[str, Any]) -> bool:
+    """Store what the node has sent, and return whether the job is still running."""
+    if update.get("checkpoint"):
+        _write(folder.parent / CHECKPOINT, update["checkpoint"])
+    elif "checkpoint" in update:
         (folder.parent / CHECKPOINT).unlink(missing_ok=True)
-    if "log" in news:
-        _write(folder.parent / LOG, news["log"].encode())
-    if "output" in news:
-        _write(folder / OUTPUT, news["output"])
-        _tell(folder, finished=True)
-    elif "failure" in news:
-        _tell(folder, failure=news["failure"])
+    if "log" in update:
+        _write(folder.parent / LOG, update["log"].encode())
+    if "output" in update:
+        _write(folder / OUTPUT, update["output"])
+        _write_status(folder, finished=True)
+    elif "failure" in update:
+        _write_status(folder, failure=update["failure"])
     else:
-        _tell(folder, progress=news["progress"])
+        _write_status(folder, progress=update["progress"])
         return True
     return False
 

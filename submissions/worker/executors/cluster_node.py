@@ -11,7 +11,7 @@ from typing import Any
 
 from filelock import FileLock
 
-from submissions.settings import Settings, variable
+from submissions.settings import ServiceSettings, variable
 from submissions.store.records import Progress, Request
 from submissions.worker.executors.interface import JobFailed
 from submissions.worker.executors.local import RESULTS, LocalExecutor
@@ -28,9 +28,11 @@ _COPIED_BYTES_PER_SECOND = 2**19
 
 
 class NodeJob:
+    """The Ray actor that runs one job. The driver calls `start` once, and then `poll` until the job ends."""
+
     def __init__(self) -> None:
         self._progress = Progress(stage="starting")
-        self._settings = Settings()
+        self._settings = ServiceSettings()
         self._folder: Path | None = None
         self._log = ""
         self._copied_size = -1
@@ -43,22 +45,22 @@ class NodeJob:
         """The "output", the "failure" or the "progress", and the "log" and the "checkpoint" if they have changed."""
         if self._ending.done():
             return self._ending.result()
-        news: dict[str, Any] = {"progress": self._progress.model_dump()}
+        update: dict[str, Any] = {"progress": self._progress.model_dump()}
         if self._folder and (log := log_tail(self._folder)) != self._log:
-            self._log, news["log"] = log, scrub(log, self._settings)
+            self._log, update["log"] = log, scrub(log, self._settings)
         if self._folder and time.monotonic() >= self._next_copy:
             with suppress(OSError):
                 if (checkpoint := self._folder / CHECKPOINT).stat().st_size != self._copied_size:
-                    news["checkpoint"] = checkpoint.read_bytes()
-                    self._copied_size = len(news["checkpoint"])
+                    update["checkpoint"] = checkpoint.read_bytes()
+                    self._copied_size = len(update["checkpoint"])
                     self._next_copy = time.monotonic() + self._copied_size / _COPIED_BYTES_PER_SECOND
-        return news
+        return update
 
     def _run(self, order: dict[str, Any], private: dict[str, str | None], files: dict[str, bytes]) -> dict[str, Any]:
         settings, token = self._settings, private.pop("hub_token")
         try:
             own = {name: value for name in _NODES_OWN if (value := os.environ.get(variable(name), "").strip())}
-            self._settings = settings = Settings.model_validate(order["settings"] | own | private)
+            self._settings = settings = ServiceSettings.model_validate(order["settings"] | own | private)
             executor = LocalExecutor(settings, order["harness"], hub_token=token)
             return self._in_scratch(settings, executor, Request.model_validate(order["request"]), files)
         except ToolUseError as error:
@@ -68,7 +70,7 @@ class NodeJob:
             return _failure(settings, "worker_error", f"The cluster's node failed: {type(error).__name__}: {error}")
 
     def _in_scratch(
-        self, settings: Settings, executor: LocalExecutor, request: Request, files: dict[str, bytes]
+        self, settings: ServiceSettings, executor: LocalExecutor, request: Request, files: dict[str, bytes]
     ) -> dict[str, Any]:
         (root := settings.work_dir / "node").mkdir(parents=True, exist_ok=True)
         folder = root / secrets.token_hex(8)
@@ -94,7 +96,7 @@ class NodeJob:
         self._progress = progress
 
 
-def _failure(settings: Settings, code: str, reason: str, tail: str = "") -> dict[str, Any]:
+def _failure(settings: ServiceSettings, code: str, reason: str, tail: str = "") -> dict[str, Any]:
     """Scrubbed here, since the worker knows neither this node's folders nor its secrets."""
     return {"failure": {"code": code, "reason": scrub(reason, settings), "log_tail": scrub(tail, settings)}}
 

@@ -1,6 +1,6 @@
-"""The process that downloads what a job needs: `MODEL COMMIT SUITE STATUS_FILE FILE_LIST`.
+"""The subprocess that downloads what a job needs: `MODEL COMMIT SUITE STATUS_FILE FILE_LIST`.
 
-It is apart from the worker so that it can be stopped, and apart from the model's process because it holds the token.
+It is separate from the worker so that it can be killed, and from the model's process because it holds the token.
 """
 
 import json

@@ -1,10 +1,10 @@
-"""The interface between the worker and whatever runs a model."""
+"""The interface between the worker and an executor, which runs a model. `worker.executor` exports it."""
 
 from collections.abc import Callable
 from pathlib import Path
 from typing import Protocol
 
-from submissions.store.records import Failure, Progress, Request
+from submissions.store.records import JobFailure, Progress, Request
 
 Report = Callable[[Progress], None]
 
@@ -14,7 +14,7 @@ REPLAY_INPUT = "upload.json"
 
 _AGAIN = "Request it again later. If it fails the same way, tell the operator."
 _YOURSELF = "Run it yourself with `tooluse1 run` and upload the file"
-_MODELS_OWN = {
+_PERMANENT = {
     "model_not_found": "Check that the repo and its commit are still public, then request it again.",
     "gated": f"{_YOURSELF}, or ask the operator to request access.",
     "no_chat_template": "Add a working chat template to the repo, then request the new commit.",
@@ -30,12 +30,18 @@ _MODELS_OWN = {
 
 
 class JobFailed(Exception):
-    """`passing` says whether another attempt could end differently."""
+    """A job ended without a result. `passing` is True if the fault is transient, so that the job is retried.
+
+    Args:
+        code: The kind of fault. The model's own, such as "out_of_memory", are not transient.
+        reason: A sentence that is shown in public.
+        log_tail: The end of the job's log.
+    """
 
     def __init__(self, code: str, reason: str, log_tail: str = "") -> None:
         super().__init__(code, reason, log_tail)
-        self.failure = Failure(code=code, reason=reason, next_step=_MODELS_OWN.get(code, _AGAIN), log_tail=log_tail)
-        self.passing = code not in _MODELS_OWN
+        self.failure = JobFailure(code=code, reason=reason, next_step=_PERMANENT.get(code, _AGAIN), log_tail=log_tail)
+        self.passing = code not in _PERMANENT
 
 
 class JobInterrupted(JobFailed):
@@ -46,7 +52,7 @@ class JobInterrupted(JobFailed):
 
 
 class Executor(Protocol):
-    """One that can run several jobs at once, each from a thread of its own, says how many in an attribute `slots`."""
+    """Runs jobs. An optional attribute `slots` says how many it can run at once, each from its own thread."""
 
     def run(self, request: Request, folder: Path, report: Report) -> bytes:
         """Do one job and return what it wrote, or raise `JobFailed`.

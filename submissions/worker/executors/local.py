@@ -10,13 +10,13 @@ from queue import Empty, SimpleQueue
 import psutil
 
 from submissions.queue.gpus import Gpu, visible_gpus
-from submissions.settings import GB, Settings
+from submissions.settings import GB, ServiceSettings
 from submissions.store.records import Progress, Request
 from submissions.worker.executors.interface import REPLAY_INPUT, Report
-from submissions.worker.executors.process import STATUS, Job
-from submissions.worker.executors.simulator import relay_for
+from submissions.worker.executors.process import STATUS, StepRunner
+from submissions.worker.executors.simulator import proxy_for
 from submissions.worker.privacy import download_environment, model_environment
-from submissions.worker.weights import Downloads
+from submissions.worker.weights import DownloadCache
 from tooluse1 import suites
 from tooluse1.core.suite import Suite
 
@@ -25,12 +25,14 @@ _LIBRARIES_GB = 0.5
 
 
 class LocalExecutor:
-    def __init__(self, settings: Settings, harness: str = "tooluse1", *, hub_token: str | None = None) -> None:
+    """The `Executor` for this machine."""
+
+    def __init__(self, settings: ServiceSettings, harness: str = "tooluse1", *, hub_token: str | None = None) -> None:
         """`harness` is the module whose `run` and `verify` are used. `hub_token` replaces this machine's own."""
         self._settings = settings
         self._harness = harness
         self._token = {"HF_TOKEN": hub_token} if hub_token else {}
-        self._downloads = Downloads(settings)
+        self._downloads = DownloadCache(settings)
         self._gpus = visible_gpus()
         self._free: SimpleQueue[Gpu] = SimpleQueue()
         for gpu in self._gpus:
@@ -39,8 +41,8 @@ class LocalExecutor:
 
     def run(self, request: Request, folder: Path, report: Report) -> bytes:
         settings, suite = self._settings, suites.by_name(request.suite)
-        with self._device(report) as device, self._downloads.keeping(request):
-            job = Job(settings, folder, report, deadline=time.monotonic() + settings.job_hours * 3600)
+        with self._device(report) as device, self._downloads.pinned(request):
+            job = StepRunner(settings, folder, report, deadline=time.monotonic() + settings.job_hours * 3600)
             self._download(job, request, suite)
             environment = model_environment(settings, folder) | device
             flags = ["--status-file", str(folder / STATUS), *self._memory_flags(request)]
@@ -55,8 +57,8 @@ class LocalExecutor:
                 command = [self._harness, "run", "--model", request.model, "--revision", request.revision]
                 command += ["--dtype", request.dtype, "--suite", request.suite]
                 command += ["--output", str(output), "--resume", *flags, *request.flags]
-                with relay_for(settings, suite) as relay:
-                    job.step("evaluating", command, environment, relay)
+                with proxy_for(settings, suite) as proxy:
+                    job.step("evaluating", command, environment, proxy)
         return output.read_bytes()
 
     @contextmanager
@@ -75,7 +77,7 @@ class LocalExecutor:
         finally:
             self._free.put(gpu)
 
-    def _download(self, job: Job, request: Request, suite: Suite) -> None:
+    def _download(self, job: StepRunner, request: Request, suite: Suite) -> None:
         missing = self._downloads.missing(request)
         grader_needs_files = type(suite).prefetch is not Suite.prefetch
         if missing or grader_needs_files:

@@ -1,4 +1,4 @@
-"""One step of a job: a subprocess that is watched, reported on, and never left behind."""
+"""Supervising a job's subprocesses: progress, the time limit, the memory cap and clean-up."""
 
 import json
 import subprocess
@@ -12,17 +12,19 @@ from typing import Any
 
 import psutil
 
-from submissions.settings import GB, Settings
+from submissions.settings import GB, ServiceSettings
 from submissions.store.records import Progress
 from submissions.worker.executors.interface import JobFailed, Report
-from submissions.worker.executors.simulator import Relay
+from submissions.worker.executors.simulator import SimulatorProxy
 
 STATUS, LOG = "status.json", "job.log"
 
 
 @dataclass(frozen=True, slots=True)
-class Job:
-    settings: Settings
+class StepRunner:
+    """Runs the steps of one job, each as a subprocess, under one deadline."""
+
+    settings: ServiceSettings
     folder: Path
     report: Report
     deadline: float
@@ -32,18 +34,18 @@ class Job:
         stage: str,
         command: list[str],
         environment: dict[str, str],
-        relay: Relay | None = None,
+        proxy: SimulatorProxy | None = None,
         evidence: Path | None = None,
     ) -> None:
-        """A command that writes `evidence` has done its job even if it exits with 1."""
-        if relay:
-            command, environment = command + relay.flags, environment | relay.environment
-        with tethered(command, environment, self.folder) as process:
+        """Run `command`, or raise `JobFailed`. A command that writes `evidence` has succeeded even if it exits with 1."""
+        if proxy:
+            command, environment = command + proxy.flags, environment | proxy.environment
+        with child_process(command, environment, self.folder) as process:
             self._watch(process, stage)
         if process.returncode == 0 or (process.returncode == 1 and evidence and evidence.exists()):
             return
         error = read_status(self.folder).get("error")
-        if error and relay and (failure := relay.blame(error["code"], error["message"])):
+        if error and proxy and (failure := proxy.failure_for(error["code"], error["message"])):
             raise failure
         if process.returncode == 2:
             # Bad input may be a checkpoint from before an upgrade, which the next attempt must not meet again.
@@ -78,15 +80,15 @@ class Job:
 
 
 @contextmanager
-def tethered(command: list[str], environment: dict[str, str], folder: Path) -> Iterator[subprocess.Popen[bytes]]:
-    """`python -m COMMAND`, with its log in `folder`. It ends with this block, or with this process."""
+def child_process(command: list[str], environment: dict[str, str], folder: Path) -> Iterator[subprocess.Popen[bytes]]:
+    """Start `python -m COMMAND` with its log in `folder`. It is killed when this block or this process ends."""
     # The harness takes a model id for a path if such a folder exists, so its working directory is empty.
     (folder / "cwd").mkdir(exist_ok=True)
     (folder / STATUS).unlink(missing_ok=True)
     with (
         (folder / LOG).open("wb") as log,
         subprocess.Popen(
-            [sys.executable, "-m", "submissions.worker.executors.tether", *command],
+            [sys.executable, "-m", "submissions.worker.executors.watchdog", *command],
             cwd=folder / "cwd",
             env=environment,
             stdin=subprocess.PIPE,
@@ -98,12 +100,13 @@ def tethered(command: list[str], environment: dict[str, str], folder: Path) -> I
         try:
             yield process
         finally:
-            for member in _family(process):
+            for member in _process_tree(process):
                 with suppress(psutil.Error):
                     member.kill()
 
 
 def read_status(folder: Path) -> dict[str, Any]:
+    """The status file that a subprocess keeps in `folder`. Empty if it is absent or half written."""
     try:
         return json.loads((folder / STATUS).read_bytes())
     except (OSError, ValueError):
@@ -111,13 +114,14 @@ def read_status(folder: Path) -> dict[str, Any]:
 
 
 def log_tail(folder: Path) -> str:
+    """The last 64 KB of the log in `folder`."""
     with suppress(OSError), (folder / LOG).open("rb") as log:
         log.seek(max(0, log.seek(0, 2) - 2**16))
         return log.read().decode(errors="replace")
     return ""
 
 
-def _family(process: subprocess.Popen[bytes]) -> list[psutil.Process]:
+def _process_tree(process: subprocess.Popen[bytes]) -> list[psutil.Process]:
     if process.poll() is None:
         with suppress(psutil.Error):
             parent = psutil.Process(process.pid)
@@ -128,7 +132,7 @@ def _family(process: subprocess.Popen[bytes]) -> list[psutil.Process]:
 def _memory(process: subprocess.Popen[bytes]) -> int:
     """Resident memory, less mapped files (the checkpoint), which the system can drop at will."""
     total = 0
-    for member in _family(process):
+    for member in _process_tree(process):
         with suppress(psutil.Error):
             memory = member.memory_info()
             total += memory.rss - getattr(memory, "shared", 0)

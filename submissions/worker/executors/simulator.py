@@ -1,6 +1,6 @@
-"""Letting a job reach the operator's user simulator without learning its address or its key.
+"""A loopback proxy through which a job reaches the operator's user simulator without learning its address or key.
 
-The job is given a relay on loopback and a pass that is good for that relay alone, until the job ends.
+The job gets a token that is valid for that proxy alone, until the job ends.
 """
 
 import hmac
@@ -16,14 +16,14 @@ from typing import Any
 
 import httpx
 
-from submissions.settings import Settings
+from submissions.settings import ServiceSettings
 from submissions.worker.executors.interface import JobFailed
 from tooluse1.backends.openai.endpoint import Endpoint
 from tooluse1.core.suite import Suite
 
 log = logging.getLogger(__name__)
 
-_TIMEOUT_SECONDS = 280  # Under the job's own, so that it is the relay that gives up.
+_TIMEOUT_SECONDS = 280  # Under the job's own, so that it is the proxy that gives up.
 _PASSED_ON = ("content-type", "retry-after", "retry-after-ms")
 # How the harness ends a run that a server let down. A job talks to no other server.
 _SERVER_FAULTS = {
@@ -33,37 +33,39 @@ _SERVER_FAULTS = {
 
 
 @contextmanager
-def relay_for(settings: Settings, suite: Suite) -> Iterator["Relay | None"]:
-    """None unless the suite has a simulated user and the operator has named one."""
+def proxy_for(settings: ServiceSettings, suite: Suite) -> Iterator["SimulatorProxy | None"]:
+    """Serve a proxy during the block. None unless the suite has a simulated user and the operator has named one."""
     if not (settings.user_model and settings.user_base_url and "user_model" in suite.play_options):
         yield None
         return
     key = settings.user_api_key.get_secret_value()
     with (
         closing(Endpoint(settings.user_base_url, key, _TIMEOUT_SECONDS)) as endpoint,
-        Relay(settings.user_model, endpoint, key) as relay,
+        SimulatorProxy(settings.user_model, endpoint, key) as proxy,
     ):
-        threading.Thread(target=relay.serve_forever, args=(0.1,), daemon=True).start()
+        threading.Thread(target=proxy.serve_forever, args=(0.1,), daemon=True).start()
         try:
-            yield relay
+            yield proxy
         finally:
-            relay.shutdown()
+            proxy.shutdown()
 
 
-class Relay(ThreadingTCPServer):
+class SimulatorProxy(ThreadingTCPServer):
+    """Forwards one job's chat requests. `flags` and `environment` point `tooluse1 run` at it."""
+
     daemon_threads = True
     request_queue_size = 64
 
     def __init__(self, model: str, endpoint: Endpoint, key: str) -> None:
-        super().__init__(("127.0.0.1", 0), _Handler)
+        super().__init__(("127.0.0.1", 0), _ProxyHandler)
         self._model, self._endpoint, self._key = model, endpoint, key
-        self._pass = secrets.token_urlsafe()
+        self._token = secrets.token_urlsafe()
         self._asked = False
         self.flags = ["--user-model", model, "--user-base-url", f"http://127.0.0.1:{self.server_address[1]}/v1"]
-        self.environment = {"TOOLUSE1_USER_API_KEY": self._pass}
+        self.environment = {"TOOLUSE1_USER_API_KEY": self._token}
 
     def admits(self, authorization: str) -> bool:
-        return hmac.compare_digest(authorization.encode(errors="replace"), f"Bearer {self._pass}".encode())
+        return hmac.compare_digest(authorization.encode(errors="replace"), f"Bearer {self._token}".encode())
 
     def forward(self, body: dict[str, Any]) -> tuple[int, dict[str, str], bytes]:
         self._asked = True
@@ -77,16 +79,16 @@ class Relay(ThreadingTCPServer):
                 content = content.replace(spelling.encode(), b"[hidden]")
         return response.status_code, {n: response.headers[n] for n in _PASSED_ON if n in response.headers}, content
 
-    def blame(self, code: str, message: str) -> JobFailed | None:
-        """The failure to publish if the simulator ended the run. Its words may name an account, so they are logged."""
+    def failure_for(self, code: str, message: str) -> JobFailed | None:
+        """The failure to publish if the simulator ended the run. Its message may name an account, so it is only logged."""
         if not (self._asked and code in _SERVER_FAULTS):
             return None
         log.warning("The user simulator failed; check the TOOLUSE1_USER_* settings. %s", self._endpoint.quote(message))
         return JobFailed("simulator_failed", f"This board's user simulator failed ({code}). The model is not at fault.")
 
 
-class _Handler(BaseHTTPRequestHandler):
-    server: Relay
+class _ProxyHandler(BaseHTTPRequestHandler):
+    server: SimulatorProxy
 
     def do_POST(self) -> None:
         # The job may be stopped at any moment, and the endpoint is then closed under a request.

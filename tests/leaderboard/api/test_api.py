@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from starlette.requests import Request
 
-from leaderboard.api.spreadsheet import to_csv
+from leaderboard.api.csv_export import to_csv
 from leaderboard.http.body import read_body
 from submissions.service import Service
 from tests.leaderboard.clients import assert_error, client_for

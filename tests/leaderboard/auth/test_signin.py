@@ -8,7 +8,7 @@ from starlette.applications import Starlette
 from starlette.testclient import TestClient
 
 from leaderboard.auth import sessions
-from leaderboard.auth.access import Access
+from leaderboard.auth.access import AccessPolicy
 from leaderboard.settings import SiteSettings
 from leaderboard.web.routes import app_arguments
 from submissions.service import Service
@@ -36,7 +36,7 @@ def visitor(service, provider):
 
 
 def space(service, environment, read_only=None):
-    return Starlette(**app_arguments(service, Access(SiteSettings.from_env(environment), read_only)))
+    return Starlette(**app_arguments(service, AccessPolicy(SiteSettings.from_env(environment), read_only)))
 
 
 def browser(app):

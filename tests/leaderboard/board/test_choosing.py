@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from benchmarks.store_data import fill
-from leaderboard.board import figures, plotting, ranking
+from leaderboard.board import formatting, plot_layout, ranking
 from submissions.service import Service
 from tests.leaderboard.clients import assert_error, client_for
 from tests.leaderboard.entries import add, change, field, shown, view
@@ -99,7 +99,7 @@ def test_downloads_hold_the_view_in_its_order(filled):
     assert [row["model"] for row in table] == [row["model"] for row in rows] == shown(page)
     assert rows[0]["model"] == "org/english" and len(rows) == 4
     assert [float(row["score"]) for row in table] == [row["score"] for row in rows]
-    assert all(f"<b>{figures.percent(row['score'])}</b>" in page for row in rows)
+    assert all(f"<b>{formatting.percent(row['score'])}</b>" in page for row in rows)
 
 
 def test_baselines_follow_the_chosen_cases(filled):
@@ -107,7 +107,9 @@ def test_baselines_follow_the_chosen_cases(filled):
     share = sum(bool(case["expect"]["tool"]) for case in russian) / len(russian)
     page = view(filled[1], **{"tag.lang": "ru"})
     assert (
-        re.search(r'Always call</th>\s*<td class="score number">([\d.]+)', page)[1] == figures.percent(share) != "68.1"
+        re.search(r'Always call</th>\s*<td class="score number">([\d.]+)', page)[1]
+        == formatting.percent(share)
+        != "68.1"
     )
 
 
@@ -233,7 +235,7 @@ def test_the_frontier_is_exactly_what_nothing_beats():
     for _ in range(200):
         points = [(choose.randrange(6), choose.randrange(6)) for _ in range(choose.randint(1, 12))]
         best = {p for p in points if not any(q != p and q[0] <= p[0] and q[1] >= p[1] for q in points)}
-        assert [points[i] for i in plotting.frontier(*np.array(points, float).T)] == sorted(best)
+        assert [points[i] for i in plot_layout.pareto_frontier(*np.array(points, float).T)] == sorted(best)
 
 
 def test_a_large_board_sends_little(client, service, monkeypatch):
@@ -250,4 +252,4 @@ def test_a_large_board_sends_little(client, service, monkeypatch):
     [(134_515_008, "135M"), (1_711_376_384, "1.7B"), (999_900_000, "1.0B"), (9_960_000_000, "10B"), (None, "–")],
 )
 def test_sizes_are_written_as_in_model_names(parameters, written):
-    assert figures.size(parameters) == written
+    assert formatting.size(parameters) == written

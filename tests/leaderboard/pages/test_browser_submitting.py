@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from leaderboard.settings import SiteSettings
 from submissions.service import Service
-from submissions.store.records import Failure
+from submissions.store.records import JobFailure
 from tests.leaderboard.auth.provider import Provider
 from tests.leaderboard.clients import free_port
 from tests.support.hub.models import fake_model_files
@@ -73,7 +73,7 @@ def test_files_are_checked_then_published_and_a_request_leads_to_its_place(page,
 
         for name in ("failed", "first", "second"):
             hub.add(f"org/{name}", fake_model_files())
-        failure = Failure(code="x", reason=f"Reason {MARKUP}", next_step=f"Next {MARKUP}", log_tail=f"Log {MARKUP}")
+        failure = JobFailure(code="x", reason=f"Reason {MARKUP}", next_step=f"Next {MARKUP}", log_tail=f"Log {MARKUP}")
         failed = service.request("org/failed").request.replace(state="failed", failure=failure, submitter=MARKUP)
         service.table.update("Fail a request", lambda edit: edit.put(failed))
         service.request("org/first")

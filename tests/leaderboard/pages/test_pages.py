@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from leaderboard.board.listing import Line
+from leaderboard.board.listing import ListedRow
 from leaderboard.pages import views
 from tests.leaderboard.clients import client_for
 from tests.support.results import corpus_rows, make_results, results_bytes
@@ -82,7 +82,7 @@ def test_a_caveat_is_shown_wherever_the_score_is(client, service, monkeypatch):
     assert "⚠ No user was simulated." in view(client)
     for shown in (
         view(client, tab="audit", id=row.id),
-        views.render("uploaded", created=True, line=Line(row, 1), division="standard", row_link="?"),
+        views.render("uploaded", created=True, line=ListedRow(row, 1), division="standard", row_link="?"),
         client.get("/api/v1/boards/tooluse1", params={"format": "csv"}).text,
     ):
         assert "No user was simulated." in shown

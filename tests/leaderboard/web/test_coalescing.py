@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from leaderboard.web.coalescing import Crowd
+from leaderboard.web.coalescing import RequestCoalescer
 
 
 class Slow:
@@ -22,7 +22,7 @@ class Slow:
         await send({"type": "http.response.body", "body": (scope["query_string"], seen)})
 
 
-def ask(crowd, query=b""):
+def ask(coalescer, query=b""):
     async def reader():
         sent = []
 
@@ -30,7 +30,7 @@ def ask(crowd, query=b""):
             message.get("headers", []).append("added by middleware")
             sent.append(message)
 
-        await crowd({"method": "GET", "path": "/", "query_string": query}, None, send)
+        await coalescer({"method": "GET", "path": "/", "query_string": query}, None, send)
         assert len(sent[0]["headers"]) == 1
         return sent[1]["body"]
 
@@ -39,28 +39,28 @@ def ask(crowd, query=b""):
 
 def test_readers_share_an_answer_but_never_one_that_began_before_they_asked():
     async def scenario():
-        crowd = Crowd(app := Slow())
-        early = [ask(crowd) for _ in range(3)]
+        coalescer = RequestCoalescer(app := Slow())
+        early = [ask(coalescer) for _ in range(3)]
         await app.begun.wait()
         app.version = 2
-        late, other = [ask(crowd) for _ in range(3)], ask(crowd, b"q=1")
+        late, other = [ask(coalescer) for _ in range(3)], ask(coalescer, b"q=1")
         await asyncio.sleep(0)
         early.pop(0).cancel()
         app.go.set()
         assert await asyncio.gather(*early, *late, other) == [(b"", 1)] * 2 + [(b"", 2)] * 3 + [(b"q=1", 2)]
-        assert app.calls == 3 and not crowd._lines
+        assert app.calls == 3 and not coalescer._slots
 
     asyncio.run(scenario())
 
 
 def test_a_failure_is_not_kept():
     async def scenario():
-        crowd = Crowd(app := Slow())
+        coalescer = RequestCoalescer(app := Slow())
         app.go.set()
         app.version = 0
         with pytest.raises(OSError, match="broken"):
-            await ask(crowd)
+            await ask(coalescer)
         app.version = 1
-        assert await ask(crowd) == (b"", 1)
+        assert await ask(coalescer) == (b"", 1)
 
     asyncio.run(scenario())

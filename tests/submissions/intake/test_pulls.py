@@ -9,7 +9,7 @@ from huggingface_hub import constants
 from markdown_it import MarkdownIt
 
 from submissions.intake import admission
-from submissions.intake.pulls import Pulls
+from submissions.intake.pull_requests import PullRequestIntake
 from tests.support.hub import Pull, Reply
 from tests.support.hub.space_routes import serve_discussions
 from tests.support.stores import results_file, wait_for
@@ -36,7 +36,7 @@ class Board:
 
     def restart(self, **settings):
         self.service = self.open_service(store=STORE, **{"poll_seconds": 1e-6} | settings)
-        self.tick = Pulls(self.service.settings, self.service.table).tick
+        self.tick = PullRequestIntake(self.service.settings, self.service.table).tick
 
     def submit(self, *files, user="ann", to="org/board"):
         """The exit status and the JSON of `tooluse1 submit`."""

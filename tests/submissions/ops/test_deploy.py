@@ -183,7 +183,7 @@ def test_the_uploaded_files_are_a_whole_app(token, spaces, hub, tmp_path):
         "import app, pathlib; from leaderboard import pages; from leaderboard.pages import views;"
         "from submissions.service import Service;"
         "assert pathlib.Path(pages.__file__).is_relative_to(pathlib.Path.cwd());"
-        "print(*pages.show(views.Visit(Service.open(), {}, None, whole=True)))"
+        "print(*pages.show(views.PageContext(Service.open(), {}, None, full_page=True)))"
     )
     env |= spaces["org/board"].variables | {"SPACE_ID": "org/board", "PYTHONUTF8": "1"}
     shown = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, env=env, check=True, stdout=subprocess.PIPE)
@@ -198,4 +198,4 @@ def test_optional_answers_are_not_needed(run, hub):
 
 
 def test_a_space_deployed_from_this_checkout_is_recognised_as_ours():
-    assert deploy_files.LANDMARK in deploy_files.collect(deploy_files.CHECKOUT, [])
+    assert deploy_files.MARKER_FILE in deploy_files.collect(deploy_files.CHECKOUT, [])

@@ -4,7 +4,7 @@ import pytest
 
 from submissions.queue import lifecycle
 from submissions.queue.capacity import Capacity
-from submissions.queue.roster import Register
+from submissions.queue.heartbeats import HeartbeatWriter
 from submissions.store.records import Progress
 from submissions.worker.jobs import Worker
 from tests.support.hub.models import fake_model_files
@@ -16,11 +16,11 @@ BILLION = 10**9
 
 @pytest.fixture
 def gpu(monkeypatch):
-    monkeypatch.setattr("submissions.queue.roster.executor_capacity", lambda _: Capacity(24, True))
+    monkeypatch.setattr("submissions.queue.heartbeats.executor_capacity", lambda _: Capacity(24, True))
 
 
-def sign_in(service, machine="m", slots=1, capacity=None):
-    (register := Register(service.settings, service.table, machine)).sign_in(slots, capacity)
+def add_worker(service, machine="m", slots=1, capacity=None):
+    (register := HeartbeatWriter(service.settings, service.table, machine)).register(slots, capacity)
     return register
 
 
@@ -51,7 +51,7 @@ def test_auto_and_the_dtype_that_it_came_to_are_one_request(service, open_servic
     drain(service)
     assert ask(service, hub, "m", dtype="float32").id == first.id
     assert ask(service, hub, "m", dtype="bfloat16").id != first.id
-    monkeypatch.setattr("submissions.queue.roster.executor_capacity", lambda _: Capacity(16, False))
+    monkeypatch.setattr("submissions.queue.heartbeats.executor_capacity", lambda _: Capacity(16, False))
     assert ask(service, hub, "n", dtype="float32").id == ask(service, hub, "n").id
 
 
@@ -60,7 +60,7 @@ def test_auto_and_the_dtype_that_it_came_to_are_one_request(service, open_servic
     [(False, "auto", False), (False, "bfloat16", True), (True, "auto", True), (True, "float32", False)],
 )
 def test_size_is_judged_in_the_dtype_that_the_worker_will_use(service, hub, monkeypatch, has_gpu, dtype, fits):
-    monkeypatch.setattr("submissions.queue.roster.executor_capacity", lambda _: Capacity(16, has_gpu))
+    monkeypatch.setattr("submissions.queue.heartbeats.executor_capacity", lambda _: Capacity(16, has_gpu))
     if fits:
         assert ask(service, hub, "m", parameters=7 * BILLION, dtype=dtype).state == "pending"
     else:
@@ -72,10 +72,10 @@ def test_a_server_without_a_worker_judges_by_the_workers_memory(service, open_se
     assert ask(service, hub, "32b", parameters=32 * BILLION).state == "pending"
     with pytest.raises(InputError, match="has 80 GB"):
         ask(service, hub, "70b", parameters=70 * BILLION)
-    sign_in(service, "small", capacity=Capacity(16, True))
-    large = sign_in(service, "large", capacity=Capacity(140, True))
+    add_worker(service, "small", capacity=Capacity(16, True))
+    large = add_worker(service, "large", capacity=Capacity(140, True))
     assert ask(service, hub, "70b", parameters=70 * BILLION).state == "pending"
-    large.sign_out()
+    large.deregister()
     with pytest.raises(InputError, match="has 16 GB"):
         ask(service, hub, "14b", parameters=14 * BILLION)
     assert ask(open_service(executor="hf-jobs", jobs_flavor="a100-large"), hub, "14b").state == "pending"
@@ -83,9 +83,9 @@ def test_a_server_without_a_worker_judges_by_the_workers_memory(service, open_se
 
 def test_a_small_worker_leaves_a_large_model_to_another_or_says_why_it_ends(service, open_service, hub):
     ask(service, hub, "large", parameters=30 * BILLION), ask(service, hub, "small", parameters=BILLION)
-    other, small = sign_in(service, capacity=Capacity(80, True)), open_service(worker_memory_gb=8)
+    other, small = add_worker(service, capacity=Capacity(80, True)), open_service(worker_memory_gb=8)
     assert names(drain(small)) == "small"
-    other.sign_out()
+    other.deregister()
     [failed] = drain(small, scripted := Scripted())
     assert (failed.state, failed.failure.code, scripted.ran) == ("failed", "model_too_large", [])
     assert "16-bit" in failed.failure.next_step
@@ -110,14 +110,14 @@ def test_a_gated_model_is_taken_once_the_operators_token_may_read_it(service, hu
 def test_the_wait_follows_from_jobs_of_a_like_size_and_from_the_slots(clock, service, hub):
     ask(service, hub, "s0", parameters=BILLION), ask(service, hub, "l0", parameters=8 * BILLION)
     assert waits(service) == [None, None]
-    register = sign_in(service)
+    register = add_worker(service)
     assert waits(service) == [0, None]
     drain(service, Scripted(lambda request, *_: clock.advance(request.parameters / BILLION * 100)))
     for name, billions in (("l1", 7), ("s1", 1), ("s2", 1), ("s3", 1)):
         ask(service, hub, name, submitter="(local)", parameters=billions * BILLION)
-    register.sign_in(1, None)
+    register.register(1, None)
     assert waits(service) == [0, 800, 900, 1000]
-    register.sign_in(2, None)
+    register.register(2, None)
     assert waits(service) == [0, 0, 100, 200]
 
 
@@ -135,16 +135,16 @@ def test_the_first_job_of_all_is_timed_by_its_own_progress(clock, service, hub):
 
 def test_an_idle_worker_on_the_hub_spends_no_commits_and_is_dead_once_it_ignores_work(clock, open_service, hub):
     service = open_service(store="hf://datasets/org/board")
-    assert "No worker is alive" in service.outlook().notice
-    register, repo = sign_in(service), hub.repo("org/board")
+    assert "No worker is alive" in service.queue_status().notice
+    register, repo = add_worker(service), hub.repo("org/board")
     commits = len(repo.log)
     for _ in range(50):
         clock.advance(360)
-        register.sign_in(1, None)
+        register.register(1, None)
     assert (len(repo.log), service.health().workers_alive) == (commits, 1)
     ask(service, hub, "m")
     clock.advance(60)
-    assert service.outlook().notice == "1 worker is alive."
+    assert service.queue_status().notice == "1 worker is alive."
     clock.advance(120)
     assert (service.health().workers_alive, waits(service)) == (0, [None])
 
@@ -152,9 +152,9 @@ def test_an_idle_worker_on_the_hub_spends_no_commits_and_is_dead_once_it_ignores
 def test_a_busy_worker_is_alive_until_it_misses_a_renewal(clock, service, hub):
     lifecycle.claim(service.table, service.settings, ask(service, hub, "m").id, "elsewhere")
     clock.advance(700)
-    assert service.outlook().workers_alive == 1
+    assert service.queue_status().workers_alive == 1
     clock.advance(300)
-    assert service.outlook().workers_alive == 0
+    assert service.queue_status().workers_alive == 0
 
 
 def test_the_gpu_budget_holds_jobs_until_midnight(clock, gpu, open_service, hub):
@@ -162,10 +162,10 @@ def test_the_gpu_budget_holds_jobs_until_midnight(clock, gpu, open_service, hub)
     for name in "abc":
         ask(service, hub, name)
     assert names(drain(service, hourly)) == "a b"
-    sign_in(service, capacity=Capacity(24, True))
-    outlook = service.outlook()
-    assert (round(outlook.gpu_hours_used, 2), waits(service)) == (2, [21 * 3600])
-    assert "1.5 GPU hours are spent" in outlook.notice
+    add_worker(service, capacity=Capacity(24, True))
+    status = service.queue_status()
+    assert (round(status.gpu_hours_used, 2), waits(service)) == (2, [21 * 3600])
+    assert "1.5 GPU hours are spent" in status.notice
     clock.advance(21 * 3600)
     assert names(drain(service, hourly)) == "c"
     assert round(service.health().gpu_hours_used, 2) == 1
@@ -175,11 +175,11 @@ def test_a_processor_spends_no_gpu_hours(clock, open_service, hub):
     service = open_service(gpu_hours_per_day=0)
     ask(service, hub, "m")
     assert names(drain(service, Scripted(lambda *_: clock.advance(60)))) == "m"
-    assert service.outlook().gpu_hours_used == 0
+    assert service.queue_status().gpu_hours_used == 0
 
 
 def test_a_dead_worker_is_not_charged_for_the_hours_until_it_was_noticed(clock, gpu, service, hub):
     lifecycle.claim(service.table, service.settings, ask(service, hub, "m").id, "elsewhere", gpu=True)
     clock.advance(10 * 3600)
     assert Worker(service.settings, service.table, Scripted()).run_next().restarts == 1
-    assert round(service.outlook().gpu_hours_used * 3600) == 600
+    assert round(service.queue_status().gpu_hours_used * 3600) == 600

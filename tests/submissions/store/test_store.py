@@ -8,9 +8,9 @@ import sys
 import pytest
 
 from submissions.intake import admission
-from submissions.settings import Settings
+from submissions.settings import ServiceSettings
 from submissions.store import folder, open_store
-from submissions.store.base import Conflict
+from submissions.store.base import CommitConflict
 from submissions.store.layout import id_of
 from submissions.store.records import BUNDLED
 from submissions.trust.audit import audit
@@ -114,7 +114,7 @@ def test_a_stale_parent_conflicts_even_after_an_equal_write(root):
     parent = store.head().revision
     for data in (b"b", b"a"):
         store.commit({"requests/0.jsonl": data}, store.head().revision, "")
-    with pytest.raises(Conflict):
+    with pytest.raises(CommitConflict):
         store.commit({"requests/0.jsonl": b"c"}, parent, "")
     assert store.read("requests/0.jsonl") == b"a"
 
@@ -152,10 +152,10 @@ def test_processes_that_create_and_write_at_once_lose_nothing(open_service, root
 import sys
 from submissions.intake import admission
 from submissions.store import open_store
-from submissions.store.table import Table
+from submissions.store.table import StoreTable
 from submissions.settings import Settings
 from tests.support.stores import results_file
-table = Table.open(open_store(sys.argv[1]))
+table = StoreTable.open(open_store(sys.argv[1]))
 files = [results_file(f"org/{sys.argv[2]}{n}", protocols=["json"]) for n in range(6)] + [results_file()]
 print(sum(admission.upload(table, Settings(), data, "someone").created for data in files))
 """
@@ -238,11 +238,13 @@ def test_only_a_new_store_is_seeded(open_service, bundle):
 )
 def test_a_bad_setting_is_named(name, value):
     with pytest.raises(InputError, match=f"TOOLUSE1_{name}='{value}'"):
-        Settings.from_env({f"TOOLUSE1_{name}": value})
+        ServiceSettings.from_env({f"TOOLUSE1_{name}": value})
 
 
 def test_settings_come_from_the_environment():
-    settings = Settings.from_env({"TOOLUSE1_SEED_RESULTS": "0", "TOOLUSE1_MAX_FILE_MB": "0.5", "TOOLUSE1_EXECUTOR": ""})
+    settings = ServiceSettings.from_env(
+        {"TOOLUSE1_SEED_RESULTS": "0", "TOOLUSE1_MAX_FILE_MB": "0.5", "TOOLUSE1_EXECUTOR": ""}
+    )
     assert (settings.seed_results, settings.limits.max_bytes, settings.executor) == (False, 2**19, "local")
 
 

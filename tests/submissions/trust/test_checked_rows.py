@@ -42,7 +42,7 @@ def test_a_replay_is_sized_in_the_dtype_that_it_loads(service, sha):  # noqa: F8
 
 def test_a_second_replay_keeps_the_evidence_of_the_first(service, sha):  # noqa: F811
     row = replayed(service, Scripted(verdict="mismatch", divergences=[{"case": "a"}]), revision=sha)
-    followups.ask_again(service.table, row.id)
+    followups.retry_follow_ups(service.table, row.id)
     assert service.submission(row.id).history[-1].details == {"from": {"trust": "disputed", "replay": row.replay}}
 
 

@@ -11,7 +11,7 @@ from submissions.queue import lifecycle
 from submissions.queue.capacity import Capacity
 from submissions.trust import followups
 from submissions.trust.audit import audit
-from submissions.trust.followups import FollowUps
+from submissions.trust.followups import FollowUpPlanner
 from submissions.worker.executor import JobFailed
 from tests.support.hub.models import fake_model_files
 from tests.support.jobs import Scripted, ask, drain, fresh_file, raising
@@ -33,7 +33,7 @@ def upload(service, model="org/model", submitter="ann", **options):
 
 def derive(service):
     """Each time as a process that has just started."""
-    return FollowUps(service.settings, service.table).derive()
+    return FollowUpPlanner(service.settings, service.table).plan()
 
 
 def replayed(service, scripted=None, **options):
@@ -126,15 +126,15 @@ def test_a_hub_fault_delays_one_model_and_skips_nothing(clock, service, hub, sha
     delayed, other, follow_ups = (
         upload(service),
         upload(service, "org/other"),
-        FollowUps(service.settings, service.table),
+        FollowUpPlanner(service.settings, service.table),
     )
     hub.faults = {"org/model": 503}
-    follow_ups.derive()
+    follow_ups.plan()
     assert (service.submission(delayed).replay, service.submission(other).replay["state"]) == ({}, "queued")
     hub.faults, calls = {}, len(hub.calls)
-    assert (follow_ups.derive(), len(hub.calls)) == (0, calls)
+    assert (follow_ups.plan(), len(hub.calls)) == (0, calls)
     clock.advance(31)
-    assert (follow_ups.derive(), service.submission(delayed).replay["state"]) == (1, "queued")
+    assert (follow_ups.plan(), service.submission(delayed).replay["state"]) == (1, "queued")
 
 
 def test_a_replay_outwaits_a_hub_that_is_down_during_its_download(clock, service, sha):
@@ -167,7 +167,7 @@ def test_follow_ups_go_last_use_no_quota_and_stay_out_of_the_released_list(clock
 
 
 def test_follow_ups_leave_half_of_the_gpu_budget_to_people(clock, open_service, hub, sha, monkeypatch):
-    monkeypatch.setattr("submissions.queue.roster.executor_capacity", lambda _: Capacity(24, True))
+    monkeypatch.setattr("submissions.queue.heartbeats.executor_capacity", lambda _: Capacity(24, True))
     service, hourly = open_service(gpu_hours_per_day=2), Scripted(lambda *_: clock.advance(3600))
     upload(service), upload(service, right=1)
     derive(service)
@@ -180,12 +180,12 @@ def test_a_burst_is_one_commit_and_asks_about_each_model_once(open_service, hub,
     service = open_service(store="hf://datasets/org/board")
     for right in range(4):
         upload(service, right=right)
-    repo, follow_ups = hub.repo("org/board"), FollowUps(service.settings, service.table)
+    repo, follow_ups = hub.repo("org/board"), FollowUpPlanner(service.settings, service.table)
     commits = len(repo.log)
-    assert (follow_ups.derive(), len(repo.log)) == (4, commits + 1)
+    assert (follow_ups.plan(), len(repo.log)) == (4, commits + 1)
     assert sum(path == "/api/models/org/model" for _, path in hub.calls) == 2  # For its size, and to vet it.
     upload(service, right=5)
-    assert (follow_ups.derive(), follow_ups.derive(at_once=True)) == (0, 1)
+    assert (follow_ups.plan(), follow_ups.plan(at_once=True)) == (0, 1)
 
 
 def test_two_processes_draw_one_seed(service, open_service, hub, monkeypatch):
@@ -208,7 +208,7 @@ def test_a_fresh_file_of_another_seed_is_refused(service, hub):
     drain(service, Scripted(lambda request, *_: fresh_file(request, seed=7)))
     row = service.submission(done.submission)
     assert (row.trust, row.fresh["state"]) == ("evaluated", "skipped")
-    followups.ask_again(service.table, row.id)
+    followups.retry_follow_ups(service.table, row.id)
     derive(service)
     drain(service)
     assert service.submission(row.id).fresh["state"] == "done"
@@ -223,10 +223,10 @@ def test_bundled_rows_are_replayed_only_when_the_operator_asks(open_service, hub
     derive(service)
     assert service.requests(follow_ups=True) == []
     assert f"retry {second.id}" in service.submission(second.id).replay["reason"]
-    followups.ask_again(service.table, first.id)
+    followups.retry_follow_ups(service.table, first.id)
     derive(service)
     with pytest.raises(InputError, match="waiting for its replay"):
-        followups.ask_again(service.table, first.id)
+        followups.retry_follow_ups(service.table, first.id)
     assert [request.row for request in drain(service)] == [first.id]
 
 

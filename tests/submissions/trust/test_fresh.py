@@ -49,7 +49,7 @@ def with_fresh(service, runner):
     row = service.submit(play(runner, suites.load())).row.replace(
         fresh=fresh.queued(suites.load(), 7) | {"request": "r"}
     )
-    played = fresh.examine(row, play(runner, suites.load().fresh(7)), 7)
+    played = fresh.validate(row, play(runner, suites.load().fresh(7)), 7)
     service.table.update("Attach", lambda edit: edit.put(fresh.attach(service.table, edit, row, played)))
     return service.submission(row.id)
 
@@ -103,12 +103,12 @@ def test_only_the_right_file_is_taken(service):
     }
     for message, data in wrong.items():
         with pytest.raises(InputError, match=message):
-            fresh.examine(row, data, 7)
+            fresh.validate(row, data, 7)
     with pytest.raises(InputError, match="no result on fresh cases"):
         fresh.graded(service.table, row)
 
 
-def test_the_twins_are_played_as_the_row_was(service):
+def test_the_fresh_cases_are_played_as_the_row_was(service):
     row = service.submit(play(honest, suites.load(), protocols=["xml"], max_new_tokens=900, thinking=True)).row
     assert " ".join(fresh.run_flags(row, 7)) == "--variant-seed 7 --protocol xml --max-new-tokens 900 --thinking"
     assert fresh.skip_reason(row) is None

@@ -1,8 +1,8 @@
 import random
 
 from submissions.store.records import Row
-from submissions.store.table import Snapshot
-from submissions.trust.standings import Boards, build_board
+from submissions.store.table import StoreSnapshot
+from submissions.trust.standings import BoardCache, build_board
 from tests.submissions.store.hub.helpers import candidate
 
 
@@ -12,9 +12,9 @@ def test_a_board_that_grows_row_by_row_is_the_board_built_whole():
 
     class Growing:
         def latest(self):
-            return Snapshot(rows=rows)
+            return StoreSnapshot(rows=rows)
 
-    boards = Boards(Growing())
+    boards = BoardCache(Growing())
     for number in range(150):
         row = template.replace(
             id=f"{choose.getrandbits(64):016x}",

@@ -5,7 +5,7 @@ import os
 import subprocess
 import sys
 
-from submissions.queue.roster import signed_in
+from submissions.queue.heartbeats import registered
 from submissions.trust.audit import audit
 from tests.support.hub.models import tiny_model_files
 from tests.support.paths import ROOT
@@ -71,5 +71,5 @@ def test_a_standalone_worker_on_the_hub_is_seen_by_the_site_until_it_is_stopped(
         finally:
             worker.terminate()
     assert worker.returncode == 0
-    assert [presence.slots for presence in signed_in(site.table.refresh()).values()] == [1]
+    assert [presence.slots for presence in registered(site.table.refresh()).values()] == [1]
     assert site.health().workers_alive == 0

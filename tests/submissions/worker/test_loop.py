@@ -9,7 +9,7 @@ from submissions.store.records import Progress
 from submissions.worker import scheduler
 from submissions.worker.executor import JobInterrupted
 from submissions.worker.jobs import Worker
-from submissions.worker.leases import Reclaimer
+from submissions.worker.leases import LeaseReclaimer
 from tests.support.jobs import Scripted, ask, drain, names, raising
 from tests.support.paths import ROOT
 from tests.support.stores import wait_for
@@ -58,13 +58,13 @@ def test_a_free_slot_takes_a_request_that_arrives_during_a_job_and_closing_hands
     monkeypatch.setattr("submissions.worker.executor.LocalExecutor", lambda _: endless)
     service, site = open_service(executor="local", poll_seconds=3600), open_service()
     service.start(standalone=True)
-    wait_for(lambda: site.outlook().slots == 2)
+    wait_for(lambda: site.queue_status().slots == 2)
     for count, name in enumerate("ab", 1):
         ask(service, hub, name)
         wait_for(lambda count=count: len(endless.ran) == count)
     service.close()
     assert [(q.request.state, q.request.restarts) for q in site.requests()] == [("pending", 0)] * 2
-    assert site.outlook().workers_alive == 0
+    assert site.queue_status().workers_alive == 0
 
 
 def test_on_the_hub_an_hour_of_three_jobs_costs_six_renewals(clock, open_service, hub):
@@ -153,7 +153,10 @@ def test_a_rented_worker_does_not_leave_before_the_store_has_its_result(open_ser
 
 def test_after_an_outage_a_live_worker_gets_time_to_renew(clock, service, open_service, hub, monkeypatch):
     site = open_service()
-    outages, reclaimer = [Outage(each, monkeypatch) for each in (service, site)], Reclaimer(site.settings, site.table)
+    outages, reclaimer = (
+        [Outage(each, monkeypatch) for each in (service, site)],
+        LeaseReclaimer(site.settings, site.table),
+    )
 
     def act(_, __, report):
         for on in (True, False):
@@ -208,7 +211,7 @@ def test_a_site_without_a_worker_puts_a_dead_workers_job_back(open_service, hub)
 
 def test_a_step_of_the_tick_that_breaks_stops_no_other(open_service, hub, monkeypatch):
     monkeypatch.setattr("submissions.worker.executor.LocalExecutor", lambda _: Scripted())
-    monkeypatch.setattr(scheduler.Pulls, "tick", raising(KeyError("bug")))
+    monkeypatch.setattr(scheduler.PullRequestIntake, "tick", raising(KeyError("bug")))
     service = open_service(executor="local", poll_seconds=0.2)
     ask(service, hub, "m")
     service.start()

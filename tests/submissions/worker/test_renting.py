@@ -10,10 +10,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from submissions.queue import lifecycle
-from submissions.settings import Settings
+from submissions.settings import ServiceSettings
 from submissions.worker.executor import capacity
-from submissions.worker.folders import Folders
-from submissions.worker.renting import Renter
+from submissions.worker.folders import JobFolders
+from submissions.worker.renting import GpuRenter
 from tests.submissions.worker.executors.gates import requested
 from tests.support.hub.jobs_routes import Jobs
 from tests.support.paths import ROOT, STORE_FIXTURES
@@ -36,7 +36,7 @@ def space(open_service, jobs):
 
     def start(**changes):
         service = open_service(**{"store": STORE, "executor": "hf-jobs"} | changes)
-        return service, Renter(service.settings, service.table)
+        return service, GpuRenter(service.settings, service.table)
 
     return start
 
@@ -84,13 +84,13 @@ def test_the_job_gets_the_settings_in_the_open_and_the_secrets_as_secrets(space,
     assert (job["flavor"], job["timeoutSeconds"], job["owner"]["name"]) == ("h200", 5 * 3600, "org")
     assert job["command"][-5:] == ["python", "-m", "submissions", "worker", "--once"]
     assert job["volumes"] == [{"type": "space", "source": "org/board", "mountPath": "/space", "readOnly": True}]
-    there = Settings.from_env(job["environment"] | secrets)
+    there = ServiceSettings.from_env(job["environment"] | secrets)
     assert (there.store, there.executor, there.job_hours, there.gpu_hours_per_day) == (STORE, "local", 2, 3)
     assert there.user_api_key.get_secret_value() == "made-up-key"
     assert there.work_dir != service.settings.work_dir
     for name, value in (job["environment"] | {"JOB_ID": job["id"]}).items():
         monkeypatch.setenv(name, value)
-    assert Folders(tmp_path, STORE).machine == f"job-{job['id']}"
+    assert JobFolders(tmp_path, STORE).machine == f"job-{job['id']}"
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="A Job is a Linux container")

@@ -1,8 +1,8 @@
 import pytest
 
 from submissions.service import Service
-from submissions.store import client, open_store
-from submissions.store.table import Table
+from submissions.store import hub_client, open_store
+from submissions.store.table import StoreTable
 from tests.submissions.store.hub.helpers import LOCATION, Place
 from tests.support.hub.models import StandInHub
 from tests.support.stores import settings_in
@@ -11,7 +11,7 @@ from tests.support.stores import settings_in
 @pytest.fixture
 def hub(monkeypatch):
     monkeypatch.delenv("SPACE_ID", raising=False)
-    monkeypatch.setattr(client, "_FIRST_PAUSE", 0.001)
+    monkeypatch.setattr(hub_client, "_FIRST_PAUSE", 0.001)
     with StandInHub() as running:
         monkeypatch.setenv("HF_TOKEN", running.add_user("operator", orgs=["org"]))
         yield running
@@ -25,7 +25,7 @@ def settings(tmp_path, hub):
 @pytest.fixture
 def open_table(settings):
     """Each call opens the Hub store afresh, as another process would."""
-    return lambda **changes: Table.open(open_store(LOCATION, settings.model_copy(update=changes)))
+    return lambda **changes: StoreTable.open(open_store(LOCATION, settings.model_copy(update=changes)))
 
 
 @pytest.fixture(params=["folder", "hub"])

@@ -4,10 +4,10 @@ from pathlib import Path
 
 from benchmarks.store_data import small_file
 from submissions.intake import admission
-from submissions.settings import Settings
+from submissions.settings import ServiceSettings
 from submissions.store import open_store
 from submissions.store.records import LOCAL
-from submissions.store.table import Table
+from submissions.store.table import StoreTable
 
 REPO = "org/board"
 LOCATION = f"hf://datasets/{REPO}"
@@ -17,7 +17,7 @@ LOCATION = f"hf://datasets/{REPO}"
 class Place:
     """A store of either kind, and a way to reach behind it."""
 
-    settings: Settings
+    settings: ServiceSettings
     hub: object
 
     @property
@@ -28,7 +28,7 @@ class Place:
         return open_store(self.settings.store, self.settings)
 
     def table(self):
-        return Table.open(self.store())
+        return StoreTable.open(self.store())
 
     def files(self):
         if self.remote:
@@ -49,7 +49,7 @@ class Place:
 
 @cache
 def candidate(model):
-    return admission.examine(small_file(model), admission.STORED_LIMITS)
+    return admission.validate(small_file(model), admission.STORED_LIMITS)
 
 
 def add(table, model, **options):

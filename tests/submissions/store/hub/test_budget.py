@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from submissions.store import ledger
+from submissions.store import commit_log
 from submissions.store.base import RetryLater
 from tests.submissions.store.hub.helpers import REPO, add, count
 from tests.support.stores import wait_for
@@ -54,12 +54,12 @@ def test_no_hour_holds_100_commits_and_each_wait_is_long_enough(seed):
         now += choose.expovariate(1 / 12)
         lane = choose.choice(["public", "public", "worker", "spare"][seed:])
         try:
-            ledger.admit(entries, lane, 100, now)
+            commit_log.admit(entries, lane, 100, now)
         except RetryLater as later:
-            ledger.admit(entries, lane, 100, now + later.retry_after)
+            commit_log.admit(entries, lane, 100, now + later.retry_after)
             continue
-        made.append(ledger.Entry(now, "public" if lane == "public" else "worker", str(number)))
-        entries = ledger.parse(ledger.render(entries, made[-1]))
+        made.append(commit_log.CommitEntry(now, "public" if lane == "public" else "worker", str(number)))
+        entries = commit_log.parse(commit_log.render(entries, made[-1]))
     hours = [[entry.lane for entry in made if 0 <= entry.at - first.at < 3600] for first in made]
     assert max(map(len, hours)) == 99
     assert max(hour.count("public") for hour in hours) <= 49
@@ -67,14 +67,14 @@ def test_no_hour_holds_100_commits_and_each_wait_is_long_enough(seed):
 
 
 def test_a_released_ledger_is_read():
-    entries = ledger.parse((Path(__file__).parent / "fixtures/commits-1.json").read_bytes())
-    assert ledger.admit(entries, "public", 9, 1798200100) == 0.5
+    entries = commit_log.parse((Path(__file__).parent / "fixtures/commits-1.json").read_bytes())
+    assert commit_log.admit(entries, "public", 9, 1798200100) == 0.5
 
 
 @pytest.mark.parametrize("junk", [b"\xff", b"[[1]]", b"7", b'[[NaN, "public", "a"], [1e99, "public", "b"]]'])
 def test_a_damaged_ledger_stops_nothing(open_table, hub, junk):
     table = open_table(commits_per_hour=4)
-    hub.repo(REPO).commit({ledger.PATH: junk})
+    hub.repo(REPO).commit({commit_log.PATH: junk})
     assert count(table) == 1
 
 
@@ -118,7 +118,7 @@ def test_changes_to_one_file_that_is_read_from_the_store_take_turns(place):
 def test_a_commit_waits_for_an_upload_that_is_being_graded(open_table, hub, monkeypatch):
     monkeypatch.setattr("submissions.store.table._GATHER_SECONDS", 120)
     table = open_table()
-    with ThreadPoolExecutor(2) as pool, table.expecting():
+    with ThreadPoolExecutor(2) as pool, table.preparing_update():
         futures = [pool.submit(count, table)]
         wait_for(table._writing.locked)
         futures.append(pool.submit(count, table))

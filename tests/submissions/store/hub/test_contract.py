@@ -8,8 +8,8 @@ import pytest
 from benchmarks.store_data import small_file
 from submissions.service import Service
 from submissions.store import layout
-from submissions.store.base import Conflict
-from submissions.store.table import Table
+from submissions.store.base import CommitConflict
+from submissions.store.table import StoreTable
 from submissions.trust.audit import audit
 from tests.submissions.store.hub.helpers import add, candidate, count
 from tooluse1.core.errors import InputError, UnavailableError
@@ -26,7 +26,7 @@ def test_a_first_start_creates_the_store_and_a_second_changes_nothing(place):
 
 def test_a_command_does_not_create_one(place):
     with pytest.raises(InputError, match="There is no store in"):
-        Table.open(place.store(), create=False)
+        StoreTable.open(place.store(), create=False)
     assert place.hub.hosted == {}
 
 
@@ -60,7 +60,7 @@ def test_a_stale_parent_conflicts_even_when_the_write_would_change_nothing(place
     store, other = place.table().store, place.table().store
     parent = store.head().revision
     other.commit({"requests/0.jsonl": b"theirs"}, parent, "")
-    with pytest.raises(Conflict):
+    with pytest.raises(CommitConflict):
         store.commit({"requests/0.jsonl": late}, parent, "")
     assert store.read("requests/0.jsonl") == b"theirs"
 

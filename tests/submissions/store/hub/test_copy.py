@@ -8,7 +8,7 @@ from submissions.intake import admission
 from submissions.ops import copying
 from submissions.ops.copying import copy_store
 from submissions.store import layout, open_store
-from submissions.store.table import Table
+from submissions.store.table import StoreTable
 from submissions.trust.audit import audit
 from tests.submissions.store.hub.helpers import LOCATION, REPO, Place, add, candidate, count
 from tests.support.paths import ROOT, STORE_FIXTURES
@@ -39,7 +39,7 @@ def test_the_command_takes_a_released_store_to_the_hub_and_back(hub, tmp_path, m
     )
     assert hub.repo(REPO).private
     assert copy_store(open_store(LOCATION), open_store(str(tmp_path / "back"))).problems == []
-    back, released = (Table.open(open_store(str(folder))) for folder in (tmp_path / "back", RELEASED))
+    back, released = (StoreTable.open(open_store(str(folder))) for folder in (tmp_path / "back", RELEASED))
     assert (back.latest().rows, back.latest().requests) == (released.latest().rows, released.latest().requests)
     assert audit(back).problems == []
 
@@ -53,7 +53,7 @@ def test_every_file_is_copied_once_with_the_operators_card(source, place):
     assert copy_store(source.store(), place.store()).problems == []
     assert content(files := place.files()) == expected
     assert files["README.md"].endswith(b"Our notes.\n")
-    assert copy_store(source.store(), place.store()) == copying.Copied()
+    assert copy_store(source.store(), place.store()) == copying.CopyReport()
     assert place.files() == files
 
 
@@ -98,7 +98,7 @@ def test_a_copy_that_is_cut_short_leaves_no_row_without_its_file_and_resumes(sou
     with pytest.raises(UnavailableError):
         copy_store(failing, place.store())
     assert place.table().latest().rows == {}
-    assert copy_store(source.store(), place.store()) == copying.Copied(files=1, rows=2)
+    assert copy_store(source.store(), place.store()) == copying.CopyReport(files=1, rows=2)
 
 
 def test_damage_on_either_side_is_reported_and_spreads_nowhere(source, place):

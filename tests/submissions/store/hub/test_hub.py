@@ -9,7 +9,7 @@ from huggingface_hub import constants
 
 from benchmarks.store_data import fill
 from submissions.store import layout
-from submissions.store.client import Patience
+from submissions.store.hub_client import HubRetryPolicy
 from tests.submissions.store.hub.helpers import REPO, add, candidate, count
 from tests.support.hub import Reply
 from tests.support.stores import wait_for
@@ -82,8 +82,8 @@ def test_a_commit_that_may_have_landed_says_so(open_table, hub):
 def test_every_call_times_out(open_table, hub, part):
     table = open_table()
     count(open_table())
-    setattr(table.store, {"/resolve/": "_reading"}.get(part, "_listing"), Patience(0.1))
-    table.store._writing = Patience(0.1)
+    setattr(table.store, {"/resolve/": "_reading"}.get(part, "_listing"), HubRetryPolicy(0.1))
+    table.store._writing = HubRetryPolicy(0.1)
     hub.faults[part] = "hang"
     with pytest.raises(UnavailableError, match="Timeout"):
         count(table)

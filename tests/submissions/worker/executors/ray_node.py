@@ -20,7 +20,7 @@ Node.start_api_server = lambda *_, **__: None
 del os.environ["PYTHONPATH"]  # A job has to find the checkout by itself.
 temp, *head = sys.argv[1:]
 # A slow machine must not pass for a dead node, nor a full one have its jobs killed.
-patient = {"health_check_period_ms": 500, "health_check_timeout_ms": 60_000, "memory_monitor_refresh_ms": 0}
+waits_out_limits = {"health_check_period_ms": 500, "health_check_timeout_ms": 60_000, "memory_monitor_refresh_ms": 0}
 parameters = RayParams(
     node_ip_address="127.0.0.1",
     num_cpus=0,  # Ray would start a process for each, ahead of need.
@@ -35,7 +35,7 @@ parameters = RayParams(
     no_monitor=True,
     include_dashboard=False,
     include_log_monitor=False,
-    **({"gcs_address": head[0]} if head else {"_system_config": patient}),
+    **({"gcs_address": head[0]} if head else {"_system_config": waits_out_limits}),
 )
 node = Node(parameters, head=not head)
 Path("../address.draft").write_text(node.gcs_address, encoding="utf-8")

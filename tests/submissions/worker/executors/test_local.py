@@ -11,7 +11,7 @@ from submissions.trust.audit import audit
 from submissions.worker.executors.local import LocalExecutor
 from submissions.worker.jobs import Worker
 from submissions.worker.privacy import download_environment
-from submissions.worker.weights import Downloads
+from submissions.worker.weights import DownloadCache
 from tests.support.hub.models import fake_model_files, tiny_model_files
 from tests.support.paths import ROOT
 from tests.support.stores import wait_for
@@ -22,7 +22,7 @@ SCRIPTED = "tests.submissions.worker.executors.scripted_harness"
 def cached_request(service, hub, name):
     hub.add(name, fake_model_files())
     request = service.request(name).request
-    fill(Downloads(service.settings), request)
+    fill(DownloadCache(service.settings), request)
     return request
 
 
@@ -67,7 +67,7 @@ def test_a_gated_model_is_downloaded_with_the_operators_token_and_run_without(se
 
     readers.add("operator")
     seen = LocalExecutor(service.settings, SCRIPTED).run(request, tmp_path, lambda _: None)
-    assert Downloads(service.settings).missing(request) == []
+    assert DownloadCache(service.settings).missing(request) == []
     assert json.loads(seen)["argv"][0] == "run" and token.encode() not in seen
 
 
@@ -80,7 +80,7 @@ def test_a_download_gets_the_hubs_token_and_no_other_secret(service, monkeypatch
 
 def test_eviction_takes_the_oldest_and_spares_what_is_in_use_or_was_there(open_service, hub):
     service = open_service(download_budget_gb=3000 / 2**30)
-    downloads, requests = Downloads(service.settings), []
+    downloads, requests = DownloadCache(service.settings), []
     for name in "abcde":
         hub.add(f"org/{name}", fake_model_files())
         requests.append(service.request(f"org/{name}").request)
@@ -88,12 +88,12 @@ def test_eviction_takes_the_oldest_and_spares_what_is_in_use_or_was_there(open_s
     fill(downloads, earlier)
     fill(downloads, partly, ["config.json"])
     for request in (earlier, partly):
-        with downloads.keeping(request):
+        with downloads.pinned(request):
             fill(downloads, request)
-    with downloads.keeping(in_use):
+    with downloads.pinned(in_use):
         fill(downloads, in_use)
         for request in (older, newer):
-            with Downloads(service.settings).keeping(request):
+            with DownloadCache(service.settings).pinned(request):
                 fill(downloads, request)
     assert [len(downloads.missing(request)) for request in requests] == [0, 2, 0, 3, 0]
 
@@ -135,9 +135,9 @@ def test_a_job_shows_progress_and_dies_with_its_worker(open_service, hub):
     request = cached_request(service, hub, "org/sleeps")
     script = f"""
 import sys
-from submissions.service import Service, Settings
+from submissions.service import Service, ServiceSettings
 from tests.submissions.worker.executors.test_local import run_next
-run_next(Service.open(Settings.model_validate_json({service.settings.model_dump_json()!r})))
+run_next(Service.open(ServiceSettings.model_validate_json({service.settings.model_dump_json()!r})))
 """
     with subprocess.Popen([sys.executable, "-c", script], cwd=ROOT) as worker:
         try:

@@ -14,7 +14,7 @@ import pytest
 from submissions.worker.executor import REPLAY_INPUT, JobFailed, open_executor, slots
 from submissions.worker.executors.cluster import RayExecutor
 from submissions.worker.executors.cluster_node import CHECKPOINT
-from submissions.worker.executors.process import log_tail, tethered
+from submissions.worker.executors.process import child_process, log_tail
 from submissions.worker.jobs import Worker
 from tests.submissions.worker.executors.gates import GATED, folder_for, is_gone, open_gate, requested, started
 from tests.submissions.worker.executors.test_local import cached_request
@@ -45,7 +45,7 @@ class Cluster:
         kept = {key: value for key, value in os.environ.items() if key not in ("HF_TOKEN", "CUDA_VISIBLE_DEVICES")}
         own = {"PYTHONPATH": str(ROOT), "TOOLUSE1_WORK_DIR": str(folder / "work"), "LC_NODE": name}
         node = self._stack.enter_context(
-            tethered(["tests.submissions.worker.executors.ray_node", self.temp, *head], kept | own, folder)
+            child_process(["tests.submissions.worker.executors.ray_node", self.temp, *head], kept | own, folder)
         )
         self.nodes[name] = node
         wait_for(lambda: (folder / "address").exists() or node.poll() is not None, 600)
@@ -158,7 +158,7 @@ def test_without_ray_or_an_address_the_error_says_what_to_do(tmp_path, monkeypat
 def test_slots_follow_the_cluster_and_a_gpus_job_never_falls_back_to_a_processor(tmp_path, monkeypatch):
     pytest.importorskip("ray")
     nodes = [{"CPU": 0.0}, {"CPU": 4.0}, {"CPU": 4.0}]
-    monkeypatch.setattr("submissions.worker.executors.cluster._Watcher.nodes", lambda _: nodes)
+    monkeypatch.setattr("submissions.worker.executors.cluster._NodeWatcher.nodes", lambda _: nodes)
     executor = open_executor(settings_in(tmp_path, executor="ray", ray_address="127.0.0.1:1"))
     assert slots(executor) == 2
     nodes.append({"CPU": 2.0, "GPU": 8.0})

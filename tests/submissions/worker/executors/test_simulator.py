@@ -5,10 +5,10 @@ from urllib.parse import urlsplit
 import httpx
 import pytest
 
-from submissions.settings import Settings
+from submissions.settings import ServiceSettings
 from submissions.worker.executor import JobFailed
 from submissions.worker.executors.local import LocalExecutor
-from submissions.worker.executors.simulator import relay_for
+from submissions.worker.executors.simulator import proxy_for
 from tests.submissions.worker.executors.test_local import cached_request
 from tests.support.chat_server import StandIn, error, in_turn
 from tests.support.hub.models import fake_model_files
@@ -56,13 +56,13 @@ def test_a_job_plays_with_the_simulator_survives_its_failure_and_never_holds_its
 
 def test_the_relay_serves_its_job_alone_and_hides_an_echoed_key(configured, simulator):
     simulator.answer = in_turn(error(429, f"Slow down, {KEY}", {"Retry-After": "7"}))
-    with relay_for(configured.settings, suites.load("acebench-en")) as relay, httpx.Client(trust_env=False) as client:
+    with proxy_for(configured.settings, suites.load("acebench-en")) as relay, httpx.Client(trust_env=False) as client:
         url = f"{relay.flags[-1]}/chat/completions"
         assert (client.post(url, json={}).status_code, simulator.bodies) == (401, [])
-        assert relay.blame("model_not_found", "The weights are gone.") is None
+        assert relay.failure_for("model_not_found", "The weights are gone.") is None
         client.headers["Authorization"] = f"Bearer {relay.environment['TOOLUSE1_USER_API_KEY']}"
         answer = client.post(url, json={"model": "a-dearer-one"})
-        assert relay.blame("out_of_memory", "The model's own.") is None
+        assert relay.failure_for("out_of_memory", "The model's own.") is None
     assert (answer.status_code, answer.headers["retry-after"]) == (429, "7")
     assert answer.json()["error"]["message"] == "Slow down, [hidden]"
     assert simulator.bodies == [{"model": "the-user"}]
@@ -73,7 +73,7 @@ def test_a_simulator_makes_a_new_request_only_where_it_plays(service, configured
     for suite, plays in (("acebench-en", True), ("tooluse1", False)):
         service.request("org/model", suite=suite)
         assert configured.request("org/model", suite=suite).created == plays
-        with relay_for(configured.settings, suites.load(suite)) as relay:
+        with proxy_for(configured.settings, suites.load(suite)) as relay:
             assert (relay is not None) == plays
 
 
@@ -88,12 +88,12 @@ def test_a_simulator_makes_a_new_request_only_where_it_plays(service, configured
 )
 def test_a_bad_setting_is_named_and_not_quoted(given, named):
     with pytest.raises(InputError, match=f"TOOLUSE1_USER_{named}") as caught:
-        Settings.from_env({f"TOOLUSE1_USER_{name}": value for name, value in given.items()})
+        ServiceSettings.from_env({f"TOOLUSE1_USER_{name}": value for name, value in given.items()})
     assert "secret" not in caught.value.message
 
 
 def test_printing_the_settings_shows_no_secret():
     given = {"MODEL": "m", "BASE_URL": "http://localhost/secret", "API_KEY": "secret"}
-    settings = Settings.from_env({f"TOOLUSE1_USER_{name}": value for name, value in given.items()})
+    settings = ServiceSettings.from_env({f"TOOLUSE1_USER_{name}": value for name, value in given.items()})
     assert settings.user_api_key.get_secret_value() == "secret"
     assert "secret" not in repr(settings)

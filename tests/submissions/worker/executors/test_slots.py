@@ -14,7 +14,7 @@ from submissions.queue.gpus import visible_gpus
 from submissions.worker.executor import REPLAY_INPUT, JobFailed, capacity, open_executor, slots
 from submissions.worker.executors.local import LocalExecutor
 from submissions.worker.privacy import model_environment
-from submissions.worker.weights import Downloads
+from submissions.worker.weights import DownloadCache
 from tests.submissions.worker.executors.gates import GATED, folder_for, open_gate, requested, started
 from tests.submissions.worker.executors.test_local import SCRIPTED, cached_request, fill
 from tests.support.hub.models import fake_model_files
@@ -104,15 +104,15 @@ def test_each_job_has_a_gpu_to_itself_and_a_third_waits_for_one(machine, open_se
 
 def test_downloads_under_way_count_in_full_and_keep_their_repos_other_revisions(open_service, hub):
     service = open_service(download_budget_gb=5000 / 2**30)
-    downloads = Downloads(service.settings)
+    downloads = DownloadCache(service.settings)
     shared, old, b = (requested(service, hub, name).replace(parameters=1000) for name in ("a", "old", "b"))
     a = shared.replace(revision="0" * 40)
     for request in (shared, old):
-        with downloads.keeping(request.replace(parameters=1)):
+        with downloads.pinned(request.replace(parameters=1)):
             fill(downloads, request)
-    with downloads.keeping(a):
+    with downloads.pinned(a):
         assert (downloads.missing(shared), downloads.missing(old)) == ([], [])
-        with downloads.keeping(b):
+        with downloads.pinned(b):
             assert (downloads.missing(shared), len(downloads.missing(old))) == ([], len(fake_model_files()))
 
 
@@ -121,11 +121,11 @@ def test_jobs_that_start_and_end_together_never_evict_each_other(open_service, h
     requests = [requested(service, hub, name) for name in "abcd"]
 
     def run(request):
-        downloads, lost = Downloads(service.settings), []
+        downloads, lost = DownloadCache(service.settings), []
         for _ in range(5):
-            with downloads.keeping(request):
+            with downloads.pinned(request):
                 fill(downloads, request)
-                with downloads.keeping(request):
+                with downloads.pinned(request):
                     pass
                 lost += downloads.missing(request)
         return lost

@@ -1,8 +1,8 @@
-"""The Hub store's own list of its recent commits, rewritten by each of them.
+"""The Hub store's log of its recent commits, which enforces the hourly commit budget.
 
-It is read and written under the same compare-and-swap as the rest, so every process and every restart shares one
-budget. Its random ids tell a writer whose reply was lost whether its commit landed, and keep the client from
-dropping a commit as unchanged without checking its parent.
+Every commit rewrites the log under the same compare-and-swap as the rest, so all processes and restarts share one
+budget. Its random ids tell a writer whose reply was lost whether its commit landed, and keep the client from dropping a
+commit as unchanged without checking its parent.
 """
 
 import json
@@ -16,25 +16,26 @@ _HOUR = 3600
 _ALWAYS_KEPT = 100
 
 
-class Entry(NamedTuple):
+class CommitEntry(NamedTuple):
     at: float
     lane: str
     id: str
 
 
-def parse(data: bytes | None) -> list[Entry]:
+def parse(data: bytes | None) -> list[CommitEntry]:
     try:
-        return [Entry(float(at), str(lane), str(name)) for at, lane, name in json.loads(data or b"[]")]
+        return [CommitEntry(float(at), str(lane), str(name)) for at, lane, name in json.loads(data or b"[]")]
     except (ValueError, TypeError, OverflowError, RecursionError):
         return []  # Damaged by hand. It holds nothing that matters for longer than an hour.
 
 
-def render(entries: list[Entry], new: Entry) -> bytes:
+def render(entries: list[CommitEntry], new: CommitEntry) -> bytes:
+    """The log's bytes with `new` added and old entries dropped."""
     older = [entry for entry in entries[:-_ALWAYS_KEPT] if _recent(entry, new.at)]
     return json.dumps([*older, *entries[-_ALWAYS_KEPT:], new], separators=(",", ":")).encode() + b"\n"
 
 
-def admit(entries: list[Entry], lane: Lane, per_hour: int, now: float) -> float:
+def admit(entries: list[CommitEntry], lane: Lane, per_hour: int, now: float) -> float:
     """Raise `RetryLater` unless `lane` may commit now. Returns how much of its share it has used, from 0 to 1."""
     # One short, to stay under the limit in the hour in which the Hub made the repo's first commit itself.
     total = max(per_hour - 1, 2)
@@ -55,6 +56,6 @@ def admit(entries: list[Entry], lane: Lane, per_hour: int, now: float) -> float:
     return len(own) / share
 
 
-def _recent(entry: Entry, now: float) -> bool:
+def _recent(entry: CommitEntry, now: float) -> bool:
     """An entry from a machine whose clock is far ahead must not block the others for as long."""
     return abs(now - entry.at) < _HOUR

@@ -1,4 +1,4 @@
-"""`python -m submissions.worker.executors.tether MODULE ARG...` is `python -m MODULE ARG...` that dies with its parent.
+"""A parent-death watchdog: given `MODULE ARG...`, it runs as `python -m MODULE ARG...` and exits with its parent.
 
 The parent holds this process's standard input open and never writes to it. However the parent ends, the input closes.
 """

@@ -1,14 +1,14 @@
-"""What the API sends and takes. Fields are listed by name, so that no new column is published by accident."""
+"""The API's request and response schemas. Fields are listed by name, so no new column is published by accident."""
 
 from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from leaderboard.board import columns
-from leaderboard.board.listing import Line
-from leaderboard.board.overview import Model
+from leaderboard.board.listing import ListedRow
+from leaderboard.board.overview import ModelResults
 from submissions.service import Queued, Version
-from submissions.store.records import Division, Event, Failure, Progress, State, Trust
+from submissions.store.records import Division, Event, JobFailure, Progress, State, Trust
 
 
 class BoardRow(BaseModel):
@@ -52,7 +52,7 @@ class BoardRow(BaseModel):
     seconds_per_case: float | None = None
 
     @classmethod
-    def of(cls, line: Line) -> Self:
+    def of(cls, line: ListedRow) -> Self:
         row, (best, worst), (low, high) = line.row, line.rank_range or (None, None), line.clustered or (None, None)
         standing = {"rank": line.rank, "rank_best": best, "rank_worst": worst, "attempts": line.attempts}
         derived = {
@@ -90,7 +90,7 @@ class Standing(BaseModel):
     clustered_high: float | None = None
 
     @classmethod
-    def of(cls, line: Line) -> Self:
+    def of(cls, line: ListedRow) -> Self:
         low, high = line.clustered or (None, None)
         return cls(**vars(line.row), rank=line.rank, clustered_low=low, clustered_high=high)
 
@@ -102,7 +102,7 @@ class OverviewRow(BaseModel):
     suites: dict[str, Standing]
 
     @classmethod
-    def of(cls, model: Model) -> Self:
+    def of(cls, model: ModelResults) -> Self:
         suites = {name: Standing.of(line) for name, line in model.lines.items()}
         return cls(model=model.row.model, parameters=model.row.parameters, license=model.row.license, suites=suites)
 
@@ -163,7 +163,7 @@ class RequestStatus(BaseModel):
     position: int | None = Field(description="1 is next. Null unless pending.")
     progress: Progress | None
     reason: str | None = Field(description="Why it failed or, while pending, why the last attempt did.")
-    failure: Failure | None
+    failure: JobFailure | None
     submission: str | None = Field(description="The id of the result, once finished.")
     model: str
     revision: str

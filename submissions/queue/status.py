@@ -1,4 +1,4 @@
-"""What someone who is waiting wants to know: whether anything is working, and how long it will take."""
+"""The queue's status: live workers, the GPU budget, and each request's position and estimated wait."""
 
 import heapq
 import time
@@ -9,16 +9,18 @@ from functools import cache
 from math import log
 from statistics import median
 
-from submissions.queue import budget, lifecycle, roster
-from submissions.settings import Settings
+from submissions.queue import budget, heartbeats, lifecycle
+from submissions.settings import ServiceSettings
 from submissions.store.records import Request
-from submissions.store.table import Snapshot
+from submissions.store.table import StoreSnapshot
 
 _UNKNOWN = float("inf")
 
 
 @dataclass(frozen=True, slots=True)
-class Outlook:
+class QueueStatus:
+    """The queue at one moment."""
+
     workers_alive: int
     slots: int
     """How many jobs they can run at once."""
@@ -26,15 +28,17 @@ class Outlook:
     """Since midnight UTC."""
     gpu_hours_per_day: float | None
     notice: str
-    """The above in plain sentences."""
+    """The state of the workers and the budget, in sentences for the Request page."""
     positions: Mapping[str, int]
     waits: Mapping[str, float]
     """Estimated seconds until each pending request starts, where there is anything to go by."""
 
 
-def survey(snapshot: Snapshot, settings: Settings, own: Mapping[str, int], remark: str = "") -> Outlook:
-    """`own` has this process's worker, by machine, with its slots. `remark` is what the executor has to add."""
-    workers = roster.alive(snapshot, settings) | {machine: slots for machine, slots in own.items() if slots}
+def queue_status(
+    snapshot: StoreSnapshot, settings: ServiceSettings, own: Mapping[str, int], remark: str = ""
+) -> QueueStatus:
+    """`own` maps this process's machine to its worker's slots, and `remark` is a sentence from its executor."""
+    workers = heartbeats.alive(snapshot, settings) | {machine: slots for machine, slots in own.items() if slots}
     count, slots, rents = len(workers), sum(workers.values()), settings.executor == "hf-jobs"
     if count:
         notice = "1 worker is alive" if count == 1 else f"{count} workers are alive"
@@ -52,18 +56,18 @@ def survey(snapshot: Snapshot, settings: Settings, own: Mapping[str, int], remar
     positions = {request.id: position for position, request in enumerate(waiting, 1)}
     waits = _waits(snapshot, settings, waiting, slots or int(rents), left)
     used = budget.seconds_used(snapshot) / 3600
-    return Outlook(
+    return QueueStatus(
         count, slots, used, settings.gpu_hours_per_day, f"{remark} {notice.strip()}".strip(), positions, waits
     )
 
 
 def _waits(
-    snapshot: Snapshot, settings: Settings, waiting: list[Request], slots: int, left: float | None
+    snapshot: StoreSnapshot, settings: ServiceSettings, waiting: list[Request], slots: int, left: float | None
 ) -> dict[str, float]:
-    """Plays the queue forward, until it comes to a job whose length cannot be guessed."""
+    """Estimate the waits by simulating the queue, up to the first job whose duration is unknown."""
     if not waiting or not slots or settings.gpu_hours_per_day == 0:
         return {}
-    now, lengths = time.time(), _Lengths(snapshot)
+    now, lengths = time.time(), _DurationEstimator(snapshot)
     busy = [lengths.remaining(request, now) for request in lifecycle.running(snapshot.requests.values())]
     free_at = sorted([*busy, *[0.0] * (slots - len(busy))])
     day_starts, day_ends = 0.0, budget.seconds_to_midnight()
@@ -86,22 +90,22 @@ def _waits(
     return waits
 
 
-class _Lengths:
-    """How long a job takes, going by the recent ones that were most like it."""
+class _DurationEstimator:
+    """Estimates a job's duration from recent jobs of its kind and suite with models of a similar size."""
 
-    def __init__(self, snapshot: Snapshot) -> None:
+    def __init__(self, snapshot: StoreSnapshot) -> None:
         finished = (request for request in snapshot.requests.values() if request.state == "finished")
-        self._guess = cache(self._work_out)
+        self._guess = cache(self._estimate)
         self._recent: dict[tuple[str, str], list[tuple[float, float]]] = defaultdict(list)
         for request in sorted(finished, key=lambda request: -(request.ended_at or 0)):
             if len(alike := self._recent[request.kind, request.suite]) < 30:
-                seconds = sum(end - start for start, end, _ in budget.spells(request, 0))
+                seconds = sum(end - start for start, end, _ in budget.run_intervals(request, 0))
                 alike.append((_size(request), seconds))
 
     def of(self, request: Request) -> float:
         return self._guess(request.kind, request.suite, round(_size(request), 1))
 
-    def _work_out(self, kind: str, suite: str, wanted: float) -> float:
+    def _estimate(self, kind: str, suite: str, wanted: float) -> float:
         alike = self._recent.get((kind, suite)) or self._recent.get(("evaluate", suite))
         if not alike:
             return _UNKNOWN

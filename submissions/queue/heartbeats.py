@@ -1,7 +1,7 @@
-"""Which workers there are, what they can hold, and whether they are alive.
+"""Workers' heartbeats: which workers exist, their capacity, and whether they are alive.
 
-Every write to a Hub store is a commit, so a worker cannot beat like a heart. It signs in when it starts, and after
-that it is judged by what it does: a busy one renews its leases, and an idle one leaves no job waiting.
+Every write to a Hub store is a commit, so heartbeats there are hours apart. In between, a worker counts as alive if it
+renews its leases while busy, and leaves no job waiting while idle.
 """
 
 import time
@@ -11,17 +11,17 @@ from contextlib import suppress
 from submissions.queue import lifecycle
 from submissions.queue.capacity import Capacity, executor_capacity
 from submissions.queue.vetting import too_large
-from submissions.settings import Settings
-from submissions.store.records import Record, Request
-from submissions.store.table import Edit, Snapshot, Table
+from submissions.settings import ServiceSettings
+from submissions.store.records import Request, StoredRecord
+from submissions.store.table import Edit, StoreSnapshot, StoreTable
 
 _PREFIX = "state/worker-"
 _FORGET_SECONDS = 30 * 86_400
 _LARGE_GPU_GB = 80
 
 
-class Presence(Record):
-    """What a standalone worker says about itself."""
+class Heartbeat(StoredRecord):
+    """A standalone worker's record under `state/`."""
 
     slots: int
     memory_gb: float | None
@@ -29,62 +29,63 @@ class Presence(Record):
     poll_seconds: float
     seen_at: float
     until: float
-    """When it has stopped, or will have been silent for too long."""
+    """When the heartbeat expires, or when the worker stopped."""
 
     @property
     def capacity(self) -> Capacity | None:
         return None if self.memory_gb is None else Capacity(self.memory_gb, self.gpu)
 
     def takes(self, request: Request) -> bool:
+        """Whether the request's model fits this worker."""
         return self.capacity is None or not too_large(request, self.capacity)
 
 
-def signed_in(snapshot: Snapshot) -> dict[str, Presence]:
-    """By machine, those that have stopped included."""
+def registered(snapshot: StoreSnapshot) -> dict[str, Heartbeat]:
+    """Each machine's last heartbeat, including workers that have stopped."""
     found = {}
     for path, data in snapshot.state.items():
         if path.startswith(_PREFIX):
             with suppress(ValueError, RecursionError):  # Its worker writes it again.
-                found[path.removeprefix(_PREFIX).removesuffix(".json")] = Presence.from_line(data)
+                found[path.removeprefix(_PREFIX).removesuffix(".json")] = Heartbeat.from_line(data)
     return found
 
 
-def alive(snapshot: Snapshot, settings: Settings) -> dict[str, int]:
+def alive(snapshot: StoreSnapshot, settings: ServiceSettings) -> dict[str, int]:
     """The slots of each machine that the store shows to be alive."""
     now = time.time()
     leases = [request.lease for request in lifecycle.running(snapshot.requests.values()) if request.lease]
     # A lease is renewed after a third of its length, so one that is half gone has missed a renewal.
     slots = dict(Counter(lease.machine for lease in leases if lease.expires_at - now > settings.lease_seconds / 2))
-    for machine, presence in signed_in(snapshot).items():
+    for machine, heartbeat in registered(snapshot).items():
         if machine in slots:
-            slots[machine] = max(slots[machine], presence.slots)
-        elif presence.until > now and presence.slots:
+            slots[machine] = max(slots[machine], heartbeat.slots)
+        elif heartbeat.until > now and heartbeat.slots:
             silent = any(lease.machine == machine for lease in leases)
-            if not silent and not _ignores_work(presence, snapshot, settings, now):
-                slots[machine] = presence.slots
+            if not silent and not _ignores_work(heartbeat, snapshot, settings, now):
+                slots[machine] = heartbeat.slots
     return slots
 
 
-def _ignores_work(presence: Presence, snapshot: Snapshot, settings: Settings, now: float) -> bool:
-    long_ago = now - max(120, 4 * presence.poll_seconds)
-    if max([presence.seen_at, *(request.ended_at or 0 for request in snapshot.requests.values())]) > long_ago:
+def _ignores_work(heartbeat: Heartbeat, snapshot: StoreSnapshot, settings: ServiceSettings, now: float) -> bool:
+    long_ago = now - max(120, 4 * heartbeat.poll_seconds)
+    if max([heartbeat.seen_at, *(request.ended_at or 0 for request in snapshot.requests.values())]) > long_ago:
         return False
-    ready = lifecycle.ready(snapshot, settings, presence.gpu)
-    return any(max(job.queued_at, job.not_before) < long_ago and presence.takes(job) for job in ready)
+    ready = lifecycle.ready(snapshot, settings, heartbeat.gpu)
+    return any(max(job.queued_at, job.not_before) < long_ago and heartbeat.takes(job) for job in ready)
 
 
-def capacity(settings: Settings) -> Capacity | None:
-    """Of this process's own executor, if that is known."""
+def own_capacity(settings: ServiceSettings) -> Capacity | None:
+    """The capacity of this process's executor, if known. TOOLUSE1_WORKER_MEMORY_GB overrides its memory."""
     found = executor_capacity(settings)
     if "worker_memory_gb" in settings.model_fields_set:
         return Capacity(settings.worker_memory_gb, found.gpu if found else settings.executor != "none")
     return found
 
 
-def capacities(snapshot: Snapshot, settings: Settings) -> list[Capacity]:
-    """What a requested model may fit in. The memory of a server that runs no jobs says nothing about it."""
-    own = [capacity(settings)] if executor_capacity(settings) else []
-    workers = list(signed_in(snapshot).values())
+def capacities(snapshot: StoreSnapshot, settings: ServiceSettings) -> list[Capacity]:
+    """The capacities that a request is vetted against. A server that runs no jobs does not count."""
+    own = [own_capacity(settings)] if executor_capacity(settings) else []
+    workers = list(registered(snapshot).values())
     present = [worker for worker in workers if worker.until > time.time()]
     # While all are stopped, the ones that were here are the best guess at who comes next.
     found = [each for each in (*own, *(w.capacity for w in (present if present or own else workers))) if each]
@@ -93,27 +94,27 @@ def capacities(snapshot: Snapshot, settings: Settings) -> list[Capacity]:
     return found or [Capacity(_LARGE_GPU_GB, True)]
 
 
-def auto_dtype(snapshot: Snapshot, settings: Settings) -> str | None:
-    """What "auto" will come to. On a GPU that depends on its make."""
+def auto_dtype(snapshot: StoreSnapshot, settings: ServiceSettings) -> str | None:
+    """The dtype that "auto" resolves to, or None where it depends on the GPU."""
     return None if any(each.gpu for each in capacities(snapshot, settings)) else "float32"
 
 
-class Register:
-    """Keeps one worker signed in."""
+class HeartbeatWriter:
+    """Writes one worker's heartbeats."""
 
-    def __init__(self, settings: Settings, table: Table, machine: str) -> None:
+    def __init__(self, settings: ServiceSettings, table: StoreTable, machine: str) -> None:
         self._settings, self._table, self._machine = settings, table, machine
         self._every = 6 * 3600 if table.remote else max(60, settings.poll_seconds)
-        self._last: Presence | None = None
+        self._last: Heartbeat | None = None
 
-    def sign_in(self, slots: int, held: Capacity | None) -> None:
-        """Writes only when there is something new to say, or the last word is getting old."""
+    def register(self, slots: int, held: Capacity | None) -> None:
+        """Write a heartbeat, unless the last one is recent and says the same."""
         now, last = time.time(), self._last
-        stored = signed_in(self._table.latest()).get(self._machine)
+        stored = registered(self._table.latest()).get(self._machine)
         current = stored and stored.until > now and stored.seen_at + self._every > now
         if current and last and (last.slots, last.capacity) == (slots, held):
             return
-        presence = Presence(
+        heartbeat = Heartbeat(
             slots=slots,
             memory_gb=held.memory_gb if held else None,
             gpu=bool(held and held.gpu),
@@ -121,18 +122,19 @@ class Register:
             seen_at=now,
             until=now + 2 * self._every + 60,
         )
-        self._write(presence, "Sign a worker in")
+        self._write(heartbeat, "Sign a worker in")
 
-    def sign_out(self) -> None:
+    def deregister(self) -> None:
+        """Mark the worker as stopped."""
         if self._last:
             self._write(self._last.replace(until=time.time()), "Sign a worker out")
 
-    def _write(self, presence: Presence, message: str) -> None:
+    def _write(self, heartbeat: Heartbeat, message: str) -> None:
         def change(edit: Edit) -> None:
-            for machine, other in signed_in(edit.base).items():
+            for machine, other in registered(edit.base).items():
                 if other.until < time.time() - _FORGET_SECONDS:
                     edit.files[f"{_PREFIX}{machine}.json"] = None
-            edit.files[f"{_PREFIX}{self._machine}.json"] = presence.to_line()
+            edit.files[f"{_PREFIX}{self._machine}.json"] = heartbeat.to_line()
 
         self._table.update(message, change, lane="spare")
-        self._last = presence
+        self._last = heartbeat

@@ -1,4 +1,4 @@
-"""What answers on the app's port until the store can be read. A Space whose port stays shut is given up as broken."""
+"""A placeholder server on the app's port until the store can be read. A Space whose port stays closed is failed."""
 
 import json
 import os
@@ -24,10 +24,10 @@ _PAGE = """<!doctype html><html lang="en"><meta charset="utf-8"><meta name="view
 
 
 @contextmanager
-def notice(settings: SiteSettings) -> Iterator[Callable[[UnavailableError], None]]:
-    """Gives a function to call with each reason for waiting. The port is held from its first call."""
+def serve_while_waiting(settings: SiteSettings) -> Iterator[Callable[[UnavailableError], None]]:
+    """Yields a function to call with each reason for waiting. The placeholder is served from its first call."""
     with ExitStack() as held:
-        server: _Server | None = None
+        server: _StartupServer | None = None
 
         def tell(error: UnavailableError) -> None:
             nonlocal server
@@ -35,28 +35,28 @@ def notice(settings: SiteSettings) -> Iterator[Callable[[UnavailableError], None
                 server.error = error
                 return
             with suppress(OSError):  # With no port set, the first one may be taken. The log has the reason too.
-                server = held.enter_context(_Server(settings, error))
+                server = held.enter_context(_StartupServer(settings, error))
                 threading.Thread(target=server.serve_forever, args=(0.1,), daemon=True).start()
                 held.callback(server.shutdown)
 
         yield tell
 
 
-class _Server(ThreadingTCPServer):
+class _StartupServer(ThreadingTCPServer):
     allow_reuse_address = os.name != "nt"  # On Windows it would take a port that is in use.
     daemon_threads = True
 
     def __init__(self, settings: SiteSettings, error: UnavailableError) -> None:
         self.error = error
         self.address_family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
-        super().__init__((settings.host, settings.port or _FIRST_PORT), _Handler)
+        super().__init__((settings.host, settings.port or _FIRST_PORT), _StartupHandler)
 
     def handle_error(self, *_: Any) -> None:
         """A visitor has left."""
 
 
-class _Handler(BaseHTTPRequestHandler):
-    server: _Server
+class _StartupHandler(BaseHTTPRequestHandler):
+    server: _StartupServer
     timeout = 30
 
     def log_message(self, *_: Any) -> None:

@@ -1,7 +1,7 @@
-"""Timeouts and retries for calls through `huggingface_hub`.
+"""Timeouts and a retry policy for calls through `huggingface_hub`.
 
-Its client has no timeout, never retries a commit, and elsewhere sleeps for as long as a 429 says. Inside `bounded`,
-a passing fault is raised at once instead, so that the caller decides how long to keep a visitor waiting.
+Its client has no timeout, never retries a commit, and elsewhere sleeps for as long as a 429 says. Inside `fail_fast`, a
+transient fault is raised at once instead, so that the caller decides how long to keep a visitor waiting.
 """
 
 import hashlib
@@ -39,8 +39,8 @@ _timeout: ContextVar[float | None] = ContextVar("timeout", default=None)
 _installing, _installed = threading.Lock(), threading.Event()
 
 
-class Trouble(OSError):
-    """A fault that may pass. Its text is a status or an exception's name, so it holds no token or address."""
+class TransientError(OSError):
+    """A fault that a retry may not meet. Its text is a status or an exception's name, never a token or address."""
 
     def __init__(self, cause: str, wait: float | None = None) -> None:
         super().__init__(cause)
@@ -48,15 +48,15 @@ class Trouble(OSError):
         """The seconds that the Hub asked for."""
 
 
-class Refused(UnavailableError):
-    """The Hub said no, and would again."""
+class HubRefusal(UnavailableError):
+    """The Hub refused a call, and a retry would be refused too."""
 
     def __init__(self, code: str, message: str, status: int | None = None) -> None:
         super().__init__(code, message)
         self.status = status
 
 
-class _Client(httpx2.Client):
+class _FailFastClient(httpx2.Client):
     def send(self, request: httpx2.Request, **options: Any) -> httpx2.Response:
         if (seconds := _timeout.get()) is None:
             # Such as the threads that upload large files.
@@ -67,20 +67,20 @@ class _Client(httpx2.Client):
         try:
             response = super().send(request, **options)
         except httpx2.TransportError as error:
-            raise Trouble(type(error).__name__) from None
+            raise TransientError(type(error).__name__) from None
         if response.status_code in (408, 429) or response.status_code >= 500:
             response.close()
-            raise Trouble(f"HTTP {response.status_code}", _asked_wait(response))
+            raise TransientError(f"HTTP {response.status_code}", _requested_wait(response))
         return response
 
 
 @contextmanager
-def bounded(seconds: float) -> Iterator[None]:
-    """This thread's calls time out after `seconds`, and raise `Trouble` on a network fault, 408, 429 or 5xx."""
+def fail_fast(seconds: float) -> Iterator[None]:
+    """This thread's calls time out after `seconds`, and raise `TransientError` on a network fault, 408, 429 or 5xx."""
     with _installing:
         if not _installed.is_set():
             hooks = {"request": [hf_request_event_hook]}
-            set_client_factory(lambda: _Client(event_hooks=hooks, follow_redirects=True, timeout=None))
+            set_client_factory(lambda: _FailFastClient(event_hooks=hooks, follow_redirects=True, timeout=None))
             _installed.set()
     before = _timeout.set(seconds)
     try:
@@ -89,8 +89,11 @@ def bounded(seconds: float) -> Iterator[None]:
         _timeout.reset(before)
 
 
-class Patience:
-    """Retries a call for up to twice its timeout. A 429 longer than `longest_wait` stops later calls too."""
+class HubRetryPolicy:
+    """Retries a call with exponential backoff, for up to twice `timeout`.
+
+    A rate limit longer than `longest_wait` seconds is not waited for: this call and later ones fail until it ends.
+    """
 
     def __init__(self, timeout: float, longest_wait: float = 5) -> None:
         self._timeout = timeout
@@ -98,18 +101,19 @@ class Patience:
         self._not_before, self._cause = 0.0, ""
 
     def call(self, action: Callable[[], T]) -> T:
+        """The result of `action`. Raises `RetryLater` when the retries run out, and `HubRefusal` at once."""
         deadline, attempt = time.monotonic() + 2 * self._timeout, 0
         while (left := self._not_before - time.monotonic()) <= 0:
             try:
                 return self._once(action)
-            except Trouble as trouble:
-                attempt, wait = attempt + 1, trouble.wait or 0
+            except TransientError as fault:
+                attempt, wait = attempt + 1, fault.wait or 0
                 if wait > self._longest_wait:
-                    self._not_before, self._cause = time.monotonic() + wait, str(trouble)
+                    self._not_before, self._cause = time.monotonic() + wait, str(fault)
                     continue
                 if attempt >= _ATTEMPTS or time.monotonic() >= deadline:
                     raise RetryLater(
-                        "hub_unreachable", f"The Hub gave no usable answer ({trouble}). Try again in a minute.", 60
+                        "hub_unreachable", f"The Hub gave no usable answer ({fault}). Try again in a minute.", 60
                     ) from None
                 deadline += wait
                 time.sleep(wait + random.uniform(0.5, 1) * min(_FIRST_PAUSE * 2 ** (attempt - 1), _LONGEST_PAUSE))
@@ -119,18 +123,18 @@ class Patience:
 
     def _once(self, action: Callable[[], T]) -> T:
         try:
-            with bounded(self._timeout):
+            with fail_fast(self._timeout):
                 return action()
-        except (ToolUseError, Trouble):
+        except (ToolUseError, TransientError):
             raise
         except HUB_ERRORS as error:
-            if isinstance(error.__cause__, Trouble):
+            if isinstance(error.__cause__, TransientError):
                 raise error.__cause__ from None
             if (status := status_of(error)) is None:
-                raise Trouble(type(error).__name__) from None
+                raise TransientError(type(error).__name__) from None
             remedy = "check that HF_TOKEN is valid and has access" if status in (401, 403) else "look at the repo"
             message = f"The Hub refused a call (HTTP {status}). The operator has to {remedy}."
-            raise Refused("hub_refused", message, status) from None
+            raise HubRefusal("hub_refused", message, status) from None
 
 
 def hub_api(endpoint: str | None, token: str | None = None) -> HfApi:
@@ -144,10 +148,11 @@ def git_blob_id(data: bytes) -> str:
 
 
 def status_of(error: BaseException) -> int | None:
+    """The HTTP status behind an error, if there is one."""
     return getattr(getattr(error, "response", None), "status_code", None)
 
 
-def _asked_wait(response: httpx2.Response) -> float | None:
+def _requested_wait(response: httpx2.Response) -> float | None:
     limit, after = parse_ratelimit_headers(response.headers), retry_after(response.headers)
     if response.status_code == 429 and limit and limit.remaining == 0:
         return min(limit.reset_in_seconds, 3600)

@@ -1,4 +1,4 @@
-"""Numbers, dates and untrusted text as they are shown. The one-file report shares most of them."""
+"""Formatting numbers, dates and untrusted text for the pages. Most of it is shared with the one-file report."""
 
 from tooluse1.report.formatting import day, minute, percent, points, printable, shorten
 
@@ -10,7 +10,11 @@ def count(number: float | None) -> str:
 
 
 def size(parameters: float | None) -> str:
-    """As model names write it: 135M, 1.7B, 70B."""
+    """A parameter count as model names write it.
+
+    >>> size(135e6), size(1.71e9)
+    ('135M', '1.7B')
+    """
     if parameters is None:
         return "–"
     for unit, scale in (("T", 1e12), ("B", 1e9), ("M", 1e6), ("K", 1e3)):

@@ -1,7 +1,7 @@
 """Submissions that arrive as pull requests on the store's dataset repo.
 
-Nothing is remembered that matters: a pull request stays open until its files are durable, publishing twice adds no
-row, and the answer is posted by the call that closes it. Its files are never merged.
+This is stateless and safe to interrupt: a pull request stays open until its files are durable, publishing twice adds no
+row, and the reply is posted by the call that closes it. Its files are never merged.
 """
 
 import logging
@@ -14,19 +14,19 @@ from dataclasses import dataclass
 from huggingface_hub import Discussion, RepoFile, errors, hf_hub_url
 from huggingface_hub.utils import build_hf_headers, get_session, hf_raise_for_status
 
-from submissions.intake import admission, pulls_answer
-from submissions.settings import Settings
-from submissions.store.client import Trouble, bounded, status_of
+from submissions.intake import admission, pull_request_reply
+from submissions.settings import ServiceSettings
 from submissions.store.hub import HubStore
+from submissions.store.hub_client import TransientError, fail_fast, status_of
 from submissions.store.records import Row
-from submissions.store.table import Table
+from submissions.store.table import StoreTable
 from tooluse1.client.proposing import INBOX, MAX_FILES, TITLE
 from tooluse1.core.errors import InputError, ToolUseError
 
 log = logging.getLogger(__name__)
 
 _PER_TICK = 10
-_SIDE_BY_SIDE = 4
+_CONCURRENT_FILES = 4
 """Files that are published at the same time share a commit."""
 _LONGEST_PAUSE_TICKS = 20
 _OUR_FAULTS = ("invalid_setting", "read_only")
@@ -38,8 +38,10 @@ class _Pause:
     ticks: int = 0
 
 
-class Pulls:
-    def __init__(self, settings: Settings, table: Table) -> None:
+class PullRequestIntake:
+    """Publishes the results files in open pull requests, then replies and closes them."""
+
+    def __init__(self, settings: ServiceSettings, table: StoreTable) -> None:
         self._settings = settings
         self._table = table
         self._busy = threading.Lock()
@@ -51,7 +53,7 @@ class Pulls:
         if not isinstance(store, HubStore) or not self._busy.acquire(blocking=False):
             return
         try:
-            repo = _Repo(store, self._settings.hub_timeout_seconds)
+            repo = _PullRequestApi(store, self._settings.hub_timeout_seconds)
             for pull in self._due(repo.open_pulls()):
                 self._attempt(repo, pull)
         except Exception as error:
@@ -70,7 +72,7 @@ class Pulls:
                 seen[pull.author] += 1
         return sorted((pull for pull in pulls if pull.num in turns), key=lambda pull: turns[pull.num])[:_PER_TICK]
 
-    def _attempt(self, repo: "_Repo", pull: Discussion) -> None:
+    def _attempt(self, repo: "_PullRequestApi", pull: Discussion) -> None:
         try:
             if self._answer(repo, pull):
                 return
@@ -81,25 +83,25 @@ class Pulls:
             ticks = min(2 * wait + 1, _LONGEST_PAUSE_TICKS)
         self._pauses[pull.num] = _Pause(time.monotonic() + wait * self._settings.poll_seconds, ticks)
 
-    def _answer(self, repo: "_Repo", pull: Discussion) -> bool:
-        """False when the pull request offers no results."""
+    def _answer(self, repo: "_PullRequestApi", pull: Discussion) -> bool:
+        """Returns False when the pull request holds no results."""
         commit = repo.tip(pull)
         if not (files := repo.offered(commit)):
             return False
         if len(files) > MAX_FILES:
-            answer = pulls_answer.too_many(MAX_FILES)
+            answer = pull_request_reply.too_many(MAX_FILES)
         else:
-            with ThreadPoolExecutor(_SIDE_BY_SIDE) as pool:
+            with ThreadPoolExecutor(_CONCURRENT_FILES) as pool:
                 published = pool.map(lambda file: self._publish(repo, commit, file, pull.author), files)
                 outcomes = {file.path: outcome for file, outcome in zip(files, published, strict=True)}
-            answer = pulls_answer.compose(outcomes, pull.author)
+            answer = pull_request_reply.compose(outcomes, pull.author)
         # Meanwhile its author may have added a file, or another scheduler may have answered.
         if repo.tip(pull) == commit and any(other.num == pull.num for other in repo.open_pulls(pull.author)):
             repo.close(pull, answer)
             log.info("Pull request %d is answered and closed.", pull.num)
         return True
 
-    def _publish(self, repo: "_Repo", commit: str, file: RepoFile, author: str) -> Row | InputError:
+    def _publish(self, repo: "_PullRequestApi", commit: str, file: RepoFile, author: str) -> Row | InputError:
         try:
             data = repo.read(commit, file, self._settings.max_file_bytes)
             return admission.upload(self._table, self._settings, data, author).row
@@ -109,14 +111,14 @@ class Pulls:
             return error
 
 
-class _Repo:
-    """The calls that pull requests need. None retries: the next tick does."""
+class _PullRequestApi:
+    """The Hub calls for pull requests. None retries, since the next tick does."""
 
     def __init__(self, store: HubStore, timeout: float) -> None:
         self._api, self._id, self._timeout = store.api, store.repo_id, timeout
 
     def open_pulls(self, author: str | None = None) -> list[Discussion]:
-        with bounded(self._timeout):
+        with fail_fast(self._timeout):
             found = self._api.get_repo_discussions(
                 self._id, author=author, discussion_type="pull_request", discussion_status="open", repo_type="dataset"
             )
@@ -125,11 +127,11 @@ class _Repo:
             return [p for p in found if p.status == "open" or (p.status == "draft" and p.title.startswith(TITLE))]
 
     def tip(self, pull: Discussion) -> str:
-        with bounded(self._timeout):
+        with fail_fast(self._timeout):
             return str(self._api.dataset_info(self._id, revision=pull.git_reference, expand=["sha"]).sha)
 
     def offered(self, commit: str) -> list[RepoFile]:
-        """What was merged into the inbox by hand is in every later branch, and is nobody's offer."""
+        """The files that a pull request adds to the inbox. Those that are on main too are nobody's submission."""
         if not (files := self._inbox(commit)):
             return []
         merged = {(file.path, file.blob_id) for file in self._inbox("main")}
@@ -142,22 +144,22 @@ class _Repo:
             raise too_large
         url = hf_hub_url(self._id, file.path, repo_type="dataset", revision=commit, endpoint=self._api.endpoint)
         headers, data = build_hf_headers(token=self._api.token), bytearray()
-        with bounded(self._timeout), get_session().stream("GET", url, headers=headers) as response:
+        with fail_fast(self._timeout), get_session().stream("GET", url, headers=headers) as response:
             hf_raise_for_status(response)
             for chunk in response.iter_bytes():
                 data += chunk
                 if len(data) > limit:
                     raise too_large
         if len(data) != file.size:  # Such as a proxy's page, which must not be held against the author.
-            raise Trouble("not the listed file")
+            raise TransientError("not the listed file")
         return bytes(data)
 
     def close(self, pull: Discussion, answer: str) -> None:
-        with bounded(self._timeout):
+        with fail_fast(self._timeout):
             self._api.change_discussion_status(self._id, pull.num, "closed", comment=answer, repo_type="dataset")
 
     def _inbox(self, revision: str) -> list[RepoFile]:
-        with bounded(self._timeout):
+        with fail_fast(self._timeout):
             try:
                 tree = self._api.list_repo_tree(self._id, INBOX, recursive=True, revision=revision, repo_type="dataset")
                 return [entry for entry in tree if isinstance(entry, RepoFile)]
@@ -168,10 +170,10 @@ class _Repo:
 
 
 def _cause(error: Exception) -> str:
-    """A library's own words are left out, since they can quote a signed address or a header."""
+    """A sentence for the log. A library's own message is left out, since it can quote a signed address or a header."""
     if isinstance(error, ToolUseError):
         return error.message
-    if isinstance(error, Trouble):
+    if isinstance(error, TransientError):
         return f"The Hub gave no usable answer ({error})."
     if (status := status_of(error)) in (401, 403):
         return f"The Hub answered {status}: HF_TOKEN has to be allowed to answer and close the dataset's pull requests."

@@ -1,4 +1,4 @@
-"""The order of the queue: submitters take turns, and people's requests go before follow-up work."""
+"""Fair-share ordering of the queue: round robin between submitters, with people's requests before follow-ups."""
 
 import time
 from collections import defaultdict
@@ -11,21 +11,21 @@ OVERDUE_SECONDS = 6 * 3600
 
 
 def order(requests: Iterable[Request]) -> list[Request]:
-    """The pending ones among all of a store's requests, as they will run if no more arrive."""
+    """The pending requests among `requests`, in the order that they will run if no more arrive."""
     everything, now = list(requests), time.time()
     if not any(request.state == "pending" for request in everything):
         return []
-    people = _rotate([request for request in everything if not request.follow_up], now)
+    people = _round_robin([request for request in everything if not request.follow_up], now)
     follow_ups = [request for request in everything if request.follow_up]
-    later = _rotate(follow_ups, now)
+    later = _round_robin(follow_ups, now)
     due = next((request for request in later if request.not_before <= now), None)
     if due and max(due.queued_at, *(_served_at(request, now) for request in follow_ups)) < now - OVERDUE_SECONDS:
         return [due, *people, *(request for request in later if request is not due)]
     return people + later
 
 
-def _rotate(requests: list[Request], now: float) -> list[Request]:
-    """One request of each submitter a round. Whoever has just been served goes to the back of it."""
+def _round_robin(requests: list[Request], now: float) -> list[Request]:
+    """One request of each submitter per round. Whoever was served last goes last."""
     served: dict[str, float] = defaultdict(float)
     lines: dict[str, list[Request]] = defaultdict(list)
     for request in requests:

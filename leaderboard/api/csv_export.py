@@ -1,13 +1,14 @@
-"""CSV that a spreadsheet opens without running any of it."""
+"""CSV export, with every cell protected against formula injection."""
 
 import csv
 import io
 from collections.abc import Iterable, Mapping, Sequence
 
-from leaderboard.board.figures import printable
+from leaderboard.board.formatting import printable
 
 
 def to_csv(columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> str:
+    """The rows as CSV. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
     out = io.StringIO()
     # Text is always quoted: where a locale splits on ";", a bare cell could start a formula half way through.
     writer = csv.writer(out, quoting=csv.QUOTE_NONNUMERIC)

@@ -1,4 +1,4 @@
-"""The comment that closes a pull request. It is Markdown under the operator's name, so a file's text goes in code."""
+"""The comment that closes a pull request. It is posted as the operator, so users' text goes in code spans."""
 
 import os
 import re
@@ -14,7 +14,7 @@ _AGAIN = "Once that is put right, run `tooluse1 submit` again."
 
 
 def compose(outcomes: Mapping[str, Row | InputError], author: str) -> str:
-    """`outcomes` has each file's row, or the reason why it has none."""
+    """The reply, given each file's row or the reason why it was refused."""
     parts = [
         _accepted(outcome, author) if isinstance(outcome, Row) else _refused(path, outcome)
         for path, outcome in outcomes.items()
@@ -23,6 +23,7 @@ def compose(outcomes: Mapping[str, Row | InputError], author: str) -> str:
 
 
 def too_many(limit: int) -> str:
+    """The reply to a pull request with more than `limit` files."""
     return f"**Not published.** A pull request takes {limit} files at most. Send them in parts.\n\n{_CLOSING}"
 
 

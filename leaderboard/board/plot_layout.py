@@ -1,4 +1,4 @@
-"""Where a scatter plot's marks go. Places are percentages, so a plot fits any width and its text keeps its size."""
+"""Scatter plot layout. Positions are percentages, so a plot fits any width and its text keeps its size."""
 
 import math
 from collections.abc import Callable, Iterable, Sequence
@@ -23,6 +23,8 @@ _MAX_TICKS = 6
 
 @dataclass(frozen=True, slots=True)
 class Axis:
+    """A linear or logarithmic axis, with its ticks."""
+
     title: str
     low: float
     high: float
@@ -31,7 +33,7 @@ class Axis:
 
     @classmethod
     def rates(cls, title: str, values: Iterable[float]) -> Self:
-        """Round percentages around the values."""
+        """A linear axis around rates from 0 to 1, with ticks at round percentages."""
         seen = [100 * value for value in values]
         step = 20 if max(seen) - min(seen) > 50 else 10
         low = min(step * math.floor(min(seen) / step), 100 - step)
@@ -51,19 +53,24 @@ class Axis:
         return cls(title, low, high, {tick: label(tick) for tick in ticks}, logarithmic=True)
 
     def places(self, values: Floats) -> Floats:
+        """Each value's position along the axis, in percent."""
         if self.logarithmic:
             return 100 * np.log(values / self.low) / math.log(self.high / self.low)
         return 100 * (values - self.low) / (self.high - self.low)
 
     def across(self, value: float) -> float:
+        """A value's position from the left."""
         return round(float(self.places(np.array(value))), 1)
 
     def down(self, value: float) -> float:
+        """A value's position from the top."""
         return round(100 - self.across(value), 1)
 
 
 @dataclass(frozen=True, slots=True)
 class Label:
+    """A point's label, offset from it by `dx` and `dy` pixels."""
+
     text: str
     x: float
     y: float
@@ -72,15 +79,15 @@ class Label:
     on_phones: bool
 
 
-def frontier(cost: Floats, gain: Floats) -> NDArray[np.intp]:
-    """The points that no other beats on one count without losing on the other, cheapest first."""
+def pareto_frontier(cost: Floats, gain: Floats) -> NDArray[np.intp]:
+    """The indices of the Pareto-optimal points, for low cost and high gain, cheapest first."""
     order = np.lexsort((-gain, cost))
     best_before = np.concatenate(([-np.inf], np.maximum.accumulate(gain[order])[:-1]))
     return order[gain[order] > best_before + 1e-12]
 
 
-def cloud(x: Floats, y: Floats) -> str:
-    """A path with one dot for each occupied cell of a grid, so that its length has a bound."""
+def point_cloud(x: Floats, y: Floats) -> str:
+    """An SVG path with one dot for each occupied cell of a grid, so that its length is bounded."""
     column, row = (np.rint(places * _CELLS / 100).astype(int) for places in (x, y))
     cells = np.unique(column * (_CELLS + 1) + row).tolist()
     return "".join(f"M{cell // (_CELLS + 1)} {cell % (_CELLS + 1)}h0" for cell in cells)
