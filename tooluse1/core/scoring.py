@@ -89,27 +89,36 @@ class Weighting:
 
     def score(self, hits: Mapping[Unit, bool]) -> float:
         """The weighted share of these units that are hits."""
-        strata = self._draws(hits)
-        weights = self.stratum_weights(list(strata))
-        return fmean([sum(draws) / len(draws) for draws in strata.values()], [weights[name] for name in strata])
+        return self._mean(self._draws(hits))
 
     def figures(self, passed: Mapping[Unit, bool], metrics: dict[str, float | None]) -> Figures:
-        score, strata = self.score(passed), self._draws(passed)
-        weights = self.stratum_weights(list(strata))
+        """The score of these units with its Wilson interval. `metrics` is passed through."""
+        strata = self._draws(passed)
+        score, weights = self._mean(strata), self.stratum_weights(list(strata))
         # Unequal weights make the draws worth fewer: Kish's effective sample size.
         effective = fsum(weights.values()) ** 2 / fsum(weights[name] ** 2 / len(strata[name]) for name in strata)
         return Figures(score, wilson_bounds(score, effective), sum(passed.values()), len(passed), metrics)
 
     def rate(self, tally: Tally, reasons: Mapping[Unit, str]) -> float | None:
         """The value of a tally, or None if none of these units counts towards it."""
-        hits = {unit: reason in tally.reasons for unit, reason in reasons.items() if unit.case in tally.cases}
-        if not hits:
-            return None
-        return sum(hits.values()) / len(hits) if tally.pooled else self.score(hits)
+        cases = tally.cases
+        if tally.pooled or self._unweighted:
+            counted = [reason for unit, reason in reasons.items() if unit.case in cases]
+            return sum(map(counted.count, tally.reasons)) / len(counted) if counted else None
+        hits = {unit: reason in tally.reasons for unit, reason in reasons.items() if unit.case in cases}
+        return self.score(hits) if hits else None
+
+    @property
+    def _unweighted(self) -> bool:
+        return not self.stratum_tag and not self.whole_clusters
+
+    def _mean(self, strata: Mapping[str, Collection[bool]]) -> float:
+        weights = self.stratum_weights(list(strata))
+        return fmean([sum(draws) / len(draws) for draws in strata.values()], [weights[name] for name in strata])
 
     def _draws(self, hits: Mapping[Unit, bool]) -> Mapping[str, Collection[bool]]:
         """For each stratum, the outcomes that its mean is taken over."""
-        if not self.stratum_tag and not self.whole_clusters:
+        if self._unweighted:
             return {"": hits.values()}
         strata: dict[str, dict[object, bool]] = {}
         for unit, hit in hits.items():

@@ -95,7 +95,7 @@ def _split(graded: Graded, axis: str) -> dict[str, list[Unit]]:
 
 
 def _score(graded: Graded, units: Iterable[Unit]) -> float:
-    return graded.suite.summarise({unit: graded.verdicts[unit] for unit in units}).overall.score
+    return graded.suite.weighting.score({unit: graded.verdicts[unit].passed for unit in units})
 
 
 def _failed(graded: Graded, units: Iterable[Unit]) -> list[Unit]:

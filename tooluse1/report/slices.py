@@ -19,6 +19,7 @@ Filters = dict[str, str]
 class Cell:
     filters: Filters
     figures: Figures
+    """The score and the counts, without metrics."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,9 +69,9 @@ def heat_map(graded: Graded) -> HeatMap:
     columns = [*graded.protocols, ""] if len(graded.protocols) > 1 else [""]
 
     def cell(filters: Filters, units: list[Unit], protocol: str) -> Cell | None:
-        verdicts = {unit: graded.verdicts[unit] for unit in units if protocol in ("", unit.protocol)}
+        passed = {unit: graded.verdicts[unit].passed for unit in units if protocol in ("", unit.protocol)}
         filters = filters | ({"protocol": protocol} if protocol else {})
-        return Cell(filters, graded.suite.summarise(verdicts).overall) if verdicts else None
+        return Cell(filters, graded.suite.weighting.figures(passed, {})) if passed else None
 
     rows = {
         name.removeprefix(TAG): {

@@ -4,12 +4,11 @@ from collections.abc import Callable, Iterable
 
 from tooluse1.calls.call import Call
 from tooluse1.core.episodes import Verdict
-from tooluse1.core.suite import STANDARD_PLAY, Check
+from tooluse1.core.suite import STANDARD_PLAY, Check, Suite
 from tooluse1.suites.acebench import questions, strict
 from tooluse1.suites.acebench.data import AGENT, NORMAL, SPECIAL, Case, Language
 from tooluse1.suites.acebench.parse import render
 from tooluse1.suites.acebench.rollout import FINISH, Rollout
-from tooluse1.suites.acebench.summary import summarise
 
 FAILING_GOLD = {
     "en": {
@@ -31,15 +30,16 @@ FAILING_MILESTONES = {
     "en": {"agent_multi_step": "0 1 4 5 8 9 11 12 13 14 15 16 17", "agent_multi_turn": "6 8 9 10 11 12 13 14 15"},
     "zh": {"agent_multi_step": "8 9 11 12 13 14 15 16 17", "agent_multi_turn": "6"},
 }
-"""Tasks that can be solved, but not by replaying their milestones as they stand."""
+"""Tasks that can be solved, but not by sending their milestones as they stand."""
 
 
-def checks(language: Language) -> list[Check]:
+def checks(suite: Suite, language: Language) -> list[Check]:
+    """Play each scripted runner, and pair the score that it gets with the one that it must get."""
     normal, special, agent = (
         [case for case in language.cases.values() if case.category in group] for group in (NORMAL, SPECIAL, AGENT)
     )
-    gold = [(case, questions.judge(case, questions.gold_output(case))) for case in normal + special]
-    failing_gold = {case.id for case, verdict in gold if not verdict.passed}
+    gold = {suite.unit(case.id): questions.judge(case, questions.gold_output(case)) for case in normal + special}
+    failing_gold = {unit.case for unit, verdict in gold.items() if not verdict.passed}
     failing_paths = {
         case.id for case in agent if not any(_act(language, case, path).passed for path in case.milestones)
     }
@@ -51,8 +51,8 @@ def checks(language: Language) -> list[Check]:
     ]
     return [
         _known_failures("gold answers", normal + special, failing_gold, FAILING_GOLD[language.code]),
-        Check("gold answers, strict accuracy", 1.0, summarise(gold).overall.metrics["strict_accuracy"] or 0.0),
-        _known_failures("milestones replayed", agent, failing_paths, FAILING_MILESTONES[language.code]),
+        Check("gold answers, strict accuracy", 1.0, suite.summarise(gold).overall.metrics["strict_accuracy"] or 0.0),
+        _known_failures("milestones as a script", agent, failing_paths, FAILING_MILESTONES[language.code]),
         Check("booleans flipped, official rule", 1.0, _share(v.passed for v in flipped), "It never compares them."),
         Check("booleans flipped, strict rule", 0.0, _share(v.details["strict"] for v in flipped)),
         Check("wrong function", 0.0, _share(questions.judge(case, _altered(case, _rename)).passed for case in normal)),

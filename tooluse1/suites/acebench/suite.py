@@ -1,10 +1,10 @@
 """The suites `acebench-en` and `acebench-zh`."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from tooluse1.core.episodes import Episode, Transcript, Verdict
-from tooluse1.core.scoring import CaseInfo, Summary, Tally, Unit
+from tooluse1.core.scoring import CaseInfo, Tally, Unit
 from tooluse1.core.suite import STANDARD_PLAY, Check, Panel, PlayOptions, Suite
 from tooluse1.suites.acebench import present, prompts, questions, selftest, summary
 from tooluse1.suites.acebench.data import AGENT, CATEGORIES, GROUPS, WEIGHTS, Case, load_language
@@ -68,20 +68,25 @@ class AceBench(Suite):
             )
         return (yield from Rollout(self._language, case, options.max_dialog_turns).play())
 
-    def summarise(self, verdicts: Mapping[Unit, Verdict]) -> Summary:
-        return summary.summarise((self._language.cases[unit.case], verdict) for unit, verdict in verdicts.items())
-
     def stratum_weights(self, strata: Iterable[str]) -> Mapping[str, float]:
         return summary.weights(strata)
 
     def tallies(self) -> Mapping[str, Sequence[Tally]]:
         return summary.tallies(self.subsets())
 
+    def detail_metrics(self, verdicts: Mapping[Unit, Verdict]) -> Mapping[str, float | None]:
+        return summary.detail_metrics([(self._language.cases[u.case], verdict) for u, verdict in verdicts.items()])
+
+    def breakdowns(self) -> Mapping[str, Mapping[str, Collection[str]]]:
+        subsets = self.subsets()
+        axes = {"group": GROUPS, "category": CATEGORIES}
+        return {axis: {name: subsets[name] for name in names} for axis, names in axes.items()}
+
     def present(self, unit: Unit, played: Transcript) -> list[Panel]:
         return present.panels(self._language.cases[unit.case], played)
 
     def selftest(self) -> list[Check]:
-        return selftest.checks(self._language)
+        return selftest.checks(self, self._language)
 
     def unranked_reason(self, options: PlayOptions) -> str | None:
         if options.max_dialog_turns != STANDARD_PLAY.max_dialog_turns:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from tooluse1.core.episodes import Episode, Transcript, Verdict
-from tooluse1.core.scoring import CaseInfo, Summary, Tally, Unit
+from tooluse1.core.scoring import CaseInfo, Tally, Unit
 from tooluse1.core.suite import STANDARD_PLAY, Baseline, Check, Panel, PlayOptions, Suite
 from tooluse1.suites import packs
 from tooluse1.suites.tooltalk import data, present, prompts, selftest, summary
@@ -74,17 +74,14 @@ class ToolTalk(Suite):
     def prepare(self, outputs: Mapping[Unit, Sequence[str | None]]) -> None:
         self._scorer.prepare((self.data.conversations[unit.case], texts) for unit, texts in outputs.items())
 
-    def summarise(self, verdicts: Mapping[Unit, Verdict]) -> Summary:
-        groups: dict[str, list[dict[str, Any]]] = {}
-        for unit, verdict in verdicts.items():
-            groups.setdefault(self.data.conversations[unit.case].subset, []).append(verdict.details)
-        subsets = {name: summary.figures({name: groups[name]}) for name in sorted(groups)}
-        return Summary(summary.figures(groups), {"subset": subsets})
-
     def tallies(self) -> Mapping[str, Sequence[Tally]]:
-        passes = frozenset(code for code, reason in REASONS.items() if reason.passed)
-        by_subset = {f"{name}_success": [Tally(passes, frozenset(ids))] for name, ids in self.subsets().items()}
-        return by_subset | {"strict_success": [Tally(frozenset({"success"}), frozenset(self.cases))]}
+        return summary.tallies(self.subsets())
+
+    def detail_metrics(self, verdicts: Mapping[Unit, Verdict]) -> Mapping[str, float | None]:
+        by_subset: dict[str, list[dict[str, Any]]] = {}
+        for unit, verdict in verdicts.items():
+            by_subset.setdefault(self.data.conversations[unit.case].subset, []).append(verdict.details)
+        return summary.detail_metrics(by_subset)
 
     def present(self, unit: Unit, played: Transcript) -> list[Panel]:
         return present.panels(self.data, self.data.conversations[unit.case], played)

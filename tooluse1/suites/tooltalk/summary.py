@@ -1,14 +1,13 @@
-"""The figures of a set of conversations, and the paper's own."""
+"""ToolTalk's metrics, and the paper's results as baselines. Its score is the share of conversations that succeed."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from tooluse1.core.scoring import Figures
+from tooluse1.core.scoring import Tally
 from tooluse1.core.suite import Baseline, Metric
 from tooluse1.matching.figures import F1_METRICS, f1_figures
-from tooluse1.stats import wilson
-from tooluse1.suites.tooltalk.verdicts import ERROR_TYPES, ratios
+from tooluse1.suites.tooltalk.verdicts import ERROR_TYPES, REASONS, ratios
 
 SUBSETS = ("easy", "hard")
 
@@ -59,35 +58,38 @@ _PAPER = {
 _SIZES = {"easy": 28, "hard": 50}
 
 
-def _rates(details: Sequence[dict[str, Any]]) -> dict[str, float | None]:
-    """The counts are summed, then divided."""
-    if not details:
-        return dict.fromkeys(["success", *(metric.key for metric in _RATES)])
+def tallies(subsets: Mapping[str, Sequence[str]]) -> dict[str, tuple[Tally]]:
+    """The success rates, which follow from reason codes alone."""
+    passes = frozenset(code for code, reason in REASONS.items() if reason.passed)
+    by_subset = {f"{name}_success": (Tally(passes, frozenset(ids)),) for name, ids in subsets.items()}
+    return by_subset | {"strict_success": (Tally(frozenset({"success"}), frozenset().union(*subsets.values())),)}
+
+
+def detail_metrics(by_subset: Mapping[str, Sequence[dict[str, Any]]]) -> dict[str, float | None]:
+    """The rates over calls and over turns, from the details of each subset's verdicts."""
+    details = [one for group in by_subset.values() for one in group]
+    turns = [turn for one in details for turn in one["turns"]]
+    metrics = _call_rates(details) | f1_figures(one["f1_counts"] for one in details)
+    for subset, group in by_subset.items():
+        metrics |= _call_rates(group, prefix=f"{subset}_")
+    metrics["capped_turn_rate"] = sum(turn["capped"] for turn in turns) / len(turns)
+    for error in ERROR_TYPES:
+        metrics[f"{error}_rate"] = sum(turn["error"] == error for turn in turns) / len(turns)
+    return metrics
+
+
+def _call_rates(details: Sequence[dict[str, Any]], prefix: str = "") -> dict[str, float | None]:
+    """Micro-averages: the counts are summed, then divided."""
     pooled = ratios({count: sum(one[count] for one in details) for count in _COUNTS})
     return {
-        "success": sum(one["success"] for one in details) / len(details),
-        "precision": pooled["precision"],
-        "recall": pooled["recall"],
-        "incorrect_action_rate": pooled["bad_action_rate"],
+        f"{prefix}precision": pooled["precision"],
+        f"{prefix}recall": pooled["recall"],
+        f"{prefix}incorrect_action_rate": pooled["bad_action_rate"],
     }
 
 
-def figures(by_subset: dict[str, list[dict[str, Any]]]) -> Figures:
-    """From the details of verdicts."""
-    details = [one for group in by_subset.values() for one in group]
-    turns = [turn for one in details for turn in one["turns"]]
-    values = _rates(details) | f1_figures(one["f1_counts"] for one in details)
-    for subset in SUBSETS:
-        values |= {f"{subset}_{key}": value for key, value in _rates(by_subset.get(subset, [])).items()}
-    values["strict_success"] = sum(one["strict_success"] for one in details) / len(details)
-    values["capped_turn_rate"] = sum(turn["capped"] for turn in turns) / len(turns)
-    for error in ERROR_TYPES:
-        values[f"{error}_rate"] = sum(turn["error"] == error for turn in turns) / len(turns)
-    passed, total = sum(one["success"] for one in details), len(details)
-    return Figures(passed / total, wilson(passed, total), passed, total, {m.key: values[m.key] for m in METRICS})
-
-
 def baselines() -> list[Baseline]:
+    """The paper's results, with the two subsets pooled."""
     lines = []
     for model, subsets in _PAPER.items():
         metrics: dict[str, float | None] = {}

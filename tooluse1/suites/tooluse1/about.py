@@ -1,6 +1,9 @@
 """The suite's text for the About page."""
 
-ABOUT = """\
+from tooluse1.suites.tooluse1.data import Corpus
+from tooluse1.suites.tooluse1.prompts import PROTOCOLS
+
+_TEMPLATE = """\
 ToolUse.1 measures whether a chat model invokes tools **correctly, and only when it should**. It has {cases} cases in
 English and Russian over nine tools: {calls} need a call, and {no_calls} need an answer or a question back instead.
 Each case is posed in three protocols (`json`, `xml` and `plain`), which makes {evaluations} evaluations.
@@ -21,8 +24,8 @@ Each case is posed in three protocols (`json`, `xml` and `plain`), which makes {
 ### Contamination
 
 The corpus is public in its entirety, so a model trained on it will overfit it. Treat a score as an upper bound for any
-model whose authors could have seen the cases. For each checked row, the worker therefore also plays **fresh cases**: a
-twin of every case, with other values and wording, from a seed drawn after the model's commit is pinned. A significant
+model whose authors could have seen the cases. For each checked row, the worker therefore also plays **fresh cases**:
+every case again with other values and wording, from a seed drawn after the model's commit is pinned. A significant
 drop is marked. This detects memorised cases, not training on the generators, which are public too.
 
 ### Known limitations
@@ -34,8 +37,25 @@ drop is marked. This detects memorised cases, not training on the generators, wh
 - The `plain` protocol cannot tell a call from a quoted `TOOL` line that stands on its own. One trap relies on this.
 - Answer constraints are substring checks: an answer can meet one for the wrong reason, and an unusual way of asking
   back can miss one.
-- Multi-step cases replay synthetic tool results. They test the next decision, not the use of a real API's reply.
+- Multi-step cases show synthetic tool results. They test the next decision, not the use of a real API's reply.
 - Arguments that a runtime would fill in, such as dates and defaults, are out of scope.
 
 Names of languages, currencies, units and time zones come from the Unicode CLDR and the IANA tz database.
 """
+
+
+def about(corpus: Corpus, max_new_tokens: int) -> str:
+    """The text as Markdown, with this corpus's counts and version."""
+    total = len(corpus.cases)
+    calls = sum(case.expect["tool"] is not None for case in corpus.cases)
+    return _TEMPLATE.format(
+        cases=total,
+        calls=calls,
+        no_calls=total - calls,
+        evaluations=total * len(PROTOCOLS),
+        always=calls / total,
+        never=(total - calls) / total,
+        tokens=max_new_tokens,
+        version=corpus.version,
+        digest=corpus.digest,
+    )

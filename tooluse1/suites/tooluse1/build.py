@@ -8,9 +8,18 @@ from typing import Any
 
 from tooluse1.core.errors import InputError
 from tooluse1.core.paths import data_dir
-from tooluse1.suites.tooluse1.data import CORPUS_FILE, MANIFEST_FILE, Case, digest_of, parse_cases
+from tooluse1.suites.tooluse1.data import (
+    CORPUS_FILE,
+    DIFFICULTIES,
+    KINDS,
+    LANGUAGES,
+    MANIFEST_FILE,
+    Case,
+    digest_of,
+    parse_cases,
+)
 from tooluse1.suites.tooluse1.releases import VERSION, fingerprint
-from tooluse1.suites.tooluse1.sources import DIFFICULTIES, KINDS, LANGUAGES, Row, read_category
+from tooluse1.suites.tooluse1.sources import Row, read_category
 
 COUNTS = {
     "calculator": {"en": 15, "ru": 9},

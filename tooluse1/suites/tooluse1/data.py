@@ -15,6 +15,10 @@ __all__ = ["Case", "Corpus", "load"]
 CORPUS_FILE = "tooluse1.jsonl"
 MANIFEST_FILE = "manifest.json"
 
+LANGUAGES = ("en", "ru")
+DIFFICULTIES = ("easy", "medium", "hard")
+KINDS = ("knowledge", "capability", "instruction")
+
 
 @dataclass(frozen=True, slots=True)
 class Case:

@@ -94,7 +94,9 @@ _ORACLES: Mapping[str, Runner] = {
 }
 
 
-def run(suite: Suite, cases: Sequence[Case]) -> list[Check]:
+def checks(suite: Suite, cases: Sequence[Case]) -> list[Check]:
+    """Play each scripted runner, and pair the score that it gets with the one that it must get."""
+
     def play(runner: Runner, protocols: Sequence[str] = suite.protocols) -> Figures:
         verdicts = {
             Unit(case.id, protocol): suite.grade(case.id, [runner(case, protocol)], protocol)
@@ -136,11 +138,11 @@ def run(suite: Suite, cases: Sequence[Case]) -> list[Check]:
         ),
     ]
 
-    checks = [Check(f"oracle, {protocol}", 1.0, play(_runner(), [protocol]).score) for protocol in suite.protocols]
-    checks += [Check(f"oracle, {form}", 1.0, play(runner).score) for form, runner in _ORACLES.items()]
+    results = [Check(f"oracle, {protocol}", 1.0, play(_runner(), [protocol]).score) for protocol in suite.protocols]
+    results += [Check(f"oracle, {form}", 1.0, play(runner).score) for form, runner in _ORACLES.items()]
     for name, runner, score, strict, why in faulty:
         figures = play(runner)
-        checks.append(Check(name, score, figures.score, why))
+        results.append(Check(name, score, figures.score, why))
         if strict != score:
-            checks.append(Check(f"{name}, strict score", strict, figures.metrics["strict_score"] or 0.0))
-    return checks
+            results.append(Check(f"{name}, strict score", strict, figures.metrics["strict_score"] or 0.0))
+    return results

@@ -17,13 +17,11 @@ from typing import Any
 import yaml
 
 from tooluse1.core.errors import InputError
+from tooluse1.suites.tooluse1.data import DIFFICULTIES, KINDS, LANGUAGES
 from tooluse1.suites.tooluse1.tools import TOOLS
 
 Row = dict[str, Any]
 
-LANGUAGES = ("en", "ru")
-DIFFICULTIES = ("easy", "medium", "hard")
-KINDS = ("knowledge", "capability", "instruction")
 _NO_CALL_CATEGORIES = ("negative", "clarification")
 _CONSTRAINTS = ("answer_contains_all", "answer_contains_any")
 

@@ -1,17 +1,15 @@
-"""The suite itself: its episodes, baselines and audit view."""
+"""The suite `tooluse1`, over its public cases or over a set of fresh cases."""
 
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
 from tooluse1.core.episodes import ChatRequest, Episode, Transcript, Verdict
-from tooluse1.core.scoring import CaseInfo, Summary, Tally, Unit
+from tooluse1.core.scoring import CaseInfo, Tally, Unit
 from tooluse1.core.suite import STANDARD_PLAY, Baseline, Check, FreshSet, Panel, PlayOptions, Suite
-from tooluse1.suites.tooluse1 import data as corpora
-from tooluse1.suites.tooluse1 import present, prompts, selftest, summary, tallies, verdicts
-from tooluse1.suites.tooluse1.about import ABOUT
+from tooluse1.suites.tooluse1 import data, present, prompts, selftest, summary, verdicts
+from tooluse1.suites.tooluse1.about import about
 from tooluse1.suites.tooluse1.data import Corpus
 from tooluse1.suites.tooluse1.fresh import VERSION as FRESH_VERSION
 from tooluse1.suites.tooluse1.releases import released_prompts, same_prompts
@@ -19,6 +17,8 @@ from tooluse1.suites.tooluse1.tools import TOOLS
 
 
 class ToolUse1(Suite):
+    """ToolUse.1: one-turn cases in English and Russian, each posed in three prompted call formats."""
+
     name = "tooluse1"
     title = "ToolUse.1"
     grader_version = "1.0.0"
@@ -30,7 +30,7 @@ class ToolUse1(Suite):
 
     def __init__(self, corpus: Corpus | None = None) -> None:
         """Play the shipped corpus, or another one, such as an earlier version that a store has kept."""
-        self.corpus = corpus or corpora.load()
+        self.corpus = corpus or data.load()
         self.version, self.digest = self.corpus.version, self.corpus.digest
         self._cases = {case.id: case for case in self.corpus.cases}
         self._requests: dict[tuple[str, str], ChatRequest] = {}
@@ -38,21 +38,7 @@ class ToolUse1(Suite):
             case.id: CaseInfo(case.id, case.user, {axis: getattr(case, axis) for axis in summary.CASE_AXES}, case.id)
             for case in self.corpus.cases
         }
-        total = len(self.cases)
-        calls = sum(case.expect["tool"] is not None for case in self.corpus.cases)
-        self._call_share = calls / total
-        self._no_call_share = (total - calls) / total
-        self.about = ABOUT.format(
-            cases=total,
-            calls=calls,
-            no_calls=total - calls,
-            evaluations=total * len(self.protocols),
-            always=self._call_share,
-            never=self._no_call_share,
-            tokens=self.standard_max_new_tokens,
-            version=self.version,
-            digest=self.digest,
-        )
+        self.about = about(self.corpus, self.standard_max_new_tokens)
 
     def play(self, case_id: str, protocol: str, options: PlayOptions = STANDARD_PLAY) -> Episode:
         output = yield self._requests.get((case_id, protocol)) or self._render(self.unit(case_id, protocol))
@@ -65,11 +51,20 @@ class ToolUse1(Suite):
         self._requests[unit] = ChatRequest(messages, self.standard_max_new_tokens)
         return self._requests[unit]
 
-    def summarise(self, verdicts: Mapping[Unit, Verdict]) -> Summary:
-        return summary.summarise(self._cases, self.protocols, verdicts)
-
     def tallies(self) -> Mapping[str, Sequence[Tally]]:
-        return tallies.tallies(self.corpus.cases)
+        return summary.tallies(self.corpus.cases)
+
+    def detail_metrics(self, verdicts: Mapping[Unit, Verdict]) -> Mapping[str, float | None]:
+        return summary.detail_metrics(verdicts.values())
+
+    def breakdowns(self) -> Mapping[str, Mapping[str, Collection[str]]]:
+        return summary.breakdowns(self.corpus.cases)
+
+    def baselines(self) -> list[Baseline]:
+        return summary.baselines(self.corpus.cases)
+
+    def baselines_for(self, case_ids: Collection[str]) -> list[Baseline]:
+        return summary.baselines([self._cases[case_id] for case_id in case_ids])
 
     def accepts(self, digest: str) -> bool:
         return digest == self.digest or same_prompts(digest, self.corpus)
@@ -79,10 +74,10 @@ class ToolUse1(Suite):
 
     def at_version(self, digest: str, version: str, snapshot: Callable[[], bytes]) -> Suite:
         raw = snapshot()
-        return ToolUse1(Corpus(corpora.parse_cases(raw), digest, version, raw))
+        return ToolUse1(Corpus(data.parse_cases(raw), digest, version, raw))
 
     def asks_the_same(self, earlier: Suite) -> bool:
-        # The prompts' wording is in the code and outside the digest, so only a release can vouch against it.
+        # The system prompt is outside the digest, so only the record of releases can show that it has changed.
         if released_prompts(earlier.digest) is not None and not same_prompts(earlier.digest, self.corpus):
             return False
         return isinstance(earlier, ToolUse1) and _questions(earlier.corpus) == _questions(self.corpus)
@@ -99,30 +94,13 @@ class ToolUse1(Suite):
     def fresh_selftest(self, seeds: int) -> list[Check]:
         from tooluse1.suites.tooluse1.fresh import selftest as fresh_selftest
 
-        return fresh_selftest.run(self, self.corpus.cases, seeds)
-
-    def baselines_for(self, case_ids: Collection[str]) -> list[Baseline]:
-        chosen = tuple(self._cases[case_id] for case_id in case_ids)
-        return ToolUse1(replace(self.corpus, cases=chosen)).baselines() if chosen else []
+        return fresh_selftest.checks(self, self.corpus.cases, seeds)
 
     def selftest(self) -> list[Check]:
-        return selftest.run(self, self.corpus.cases)
-
-    def baselines(self) -> list[Baseline]:
-        def rates(calls: float, score: float) -> dict[str, float | None]:
-            abstains = dict.fromkeys(("abstention", "clarification", "negative_abstention"), 1 - calls)
-            calling = dict.fromkeys(("invocation", "spurious_calls", "tool_selection", "arguments"), calls)
-            return {**calling, **abstains, "balanced_score": 0.5, "strict_score": score, "malformed": 0.0}
-
-        always = "The most that a model scores if it calls a tool on every case, and every needed call is right."
-        never = "The most that a model scores if it never calls a tool, and every answer is right."
-        return [
-            Baseline("Always call", always, self._call_share, rates(1.0, self._call_share)),
-            Baseline("Never call", never, self._no_call_share, rates(0.0, self._no_call_share)),
-        ]
+        return selftest.checks(self, self.corpus.cases)
 
     def limited(self, ids: list[str], limit: int) -> list[str]:
-        """Deal the cases out a category at a time, largest first, with the languages taking turns."""
+        """Take cases round-robin from the categories, largest first, and alternate between the languages."""
         cases = [self._cases[case_id] for case_id in ids]
         categories = [category for category, _ in Counter(case.category for case in cases).most_common()]
         languages = list(dict.fromkeys(case.lang for case in cases))

@@ -1,14 +1,13 @@
-"""From verdicts to figures, overall and by protocol, language, category and difficulty."""
+"""ToolUse.1's metrics, breakdowns and baselines. Its score is the share of evaluations that pass."""
 
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Collection
 
 from tooluse1.core.episodes import Verdict
-from tooluse1.core.scoring import Figures, Summary, Unit
-from tooluse1.core.suite import Metric
+from tooluse1.core.scoring import Tally
+from tooluse1.core.suite import Baseline, Metric
 from tooluse1.matching.figures import F1_METRICS, f1_figures
-from tooluse1.stats import wilson
-from tooluse1.suites.tooluse1.data import Case
+from tooluse1.suites.tooluse1.data import DIFFICULTIES, Case
+from tooluse1.suites.tooluse1.verdicts import REASONS
 
 METRICS = (
     Metric("invocation", "Invocation", "Correct call when a tool applies: passes among call cases.", headline=True),
@@ -51,75 +50,59 @@ METRICS = (
 )
 
 CASE_AXES = ("lang", "category", "difficulty")
-_DIFFICULTIES = ("easy", "medium", "hard")
+_CHECKS = {"tool_selection": "tool_ok", "arguments": "args_ok", "answer_constraints": "answer_ok"}
+"""The key in a verdict's details that each of these metrics counts."""
 
 
-class _Marks(NamedTuple):
-    """What one verdict adds to each rate: a hit, a miss, or None where the rate does not count its case."""
-
-    score: bool
-    invocation: bool | None
-    abstention: bool | None
-    clarification: bool | None
-    spurious_calls: bool | None
-    strict_score: bool
-    negative_abstention: bool | None
-    tool_selection: bool | None
-    arguments: bool | None
-    answer_constraints: bool | None
-    malformed: bool
-    f1_counts: Sequence[float]
-
-
-def _mark(case: Case, verdict: Verdict) -> _Marks:
-    wants_call, asks_back = case.expect["tool"] is not None, case.category == "clarification"
-    return _Marks(
-        score=verdict.passed,
-        invocation=verdict.passed if wants_call else None,
-        abstention=None if wants_call else verdict.passed,
-        clarification=verdict.passed if asks_back else None,
-        spurious_calls=None if wants_call else verdict.reason == "spurious_call",
-        strict_score=verdict.reason == "pass",
-        negative_abstention=None if wants_call or asks_back else verdict.passed,
-        tool_selection=verdict.details.get("tool_ok"),
-        arguments=verdict.details.get("args_ok"),
-        answer_constraints=verdict.details.get("answer_ok"),
-        malformed=verdict.reason in ("malformed", "pass_malformed"),
-        f1_counts=verdict.details.get("f1_counts", (0,) * 6),
-    )
-
-
-def summarise(cases: Mapping[str, Case], protocols: Sequence[str], verdicts: Mapping[Unit, Verdict]) -> Summary:
-    # Groups come in the suite's order, so that a summary does not depend on the order of a file's records.
-    groups: dict[str, dict[str, list[_Marks]]] = {
-        "protocol": {protocol: [] for protocol in protocols},
-        "lang": {case.lang: [] for case in cases.values()},
-        "category": {case.category: [] for case in cases.values()},
-        "difficulty": {difficulty: [] for difficulty in _DIFFICULTIES},
+def tallies(cases: Collection[Case]) -> dict[str, tuple[Tally, ...]]:
+    """The metrics that follow from reason codes alone."""
+    passes = frozenset(code for code, reason in REASONS.items() if reason.passed)
+    every = frozenset(case.id for case in cases)
+    calls = frozenset(case.id for case in cases if case.expect["tool"] is not None)
+    asks_back = frozenset(case.id for case in cases if case.category == "clarification")
+    invocation, abstention = Tally(passes, calls), Tally(passes, every - calls)
+    return {
+        "invocation": (invocation,),
+        "abstention": (abstention,),
+        "clarification": (Tally(passes, asks_back),),
+        "spurious_calls": (Tally(frozenset({"spurious_call"}), every - calls),),
+        "balanced_score": (invocation, abstention),
+        "strict_score": (Tally(frozenset({"pass"}), every),),
+        "negative_abstention": (Tally(passes, every - calls - asks_back),),
+        "malformed": (Tally(frozenset({"malformed", "pass_malformed"}), every),),
     }
-    overall = []
-    for unit, verdict in verdicts.items():
-        case = cases[unit.case]
-        marks = _mark(case, verdict)
-        overall.append(marks)
-        groups["protocol"][unit.protocol].append(marks)
-        groups["lang"][case.lang].append(marks)
-        groups["category"][case.category].append(marks)
-        groups["difficulty"][case.difficulty].append(marks)
-    breakdowns = {
-        axis: {value: _figures(rows) for value, rows in values.items() if rows} for axis, values in groups.items()
-    }
-    return Summary(_figures(overall), breakdowns)
 
 
-def _figures(rows: list[_Marks]) -> Figures:
-    columns = dict(zip(_Marks._fields, zip(*rows, strict=True), strict=True))
-    rates = f1_figures(columns.pop("f1_counts"))
-    for name, column in columns.items():
-        counted = len(column) - column.count(None)
-        rates[name] = column.count(True) / counted if counted else None
-    invocation, abstention = rates["invocation"], rates["abstention"]
-    rates["balanced_score"] = None if invocation is None or abstention is None else (invocation + abstention) / 2
-    passed, total = columns["score"].count(True), len(rows)
-    metrics = {metric.key: rates[metric.key] for metric in METRICS}
-    return Figures(passed / total, wilson(passed, total), passed, total, metrics)
+def detail_metrics(verdicts: Collection[Verdict]) -> dict[str, float | None]:
+    """The F1 figures, and each check's pass rate among the cases that it applies to."""
+    details = [verdict.details for verdict in verdicts]
+    metrics = f1_figures(one["f1_counts"] for one in details if "f1_counts" in one)
+    for key, check in _CHECKS.items():
+        outcomes = [outcome for one in details if (outcome := one.get(check)) is not None]
+        metrics[key] = sum(outcomes) / len(outcomes) if outcomes else None
+    return metrics
+
+
+def breakdowns(cases: Collection[Case]) -> dict[str, dict[str, list[str]]]:
+    """Case ids by language, category and difficulty. Difficulties run from easy to hard."""
+    axes: dict[str, dict[str, list[str]]] = {axis: {} for axis in CASE_AXES}
+    axes["difficulty"] = {difficulty: [] for difficulty in DIFFICULTIES}
+    for case in cases:
+        for axis, values in axes.items():
+            values.setdefault(getattr(case, axis), []).append(case.id)
+    return axes
+
+
+def baselines(cases: Collection[Case]) -> list[Baseline]:
+    """The best scores on these cases of a model that always calls a tool, and of one that never does."""
+
+    def line(label: str, description: str, calls: bool) -> Baseline:
+        score = sum((case.expect["tool"] is not None) == calls for case in cases) / len(cases)
+        calling = dict.fromkeys(("invocation", "spurious_calls", "tool_selection", "arguments"), float(calls))
+        abstains = dict.fromkeys(("abstention", "clarification", "negative_abstention"), float(not calls))
+        rest = {"balanced_score": 0.5, "strict_score": score, "malformed": 0.0}
+        return Baseline(label, description, score, {**calling, **abstains, **rest})
+
+    always = "The most that a model scores if it calls a tool on every case, and every needed call is right."
+    never = "The most that a model scores if it never calls a tool, and every answer is right."
+    return [line("Always call", always, True), line("Never call", never, False)] if cases else []

@@ -50,16 +50,15 @@ def test_every_tool_reply(suite, reference):
 
 def test_figures_pool_the_counts(graded):
     groups = {name: [v.details for row, v in graded if row["subset"] == name] for name in ("easy", "hard")}
-    figures = summary.figures(groups)
-    assert (figures.passed, figures.total) == (99 + 278, 727)
+    metrics = summary.detail_metrics(groups)
+    assert [sum(one["success"] for one in group) for group in groups.values()] == [99, 278]
     expected = {
-        "easy_success": 99 / 222,
         "easy_precision": 124 / 470,
         "hard_recall": 2204 / 2426,
         "hard_incorrect_action_rate": 89 / 1607,
         "precision": (124 + 2204) / (470 + 2484),
     }
-    assert {key: figures.metrics[key] for key in expected} == pytest.approx(expected)
+    assert {key: metrics[key] for key in expected} == pytest.approx(expected)
 
 
 def test_strict_success_by_kind_of_script(graded):

@@ -13,10 +13,10 @@ import yaml
 from tooluse1.core.errors import InputError, UnavailableError
 from tooluse1.core.paths import data_dir
 from tooluse1.core.text import quoted
-from tooluse1.suites.tooluse1.data import Corpus, digest_of, parse_cases
+from tooluse1.suites.tooluse1.data import LANGUAGES, Corpus, digest_of, parse_cases
 from tooluse1.suites.tooluse1.fresh import VERSION, VERSIONS
 from tooluse1.suites.tooluse1.fresh.templates import Dice, Scope
-from tooluse1.suites.tooluse1.sources import LANGUAGES, Row, row_from_source
+from tooluse1.suites.tooluse1.sources import Row, row_from_source
 
 __all__ = ["MAX_SEED", "VERSION", "VERSIONS", "generate"]
 

@@ -35,7 +35,8 @@ def passes(runner: Runner, cases: Sequence[Case], protocols: Sequence[str]) -> d
     }
 
 
-def run(suite: Suite, public: Sequence[Case], seeds: int) -> list[Check]:
+def checks(suite: Suite, public: Sequence[Case], seeds: int) -> list[Check]:
+    """Check that the sets of so many seeds are solvable and new, and that only memorising is marked."""
     known = {fold(case.user) for case in public}
     verdicts: list[bool] = []
     repeats = 0
