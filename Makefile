@@ -1,13 +1,19 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint install
+.PHONY: run test test-lite lint install
 
 run: .venv/installed
 	$(BIN)/python app.py
 
 test: lint
 	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n 2 --dist loadfile
+
+# The light distribution, in an environment of its own.
+test-lite: | $(BIN)/python
+	$(PYTHON) -m venv --clear --without-pip build/lite
+	$(BIN)/python -m pip --python build/lite/bin/python install --quiet -c requirements.txt ./lite
+	cd build && lite/bin/python -I ../tests/lite/check.py
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

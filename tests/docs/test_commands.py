@@ -132,10 +132,13 @@ def test_the_commands_work(page, shared, cli, server, service, tiny, tmp_path, m
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")], ids=lambda page: page.name)
-def test_the_python_examples_work(page, service, tmp_path, monkeypatch):
+def test_the_python_examples_work(page, service, tiny, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(ROOT / "data" / "results", tmp_path / "data" / "results")
     service.submit(results_bytes())
     monkeypatch.setattr(datasets.config, "HF_DATASETS_CACHE", tmp_path / "cache")
     calls = [{"name": "refund", "arguments": {"order": 7}}]
     for block in blocks(page, "python"):
         code = block.replace("ORG/NAME", service.settings.store).replace(", ...]", "]")
+        code = code.replace('"HuggingFaceTB/SmolLM2-135M-Instruct"', repr(tiny))
         exec(code, {"pred": calls, "gold": calls, "datasets": datasets})

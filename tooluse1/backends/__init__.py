@@ -1,1 +1,43 @@
-"""What answers chat requests: a local transformers model, or an OpenAI-compatible server."""
+"""The backend registry: the built-in backends, and those of the entry-point group `tooluse1.backends`."""
+
+from pkgutil import resolve_name
+
+from tooluse1.core.backend import BackendSpec
+from tooluse1.core.errors import InputError
+from tooluse1.core.plugins import entry_points, load_plugin
+from tooluse1.core.text import quoted
+
+__all__ = ["BUILT_IN", "LOCAL", "SERVER", "load", "names", "runs_weights"]
+
+LOCAL = "transformers"
+"""The default."""
+SERVER = "openai"
+"""The default with `--base-url`."""
+BUILT_IN = {LOCAL: "tooluse1.backends.transformers:SPEC", SERVER: "tooluse1.backends.openai:SPEC"}
+
+_GROUP = "tooluse1.backends"
+
+
+def names() -> tuple[str, ...]:
+    return tuple(dict.fromkeys([*BUILT_IN, *entry_points(_GROUP)]))
+
+
+def load(name: str) -> BackendSpec:
+    """The declaration of the backend of this name.
+
+    >>> load("openai").native_tools
+    True
+    """
+    if name in BUILT_IN:
+        return resolve_name(BUILT_IN[name])
+    if name not in entry_points(_GROUP):
+        raise InputError("unknown_backend", f"There is no backend {quoted(name)}. Choose from: {', '.join(names())}.")
+    spec = load_plugin("backend", name, entry_points(_GROUP)[name])
+    if not isinstance(spec, BackendSpec):
+        raise InputError("invalid_backend", f"The entry point {name} must name a `BackendSpec`. Correct it.")
+    return spec
+
+
+def runs_weights(name: str) -> bool:
+    """That capability of the backend that a results file names. An unknown one is taken for a server."""
+    return (name in BUILT_IN or name in entry_points(_GROUP)) and load(name).runs_weights

@@ -3,8 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from datetime import datetime
-
-from transformers import PreTrainedTokenizerBase
+from typing import Any
 
 from tooluse1.core.episodes import Message
 from tooluse1.core.errors import InputError
@@ -22,7 +21,7 @@ def _fixed_clock() -> str:
 
 
 class ChatTemplate:
-    def __init__(self, tokenizer: PreTrainedTokenizerBase, thinking: bool) -> None:
+    def __init__(self, tokenizer: Any, thinking: bool) -> None:
         source = tokenizer.get_chat_template()
         self.digest = "sha256:" + hashlib.sha256(source.encode()).hexdigest()
         self._source = _fixed_clock() + source if "strftime_now" in source else source

@@ -15,13 +15,15 @@ from tooluse1.cli.compare import compare
 from tooluse1.cli.fetch import fetch
 from tooluse1.cli.grade import grade
 from tooluse1.cli.match import match
-from tooluse1.cli.output import exit_status, note, print_json
+from tooluse1.cli.output import exit_status, print_json
 from tooluse1.cli.report import report
 from tooluse1.cli.run import run
 from tooluse1.cli.selftest import selftest
 from tooluse1.cli.submit import submit
 from tooluse1.cli.verify import verify
 from tooluse1.core.errors import ToolUseError
+from tooluse1.core.extras import explain_missing_extras
+from tooluse1.core.text import note
 
 COMMANDS: list[Callable[..., None]] = [
     run,
@@ -76,7 +78,8 @@ def main(argv: Sequence[str] | None = None) -> None:
     for command in [command for command in COMMANDS if arguments[:1] == [command.__name__]] or COMMANDS:
         app.command()(command)
     try:
-        app(arguments, prog_name="tooluse1")
+        with explain_missing_extras():
+            app(arguments, prog_name="tooluse1")
     except ToolUseError as error:
         note(f"Error: {error.message}")
         if "--json" in arguments:

@@ -2,8 +2,10 @@ from typing import Annotated
 
 import typer
 
-from tooluse1.cli.output import note, say
+from tooluse1 import suites
+from tooluse1.cli.output import say
 from tooluse1.core.errors import InputError
+from tooluse1.core.text import note
 
 
 def build(
@@ -11,11 +13,12 @@ def build(
 ) -> None:
     """Regenerate the corpus, its manifest and the alias tables from their sources."""
     from tooluse1.calls.values.aliases import build as aliases
-    from tooluse1.suites.tooluse1.build import build as build_corpus
 
     try:
         skipped = aliases.unavailable_reason()
-        changed = [*([] if skipped else aliases.build(check=check)), *build_corpus(check=check)]
+        changed = [] if skipped else aliases.build(check=check)
+        for name in suites.BUILT_IN:
+            changed += suites.factory(name).build(check)
     except OSError as error:
         raise InputError(
             "cannot_build", f"Cannot build: {error}. Run `build` in a checkout you can write to."

@@ -1,10 +1,10 @@
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tooluse1.cli.output import JsonFlag, note, print_json, print_table, say, say_line
-from tooluse1.core.errors import InputError
+from tooluse1.cli.output import JsonFlag, print_json, print_table, say, say_line
+from tooluse1.core.text import note
 
 if TYPE_CHECKING:
     from tooluse1.results.grading import Graded
@@ -22,56 +22,21 @@ def compare(
     ] = False,
 ) -> None:
     """Test whether runs of one suite really differ, case by case."""
-    a = _graded(first)
+    from tooluse1.api.comparison import as_run, comparisons_json, paired_test
+
     # Every file is checked before anything is printed.
-    runs = [(path, _graded(path)) for path in others]
-    compared = [(path, b, _compared(first, a, path, b)) for path, b in runs]
+    a, *runs = map(as_run, [first, *others])
+    compared = [(b, paired_test(a, b)) for b in runs]
     if as_json:
-        entries = [{**_identity(path, b), **found.to_json()} for path, b, found in compared]
-        print_json({"suite": a.suite.name, "digest": a.suite.digest, "a": _identity(first, a), "comparisons": entries})
+        print_json(comparisons_json(a, compared))
     else:
-        for number, (path, b, found) in enumerate(compared):
+        for number, (path, (b, found)) in enumerate(zip(others, compared, strict=True)):
             if number:
                 say()
-            _print(first, a, path, b, found)
-    if fail_if_worse and (worse := [str(path) for path, _, found in compared if found.verdict == "worse"]):
+            _print(first, a.graded, path, b.graded, found)
+    if fail_if_worse and (worse := [str(b.path) for b, found in compared if found.verdict == "worse"]):
         note(f"Significantly worse than {first}: {', '.join(worse)}.")
         raise typer.Exit(1)
-
-
-def _graded(path: Path) -> "Graded":
-    from tooluse1.results.grading import grade_results
-    from tooluse1.results.reading import read_file
-
-    try:
-        return grade_results(read_file(path).results)
-    except InputError as error:
-        raise InputError(error.code, f"{path}: {error.message}") from None
-
-
-def _compared(first: Path, a: "Graded", path: Path, b: "Graded") -> "Comparison":
-    from tooluse1.stats import paired
-
-    if a.suite.name != b.suite.name:
-        raise InputError(
-            "different_suites",
-            f"{first} is a run of {a.suite.name}, and {path} of {b.suite.name}. Compare runs of one suite.",
-        )
-    if a.suite.digest != b.suite.digest:
-        raise InputError(
-            "different_digests",
-            f"{first} and {path} played different cases: their digests are {a.suite.digest} and {b.suite.digest}. "
-            "Run both with the same --variant-seed, or both without one.",
-        )
-    passes = ({unit: verdict.passed for unit, verdict in run.verdicts.items()} for run in (a, b))
-    try:
-        return paired.compare(a.suite, *passes)
-    except InputError as error:
-        raise InputError(error.code, f"{first} and {path}: {error.message}") from None
-
-
-def _identity(path: Path, graded: "Graded") -> dict[str, Any]:
-    return {"file": str(path), "model": graded.results.model.id, "complete": graded.complete}
 
 
 def _print(first: Path, a: "Graded", path: Path, b: "Graded", found: "Comparison") -> None:

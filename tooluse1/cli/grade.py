@@ -11,11 +11,10 @@ def grade(
     as_json: JsonFlag = False,
 ) -> None:
     """Score a results file from its raw outputs."""
+    from tooluse1.api.results import load_results
     from tooluse1.cli.summary import print_summary
-    from tooluse1.results.grading import grade_results
-    from tooluse1.results.reading import read_file
 
-    graded = grade_results(read_file(file).results)
+    graded = load_results(file).graded
     if as_json:
         print_json(graded.to_json())
     else:

@@ -1,71 +1,71 @@
 """`run`, from its flags to its exit status."""
 
+import os
 import signal
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, redirect_stdout
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
-from tooluse1.cli.flags import Flags
-from tooluse1.cli.output import exit_status, note, print_json, say
-from tooluse1.cli.progress import ProgressReporter
+from tooluse1.api.evaluation import Evaluator
+from tooluse1.api.settings import RunSettings
+from tooluse1.cli.output import exit_status, print_json, say
 from tooluse1.cli.summary import print_summary
-from tooluse1.core.errors import InputError, ToolUseError, UnavailableError
-from tooluse1.runner.run import Outcome, run
+from tooluse1.core.options import bad_flag
+from tooluse1.core.text import note
+from tooluse1.runner.output import default_output
+from tooluse1.runner.progress import ProgressReporter
+from tooluse1.runner.run import Outcome
 
 
-@contextmanager
-def _terminate_as_interrupt() -> Iterator[None]:
-    """Schedulers stop a job with SIGTERM, which should end it as tidily as Ctrl-C does."""
-    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGTERM, previous)
-
-
-def launch(flags: Flags) -> int:
-    output = flags.output_path
-    if flags.status_file and flags.status_file.resolve() == output.resolve():
-        raise InputError("bad_flag", "--status-file and --output name the same file. Give each its own.")
-    reporter = ProgressReporter(flags.status_file)
-    outcome = attempt(
-        reporter, lambda: run(flags.plan(), lambda stack: flags.open_backends(stack, reporter.notify), reporter)
-    )
-    if flags.as_json:
-        print_json(outcome_json(outcome, output))
+def launch(flags: Mapping[str, Any], as_json: bool) -> int:
+    settings = settings_of({**flags, "output": flags["output"] or output_for(flags, flags["suite"])})
+    with Evaluator(settings, ProgressReporter(settings.status_file)) as evaluator, running():
+        outcome = evaluator.play(settings)
+    if as_json:
+        print_json(outcome_json(outcome, settings.output_path))
     else:
-        print_outcome(outcome, output)
+        print_outcome(outcome, settings.output_path)
     if outcome.error:
         note(f"Error: {outcome.error.message}")
     return exit_status(outcome.error) if outcome.error else 0
 
 
-def attempt(reporter: ProgressReporter, play: Callable[[], Outcome]) -> Outcome:
-    """Play one suite, and tell the reporter how it ended, however that was."""
-    outcome = Outcome(None, UnavailableError("crashed", "The harness stopped on an unexpected error. See its log."))
+def settings_of(flags: Mapping[str, Any]) -> RunSettings:
+    pairs = [option.partition("=") for option in flags["option"] or ()]
+    if not all(name and equals for name, equals, _ in pairs):
+        raise bad_flag("option", "must look like KEY=VALUE.")
+    options = {name.replace("-", "_"): value for name, _, value in pairs}
+    return RunSettings.of({**flags, "option": None, "options": options})
+
+
+def output_for(flags: Mapping[str, Any], suite: str) -> Path:
+    """Where a run goes without `--output`."""
+    name = flags["model_id"] or flags["model"]
+    if not flags["model_id"] and (PureWindowsPath(name).anchor or os.path.isdir(name)):  # noqa: PTH112 (never raises)
+        name = f"local/{PureWindowsPath(os.path.abspath(name)).name}"  # noqa: PTH100 (keeps a link's name)
+    return default_output(name, suite if flags["variant_seed"] is None else f"{suite}.fresh-{flags['variant_seed']}")
+
+
+@contextmanager
+def running() -> Iterator[None]:
+    """Keep stdout for the result, since libraries print as they load, and let SIGTERM end a run as Ctrl-C does."""
+    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        # Libraries print as they load, and stdout is for the result.
-        with _terminate_as_interrupt(), redirect_stdout(sys.stderr):
-            outcome = play()
-    except ToolUseError as error:
-        outcome = Outcome(None, error)
-    except KeyboardInterrupt:
-        message = "The run was interrupted. Repeat the command with --resume to finish."
-        outcome = Outcome(None, UnavailableError("interrupted", message))
+        with redirect_stdout(sys.stderr):
+            yield
     finally:
-        reporter.close(outcome.error)
-    return outcome
+        signal.signal(signal.SIGTERM, previous)
 
 
-def outcome_json(outcome: Outcome, output: Path) -> dict[str, Any]:
+def outcome_json(outcome: Outcome, output: Path | None) -> dict[str, Any]:
     graded, problem = outcome.graded, outcome.error
     result = graded.to_json() | {"output": str(output)} if graded else {}
     return result | ({"complete": False, "error": problem.code, "message": problem.message} if problem else {})
 
 
-def print_outcome(outcome: Outcome, output: Path) -> None:
+def print_outcome(outcome: Outcome, output: Path | None) -> None:
     if outcome.graded:
         if not outcome.error:
             print_summary(outcome.graded)

@@ -4,7 +4,8 @@ from typing import Annotated, Literal
 
 import typer
 
-from tooluse1.cli.output import JsonFlag, note, print_json, say
+from tooluse1.cli.output import JsonFlag, print_json, say
+from tooluse1.core.text import note
 
 
 def match(

@@ -1,8 +1,6 @@
 """Printing. Results go to stdout and everything else to stderr; other people's text is never markup."""
 
 import json
-import re
-import sys
 from collections.abc import Iterable, Sequence
 from itertools import chain, zip_longest
 from typing import Annotated, Any
@@ -10,15 +8,9 @@ from typing import Annotated, Any
 import typer
 
 from tooluse1.core.errors import InputError, ToolUseError
+from tooluse1.core.text import printable
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON value on stdout and nothing else.")]
-
-_UNPRINTABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-
-
-def printable(text: str) -> str:
-    """Control characters are spelled out, so that a file cannot steer the terminal."""
-    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 def say(text: str = "") -> None:
@@ -28,10 +20,6 @@ def say(text: str = "") -> None:
 def say_line(text: str) -> None:
     """For a line that quotes a file, which must not be able to start a line of its own."""
     say(text.replace("\n", "\\n"))
-
-
-def note(text: str) -> None:
-    print(printable(text), file=sys.stderr, flush=True)
 
 
 def print_json(value: Any) -> None:

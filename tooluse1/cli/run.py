@@ -1,4 +1,4 @@
-"""The flags of `run`. What they mean is worked out in `launch`."""
+"""The flags of `run`. `api.settings` validates them."""
 
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -26,7 +26,10 @@ def _count(panel: str, text: str) -> Any:
 def run(
     model: Annotated[str, _option(None, "A Hub id or a folder; or the name that a server knows.", metavar="ID|PATH")],
     backend: Annotated[
-        Literal["transformers", "openai"] | None, _option(None, "Default: openai with --base-url, else transformers.")
+        str | None, _option(None, "Default: openai with --base-url, else transformers.", metavar="NAME")
+    ] = None,
+    option: Annotated[
+        list[str] | None, _option(None, "An option of another package's backend. May be repeated.", metavar="KEY=VALUE")
     ] = None,
     output: Annotated[
         Path | None,
@@ -39,7 +42,7 @@ def run(
     status_file: Annotated[Path | None, _option(None, "Keep the progress here, as JSON.", metavar="FILE")] = None,
     as_json: JsonFlag = False,
     suite: Annotated[
-        str, typer.Option("--suite", metavar="NAME", help=f"One of: {', '.join(suites.NAMES)}; or all.")
+        str, typer.Option("--suite", metavar="NAME", help=f"Such as: {', '.join(suites.BUILT_IN)}; or all.")
     ] = suites.DEFAULT,
     subset: Annotated[
         list[str] | None, _option(_CASES, "A category, language or group. May be repeated.", metavar="NAME")
@@ -73,7 +76,6 @@ def run(
     """Evaluate a model and write its results file."""
     given = dict(locals())
     from tooluse1.cli.every_suite import launch_all
-    from tooluse1.cli.flags import Flags
     from tooluse1.cli.launch import launch
 
-    raise typer.Exit((launch_all if suite == "all" else launch)(Flags(**given)))
+    raise typer.Exit((launch_all if suite == "all" else launch)(given, given.pop("as_json")))

@@ -3,7 +3,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tooluse1.cli.output import JsonFlag, exit_status, note, print_json, say
+from tooluse1.cli.output import JsonFlag, exit_status, print_json, say
+from tooluse1.core.text import note
 
 if TYPE_CHECKING:
     from tooluse1.client.receipts import Receipt

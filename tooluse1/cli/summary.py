@@ -15,8 +15,7 @@ def _percent(rate: float | None) -> str:
 def print_summary(graded: Graded) -> None:
     suite, overall = graded.suite, graded.summary.overall
     low, high = overall.interval
-    twins = graded.results.suite.twins
-    fresh = f", the fresh cases of seed {twins.seed}" if twins else ""
+    fresh = f", the fresh cases of seed {suite.fresh_set.seed}" if suite.fresh_set else ""
     say_line(f"{graded.results.model.id} on {suite.title} {suite.version}{fresh}")
     say(f"Score {overall.score:.1%} (95% interval {low:.1%} to {high:.1%}); {overall.passed} of {overall.total} passed")
     low, high = graded.clustered_interval

@@ -12,7 +12,7 @@ from tooluse1.core.errors import InputError, ToolUseError, UnavailableError
 
 if TYPE_CHECKING:
     from tooluse1.backends.transformers.loading import Checkpoint
-    from tooluse1.cli.progress import ProgressReporter
+    from tooluse1.runner.progress import ProgressReporter
 
 _SHOWN = 10
 
@@ -33,7 +33,7 @@ def verify(
     status_file: Annotated[Path | None, _option("Keep the progress here, as JSON.", "FILE")] = None,
 ) -> None:
     """Check that the named weights produce a file's outputs. Exits 1 unless they do."""
-    from tooluse1.cli.progress import ProgressReporter
+    from tooluse1.runner.progress import ProgressReporter
 
     paths = [path.resolve() for path in (file, output, status_file) if path]
     if len(set(paths)) < len(paths):

@@ -1,8 +1,13 @@
 """The two ways an operation fails: the input is wrong, or something on our side is."""
 
+from typing import Any
+
 
 class ToolUseError(Exception):
     """A failure with a stable `code` and a `message` that names the cause and the next step."""
+
+    partial: Any = None
+    """From `evaluate`: the `Run` of the evaluations that did finish, if any."""
 
     def __init__(self, code: str, message: str) -> None:
         super().__init__(code, message)

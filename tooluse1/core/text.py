@@ -1,9 +1,11 @@
 """Putting other people's text into messages and files."""
 
 import re
+import sys
 from collections.abc import Sequence
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_UNPRINTABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def well_formed(text: str) -> str:
@@ -32,3 +34,13 @@ def field_path(steps: Sequence[str | int]) -> str:
         else:
             path += f".{step}" if re.fullmatch(r"[\w-]{1,60}", step) else f"[{quoted(step)}]"
     return path.removeprefix(".")
+
+
+def printable(text: str) -> str:
+    """Control characters are spelled out, so that a file cannot steer the terminal."""
+    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def note(text: str) -> None:
+    """Print a notice on stderr."""
+    print(printable(text), file=sys.stderr, flush=True)

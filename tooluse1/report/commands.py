@@ -2,7 +2,7 @@
 
 import re
 
-from tooluse1 import suites
+from tooluse1 import backends, suites
 from tooluse1.core.suite import STANDARD_PLAY
 from tooluse1.results.grading import Graded
 
@@ -12,9 +12,8 @@ _WORD = re.compile(r"[A-Za-z0-9][A-Za-z0-9_./:+-]{0,255}")
 def run_command(graded: Graded) -> str:
     """Capitals stand for what the reader has to fill in."""
     suite, model, settings = graded.suite, graded.results.model, graded.results.settings
-    local = settings.backend == "transformers"
-    twins = getattr(graded.results.suite, "twins", None)
-    sampled = settings.do_sample or not local
+    local = backends.runs_weights(settings.backend)
+    fresh = suite.fresh_set
     flags = {
         "--model": "PATH" if local and model.id.startswith("local/") else _word(model.id, "MODEL"),
         "--revision": local and model.revision and _word(model.revision, "COMMIT"),
@@ -22,10 +21,10 @@ def run_command(graded: Graded) -> str:
         "--base-url": not local and "URL",
         "--suite": suite.name != suites.DEFAULT and suite.name,
         "--protocol": len(graded.protocols) == 1 < len(suite.protocols) and graded.protocols[0],
-        "--variant-seed": twins and str(twins.seed),
+        "--variant-seed": fresh and str(fresh.seed),
         "--thinking": settings.thinking,
         "--max-new-tokens": settings.max_new_tokens != suite.standard_max_new_tokens and str(settings.max_new_tokens),
-        "--temperature": sampled and settings.temperature and f"{settings.temperature:g}",
+        "--temperature": settings.sampled and settings.temperature and f"{settings.temperature:g}",
         "--user-model": settings.user_model and _word(settings.user_model, "USER_MODEL"),
         "--max-dialog-turns": settings.max_dialog_turns != STANDARD_PLAY.max_dialog_turns
         and str(settings.max_dialog_turns),

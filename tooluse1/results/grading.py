@@ -17,6 +17,8 @@ Division = Literal["standard", "open"]
 
 @dataclass(frozen=True, slots=True)
 class Graded:
+    """A results file with the verdicts and figures that its raw outputs give."""
+
     suite: Suite
     results: Results
     records: dict[Unit, Record]
@@ -87,10 +89,10 @@ class Graded:
         def figures(found: Any) -> dict[str, Any]:
             return asdict(found) | {"interval": list(found.interval)}
 
-        twins = self.results.suite.twins
+        fresh = self.results.suite.twins
         return {
             "suite": self.suite.name,
-            **({"twins": twins.model_dump(include={"seed", "version"})} if twins else {}),
+            **({"twins": fresh.model_dump(include={"seed", "version"})} if fresh else {}),
             "model": self.results.model.id,
             **figures(self.summary.overall),
             "clustered_interval": list(self.clustered_interval),
@@ -109,11 +111,8 @@ class Graded:
 
 def departures(settings: Settings, suite: Suite) -> list[str]:
     found = []
-    # transformers ignores the temperature unless it samples, and a saved generation config always has one.
-    if settings.temperature and (settings.do_sample or settings.backend != "transformers"):
-        found.append(f"sampling at temperature {settings.temperature:g}")
-    elif settings.do_sample:
-        found.append("sampling")
+    if settings.sampled:
+        found.append(f"sampling at temperature {settings.temperature:g}" if settings.temperature else "sampling")
     if settings.thinking:
         found.append("thinking")
     if settings.max_new_tokens != suite.standard_max_new_tokens:
@@ -127,13 +126,13 @@ def describe(unit: Unit, suite: Suite) -> str:
 
 def suite_of(results: Results) -> Suite:
     """The installed suite that a file names, or the set of fresh cases that it says it played."""
-    name, twins = results.suite.name[:80], results.suite.twins
+    name, fresh = results.suite.name[:80], results.suite.twins
     suite = suites.by_name(name)
-    if twins is None:
+    if fresh is None:
         return suite
     if suite.fresh_version is None:
         raise InputError("invalid_results", f"The suite {name} has no fresh cases. Remove suite.twins.")
-    return suite.fresh(twins.seed, twins.version)
+    return suite.fresh(fresh.seed, fresh.version)
 
 
 def grade_results(results: Results, suite: Suite | None = None) -> Graded:
@@ -177,12 +176,12 @@ def index_records(results: Results, suite: Suite) -> dict[Unit, Record]:
     """The file's records in the suite's order, once it is sure that they belong to this suite."""
     if results.suite.name != suite.name:
         raise InputError("wrong_suite", f"The file is for the suite {quoted(results.suite.name)}, not {suite.name}.")
-    twins = results.suite.twins
+    fresh = results.suite.twins
     # The second test keeps a file that names a seed from being graded as a public run, whatever digest it claims.
-    if twins and (results.suite.digest != suite.digest or suite.fresh_set != FreshSet(twins.seed, twins.version)):
+    if fresh and (results.suite.digest != suite.digest or suite.fresh_set != FreshSet(fresh.seed, fresh.version)):
         raise InputError(
             "wrong_digest",
-            f"The file says that it played the fresh cases of seed {twins.seed}, but those are not the cases that it "
+            f"The file says that it played the fresh cases of seed {fresh.seed}, but those are not the cases that it "
             "is being graded on: its seed or digest was changed, or a run of the public cases is needed here. "
             "Run the model again.",
         )

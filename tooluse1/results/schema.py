@@ -4,6 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
+from tooluse1 import backends
 from tooluse1.core.suite import STANDARD_PLAY, PlayOptions
 
 FORMAT = "tooluse1-results/1"
@@ -30,7 +31,7 @@ class _Part(BaseModel):
         return {key: value for key, value in data.items() if value is not None or key not in optional}
 
 
-class TwinsRef(_Part):
+class FreshRef(_Part):
     seed: Annotated[int, BeforeValidator(_whole)]
     version: str
 
@@ -38,7 +39,7 @@ class TwinsRef(_Part):
 class SuiteRef(_Part):
     name: str
     digest: str
-    twins: TwinsRef | None = None
+    twins: FreshRef | None = None
     """Set when the run played fresh cases. `digest` is then that set's."""
 
 
@@ -60,6 +61,11 @@ class Settings(_Part):
     max_dialog_turns: Count = STANDARD_PLAY.max_dialog_turns
     native_tools: bool = False
     tool_docs: bool = True
+
+    @property
+    def sampled(self) -> bool:
+        # transformers ignores the temperature unless it samples, and a saved generation config always has one.
+        return self.do_sample or bool(self.temperature and not backends.runs_weights(self.backend))
 
     @property
     def play_options(self) -> PlayOptions:

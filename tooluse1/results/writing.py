@@ -18,5 +18,9 @@ def dumps(results: Mapping[str, Any]) -> bytes:
 
 
 def write_results(path: Path, results: Mapping[str, Any]) -> None:
-    data = dumps(results)
+    write_file(path, dumps(results))
+
+
+def write_file(path: Path, data: bytes) -> None:
+    """Write a results file's bytes, gzipped if the name ends in `.gz`."""
     write_atomically(path, gzip.compress(data, mtime=0) if path.suffix == ".gz" else data)

@@ -64,7 +64,7 @@ def load(path: Path) -> State:
 
 
 class Journal:
-    """Starts by writing all of `state` anew, which drops a torn line, and appends from there."""
+    """Appends replies to a checkpoint. It starts by writing all of `state` anew, which drops a torn line."""
 
     def __init__(self, path: Path, state: State) -> None:
         self._header = state.header

@@ -1,4 +1,4 @@
-"""One invocation of `run`, from claiming the output to writing it."""
+"""One run of one suite, from claiming the output file to writing it."""
 
 import hashlib
 import json
@@ -6,7 +6,7 @@ import platform
 import time
 from collections import Counter
 from collections.abc import Callable, Mapping
-from contextlib import ExitStack, suppress
+from contextlib import nullcontext, suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
@@ -21,15 +21,13 @@ from tooluse1.core.suite import STANDARD_PLAY, PlayOptions, Suite
 from tooluse1.core.text import some, well_formed
 from tooluse1.results.grading import Graded, describe, grade_results
 from tooluse1.results.schema import Results
-from tooluse1.results.writing import write_results
+from tooluse1.results.writing import dumps, write_file
 from tooluse1.runner import checkpoint
 from tooluse1.runner.driver import Driver
 from tooluse1.runner.output import claimed, earlier_work, holds_run, move_aside, refuse_changes
 from tooluse1.runner.state import Header, Selection, State
 
 Backends = Mapping[Speaker, Backend]
-Opener = Callable[[ExitStack], Backends]
-"""Opens the backends, and puts their closing on the stack."""
 
 _WARN_AFTER = 12
 _WARN_SHARE = 1 / 3
@@ -43,17 +41,24 @@ _WARNINGS = {
 
 @dataclass(frozen=True, slots=True)
 class Plan:
+    """What to run."""
+
     suite: Suite
-    output: Path
+    output: Path | None
+    """None keeps the run in memory, with no checkpoint."""
     selection: Selection
     resume: bool = False
     options: PlayOptions = STANDARD_PLAY
     decoding: Decoding = field(default_factory=Decoding)
     max_new_tokens: int | None = None
     model_id: str | None = None
+    backend: str = "custom"
+    """The backend's name in the file, unless it gives its own."""
 
 
 class Reporter(Protocol):
+    """Receives a run's notices and progress."""
+
     def notify(self, message: str) -> None: ...
 
     def expect(self, total: int) -> None:
@@ -65,25 +70,29 @@ class Reporter(Protocol):
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
+    """How a run ended."""
+
     graded: Graded | None
-    """The file at the output path. None when no evaluation has finished, so that none was written."""
+    """None when no evaluation has finished, so that no file was written."""
     error: ToolUseError | None
     """Why some of the selection is still to do."""
+    data: bytes = b""
+    """The results file."""
 
 
-def run(plan: Plan, open_backends: Opener, reporter: Reporter) -> Outcome:
+def run(plan: Plan, open_backends: Callable[[], Backends], reporter: Reporter) -> Outcome:
     """Whatever can be refused without the model is refused before it loads."""
     suite = plan.suite
     units = plan.selection.units(suite)
     reporter.expect(len(units))
-    with claimed(plan.output), ExitStack() as stack:
-        state = earlier_work(plan.output, suite, plan.resume)
+    with claimed(plan.output) if plan.output else nullcontext():
+        state = earlier_work(plan.output, suite, plan.resume) if plan.output else None
         if state:
             _check_scope(state.header, plan, units)
         for caveat in suite.caveats(plan.options):
             reporter.notify(caveat)
         began = time.monotonic()
-        backends = open_backends(stack)
+        backends = open_backends()
         header = _header(plan, backends)
         if state:
             compared = {"model", "settings"}
@@ -98,7 +107,7 @@ def run(plan: Plan, open_backends: Opener, reporter: Reporter) -> Outcome:
 def _check_scope(before: Header, plan: Plan, units: list[Unit]) -> None:
     suite = plan.suite
     if before.suite.get("name") == suite.name:
-        seeds = ((twins or {}).get("seed") for twins in (before.suite.get("twins"), _twins(suite)))
+        seeds = ((fresh or {}).get("seed") for fresh in (before.suite.get("twins"), _fresh_set(suite)))
         refuse_changes(*({"--variant-seed": seed} for seed in seeds))
     current = {"name": suite.name, "digest": suite.digest, "version": suite.version}
     refuse_changes({"suite": {key: before.suite.get(key) for key in current}}, {"suite": current})
@@ -110,7 +119,7 @@ def _check_scope(before: Header, plan: Plan, units: list[Unit]) -> None:
         )
 
 
-def _twins(suite: Suite) -> dict[str, Any] | None:
+def _fresh_set(suite: Suite) -> dict[str, Any] | None:
     return asdict(suite.fresh_set) if suite.fresh_set else None
 
 
@@ -121,7 +130,7 @@ def _header(plan: Plan, backends: Backends) -> Header:
         # Lets a resume notice another model behind the same name, without publishing the name that was replaced.
         model |= {"id": plan.model_id, "source_hash": hashlib.sha256(ascii(model["id"]).encode()).hexdigest()[:12]}
     settings = {
-        "backend": None,
+        "backend": plan.backend,
         "do_sample": decoding.temperature > 0,
         "temperature": decoding.temperature,
         "max_new_tokens": plan.max_new_tokens or suite.standard_max_new_tokens,
@@ -138,7 +147,7 @@ def _header(plan: Plan, backends: Backends) -> Header:
             "digest": suite.digest,
             "version": suite.version,
             "grader_version": suite.grader_version,
-            **({"twins": twins} if (twins := _twins(suite)) else {}),
+            **({"twins": fresh} if (fresh := _fresh_set(suite)) else {}),
         },
         model=_publishable(model),
         settings=_publishable(settings),
@@ -155,7 +164,7 @@ def _publishable(value: dict[str, Any]) -> dict[str, Any]:
 class _Run:
     def __init__(self, plan: Plan, state: State, backends: Backends, reporter: Reporter) -> None:
         self.plan, self.state, self.backends, self.reporter = plan, state, backends, reporter
-        self.checkpoint = checkpoint.path_for(plan.output)
+        self.checkpoint = checkpoint.path_for(plan.output) if plan.output else None
         self.journal: checkpoint.Journal | None = None
         self.finish_reasons: Counter[str] = Counter()
         self.warned: set[str] = set()
@@ -176,18 +185,18 @@ class _Run:
             error = None
         elif error is None:
             error = self._failed(driver.failures)
-        graded = None
+        graded, data = None, b""
         if finished:
             try:
-                graded = self._publish(finished)
+                graded, data = self._publish(finished)
             except (ToolUseError, OSError) as problem:
                 error = error or self._as_error(problem)
-        if error is None:
+        if self.checkpoint and error is None:
             self.checkpoint.unlink(missing_ok=True)
-        elif finished or self.checkpoint.exists():
+        elif self.checkpoint and error and (finished or self.checkpoint.exists()):
             hint = f"{len(finished)} of {len(units)} evaluations are saved. Repeat the command with --resume to finish."
             error = type(error)(error.code, f"{error.message} {hint}")
-        return Outcome(graded, error)
+        return Outcome(graded, error, data)
 
     def _drive(self) -> ToolUseError | None:
         driver = self.driver
@@ -223,17 +232,20 @@ class _Run:
         header.timings.seconds = time.monotonic() - self.clock
         # Only backends that a server can overrule have `observed`.
         header.observed |= getattr(self.backends["model"], "observed", {})
-        if self.journal is None:
+        if self.checkpoint and self.journal is None:
             # Not before the first reply: a mistyped key or URL then leaves nothing behind and moves nothing.
             self._make_room()
             self.journal = checkpoint.Journal(self.checkpoint, self.state)
-        self.journal.append(unit, speaker, reply)
+        if self.journal:
+            self.journal.append(unit, speaker, reply)
         if speaker == "model":
             self._watch(reply.finish_reason)
 
     def _make_room(self) -> None:
         output, header = self.plan.output, self.state.header
-        if output.exists() and output.stat().st_size and not (header.timings.resumes and holds_run(output, header)):
+        if not output or not output.exists() or not output.stat().st_size:
+            return
+        if not (header.timings.resumes and holds_run(output, header)):
             self.reporter.notify(f"{output} already existed, and is kept as {move_aside(output)}.")
 
     def _watch(self, finish_reason: str) -> None:
@@ -245,13 +257,14 @@ class _Run:
                 self.warned.add(reason)
                 self.reporter.notify(f"Warning: {count} of {seen} outputs so far {advice}")
 
-    def _publish(self, finished: list[Unit]) -> Graded:
+    def _publish(self, finished: list[Unit]) -> tuple[Graded, bytes]:
         environment = {"tooluse1": __version__, "python": platform.python_version(), "system": platform.system()}
         results = self.state.to_results(finished, _publishable(environment | self.backends["model"].environment()))
         graded = grade_results(Results.model_validate(results), self.plan.suite)
+        output, data = self.plan.output, dumps(results | {"summary": graded.to_json()})
         # Resuming a file and adding nothing to it leaves it as it is.
-        if self.checkpoint.exists() or not self.state.header.timings.resumes:
+        if output and (checkpoint.path_for(output).exists() or not self.state.header.timings.resumes):
             if self.journal is None:
                 self._make_room()
-            write_results(self.plan.output, results | {"summary": graded.to_json()})
-        return graded
+            write_file(output, data)
+        return graded, data

@@ -1,6 +1,5 @@
 """The suite registry: the built-in suites, those of the entry-point group `tooluse1.suites`, and `register`ed ones."""
 
-from collections.abc import Callable
 from functools import cache
 from pkgutil import resolve_name
 from typing import Any
@@ -43,7 +42,7 @@ def register(suite: Suite) -> None:
     _registered[suite.name] = suite
 
 
-def factory(name: str) -> Callable[[], Suite]:
+def factory(name: str) -> type[Suite]:
     """A suite's class, without loading or downloading its data."""
     if name in BUILT_IN:
         return resolve_name(BUILT_IN[name])

@@ -2,6 +2,7 @@
 
 import re
 
+from tooluse1 import backends
 from tooluse1.core.errors import InputError
 from tooluse1.core.text import quoted, some
 from tooluse1.results.schema import Results
@@ -13,7 +14,7 @@ _REVISION = re.compile(r"(?!.*\.\.)\w[\w./+-]{0,199}", re.ASCII)
 def skip_reason(results: Results) -> str | None:
     """Why no weights could confirm these outputs, if none could."""
     settings = results.settings
-    if settings.do_sample or (settings.temperature and settings.backend != "transformers"):
+    if settings.sampled:
         return "The outputs were sampled, and only greedy decoding can be replayed."
     if settings.native_tools:
         return "The server wrote the prompts (--native-tools), so they cannot be rebuilt."
@@ -47,7 +48,7 @@ def benefit_of_doubt(
 
     `base_commit` is that of the model under them, if they are an adapter.
     """
-    if results.settings.backend != "transformers":
+    if not backends.runs_weights(results.settings.backend):
         return "It was not made by this harness's transformers backend, and a server may quantise or prompt otherwise."
     if not _COMMIT.fullmatch(named := (results.model.revision or "").lower()):
         return "It names no commit, so it may come from other weights of the same name."

@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.chat_server import error
 from tooluse1 import suites
-from tooluse1.cli.flags import Flags
+from tooluse1.api.evaluation import Evaluator
 from tooluse1.core.errors import UnavailableError
 from tooluse1.suites.tooluse1 import data
 from tooluse1.suites.tooluse1.suite import ToolUse1
@@ -35,8 +35,8 @@ def installed(monkeypatch):
 
 @pytest.fixture
 def loads(monkeypatch):
-    opened, original = [], Flags.open_backends
-    monkeypatch.setattr(Flags, "open_backends", lambda *given: opened.append(1) or original(*given))
+    opened, original = [], Evaluator._open_all
+    monkeypatch.setattr(Evaluator, "_open_all", lambda *given: opened.append(1) or original(*given))
     return opened
 
 

@@ -95,7 +95,7 @@ def test_a_local_model_gets_its_flags_and_keeps_its_token_ids(run, cli, monkeypa
         def close(self):
             pass
 
-    monkeypatch.setitem(sys.modules, "tooluse1.backends.transformers", type("Module", (), {"open_local": Local}))
+    monkeypatch.setattr("tooluse1.backends.transformers.open_local", Local)
     flags = ["--model", "org/m", "--revision", "abc", "--batch-size", 3, "--user-model", "org/m", "--json"]
     output = Path(cli("run", *flags).json["output"])
     file = json.loads(output.read_bytes())

@@ -24,10 +24,13 @@ from tooluse1.core.retry import retry_after
 DEFAULT_CONCURRENCY = 8
 # About 4,096 tokens, which is Ollama's context on most machines.
 _OLLAMA_CONTEXT_BYTES = 12_000
+_JITTER = random.Random()  # Its own, so that the caller's random state is left alone.
 
 
 @dataclass(frozen=True, slots=True)
-class Patience:
+class RetryPolicy:
+    """Timeouts, attempts and exponential backoff for requests to a server."""
+
     timeout: float = 300.0
     attempts: int = 6
     rate_limited_attempts: int = 12
@@ -52,6 +55,8 @@ def public_name(model: str) -> str:
 
 
 class OpenAIBackend:
+    """A `Backend` over a chat-completions server. `patience` is its retry policy."""
+
     def __init__(
         self,
         model: str,
@@ -61,13 +66,13 @@ class OpenAIBackend:
         decoding: Decoding | None = None,
         extra_body: Mapping[str, Any] | None = None,
         concurrency: int = DEFAULT_CONCURRENCY,
-        patience: Patience | None = None,
+        patience: RetryPolicy | None = None,
         notify: Callable[[str], None] = lambda message: None,
     ) -> None:
         self._model, self._concurrency, self._notify = model, concurrency, notify
-        self._patience = patience or Patience()
+        self._policy = patience or RetryPolicy()
         self._dialect = Dialect(model, decoding or Decoding(), extra_body or {}, notify)
-        self._endpoint = Endpoint(base_url, api_key, self._patience.timeout)
+        self._endpoint = Endpoint(base_url, api_key, self._policy.timeout)
         self._pending: list[tuple[int, int, ChatRequest]] = []
         self._answers: queue.SimpleQueue[tuple[int, Reply | Failure | Exception]] = queue.SimpleQueue()
         self._closed = threading.Event()
@@ -127,7 +132,7 @@ class OpenAIBackend:
 
     def _count(self, answer: Reply | Failure) -> None:
         self._failures_in_a_row = self._failures_in_a_row + 1 if isinstance(answer, Failure) else 0
-        tolerated = max(self._patience.failures_in_a_row, 2 * self._concurrency if self._proven else 0)
+        tolerated = max(self._policy.failures_in_a_row, 2 * self._concurrency if self._proven else 0)
         if isinstance(answer, Failure) and self._failures_in_a_row >= tolerated:
             kind = InputError if answer.code == "request_refused" and not self._proven else UnavailableError
             message = f"{self._failures_in_a_row} requests in a row failed, so the run stopped. {answer.message}"
@@ -140,7 +145,7 @@ class OpenAIBackend:
             self._answers.put((ticket, error))
 
     def _ask(self, request: ChatRequest) -> Reply | Failure:
-        patience, attempt = self._patience, 0
+        policy, attempt = self._policy, 0
         while True:
             while (pause := self._paused_until - time.monotonic()) > 0 and not self._closed.wait(pause):
                 pass
@@ -152,15 +157,15 @@ class OpenAIBackend:
             if failure.code == "unreachable" and not self._proven and attempt == 2:
                 raise UnavailableError(failure.code, failure.message)
             limited = failure.code == "rate_limited"
-            if attempt >= (patience.rate_limited_attempts if limited else patience.attempts):
+            if attempt >= (policy.rate_limited_attempts if limited else policy.attempts):
                 return failure
-            wait = min(patience.first_wait * 2 ** (attempt - 1), 60.0) * random.uniform(0.75, 1.0)
+            wait = min(policy.first_wait * 2 ** (attempt - 1), 60.0) * _JITTER.uniform(0.75, 1.0)
             if answer.wait is not None:
-                if answer.wait > patience.longest_wait:
+                if answer.wait > policy.longest_wait:
                     raise UnavailableError(failure.code, f"{failure.message} It asks to wait {answer.wait:.0f} s.")
                 # The request to wait is about the client, so every thread honours it.
                 self._paused_until = max(self._paused_until, time.monotonic() + answer.wait)
-                wait = max(answer.wait, min(wait, patience.first_wait))
+                wait = max(answer.wait, min(wait, policy.first_wait))
             self._retries += 1
             if self._proven or failure.code != "unreachable":
                 self._say_once(failure.code, f"{failure.message} Retrying.")
@@ -218,7 +223,7 @@ class OpenAIBackend:
         if isinstance(error, httpx.TimeoutException):
             return Failure(
                 "timeout",
-                f"The server timed out after {self._patience.timeout:g} s. Raise --timeout, or lower --concurrency.",
+                f"The server timed out after {self._policy.timeout:g} s. Raise --timeout, or lower --concurrency.",
             )
         return Failure("connection_lost", f"The connection broke: {reason}.")
 

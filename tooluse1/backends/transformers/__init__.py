@@ -1,20 +1,33 @@
-"""Running a model in this process. Importing this package imports torch."""
+"""The `transformers` backend: a model in this process. Only opening it imports torch."""
 
 from collections.abc import Callable
+from contextlib import ExitStack
+from typing import Any, Literal
 
-from tooluse1.backends.transformers.backend import LocalBackend
-from tooluse1.backends.transformers.loading import open_checkpoint
-from tooluse1.core.backend import Backend, Decoding
+from pydantic import Field
+
+from tooluse1.core.backend import Backend, BackendSpec, Decoding, OpenRequest
 from tooluse1.core.errors import InputError
+from tooluse1.core.options import Amount, Count, Options
 
-__all__ = ["open_local"]
+__all__ = ["SPEC", "open_local"]
 
 _GREEDY = Decoding()
 
 
+class LocalOptions(Options):
+    revision: str | None = None
+    dtype: str = "auto"
+    device: str = "auto"
+    engine: Literal["auto", "padded"] = Field(default="auto", description="auto or padded")
+    batch_size: Count = None
+    memory_gb: Amount = None
+
+
 def open_local(
-    model: str,
+    model: Any,
     *,
+    tokenizer: Any = None,
     revision: str | None = None,
     dtype: str = "auto",
     device: str = "auto",
@@ -24,10 +37,41 @@ def open_local(
     decoding: Decoding = _GREEDY,
     notify: Callable[[str], None] = lambda message: None,
 ) -> Backend:
-    """Load a Hub id, a folder or a PEFT adapter. `notify` is told what was chosen, and of any fallback."""
+    """Open a Hub id, a folder, a PEFT adapter or a model in memory. The keywords are the flags of `run`.
+
+    Closing the backend puts a model in memory, and the random state, back as they were.
+    """
+    from tooluse1.backends.transformers.backend import LocalBackend
+    from tooluse1.backends.transformers.in_memory import borrow, random_state_kept
+    from tooluse1.backends.transformers.loading import open_checkpoint
+
     if engine not in ("auto", "padded"):
         raise InputError("unknown_engine", f"There is no engine {engine!r}. Use auto or padded.")
-    checkpoint = open_checkpoint(model, revision, device, dtype, notify)
-    return LocalBackend(
-        checkpoint, engine=engine, batch_size=batch_size, memory_gb=memory_gb, decoding=decoding, notify=notify
+    with ExitStack() as stack:
+        stack.enter_context(random_state_kept())
+        if isinstance(model, str):
+            if tokenizer is not None:
+                raise InputError("bad_flag", "A checkpoint brings its own tokenizer. Leave out `tokenizer`.")
+            checkpoint = open_checkpoint(model, revision, device, dtype, notify)
+        else:
+            if (revision, dtype, device) != (None, "auto", "auto"):
+                raise InputError("bad_flag", "A model in memory runs as it is. Leave out revision, dtype and device.")
+            checkpoint = stack.enter_context(borrow(model, tokenizer))
+        backend = LocalBackend(
+            checkpoint, engine=engine, batch_size=batch_size, memory_gb=memory_gb, decoding=decoding, notify=notify
+        )
+        backend.on_close.push(stack.pop_all())
+    return backend
+
+
+def _open(request: OpenRequest) -> Backend:
+    return open_local(
+        request.model,
+        tokenizer=request.tokenizer,
+        decoding=request.decoding,
+        notify=request.notify,
+        **dict(request.options),
     )
+
+
+SPEC = BackendSpec(_open, LocalOptions, model_only=("revision",), runs_weights=True)

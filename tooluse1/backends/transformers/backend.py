@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
+from contextlib import ExitStack
 from importlib.metadata import version
 from typing import Any
 
@@ -36,6 +37,7 @@ class LocalBackend:
         decoding: Decoding,
         notify: Callable[[str], None],
     ) -> None:
+        self.on_close = ExitStack()
         self._checkpoint = checkpoint
         self._decoding = decoding
         self._notify = notify
@@ -43,6 +45,7 @@ class LocalBackend:
         model, stop_tokens = checkpoint.model, checkpoint.stop_tokens
         self._ready: list[tuple[int, Reply | Failure]] = []
         self._served: Counter[str] = Counter()
+        self._counters: dict[str, Counter[str]] = {}
         padded = PaddedEngine(model, stop_tokens, batch_size or _PADDED_BATCH, decoding.temperature)
         self._engines: dict[str, PaddedEngine | PackedEngine] = {"padded": padded}
         self._packed_length: int | None = None
@@ -71,7 +74,7 @@ class LocalBackend:
 
     def submit(self, ticket: int, request: ChatRequest) -> None:
         if request.tools:
-            raise InputError("invalid_option", "Native tool calling needs --backend openai. Leave out --native-tools.")
+            raise InputError("invalid_option", "Native tool calling needs a server. Leave out --native-tools.")
         try:
             prompt = self._template.encode(request.messages)
         except TemplateError as error:
@@ -86,6 +89,7 @@ class LocalBackend:
         if not fits and not self._served["padded"]:
             self._notify(f"Beyond {self._packed_length} tokens this model needs padded batches, which are slower.")
         self._served[name] += 1
+        self._counters[name] = self._engines[name].counters
         self._engines[name].add(Job(ticket, prompt, limit))
 
     def collect(self) -> list[tuple[int, Reply | Failure]]:
@@ -140,8 +144,10 @@ class LocalBackend:
             "hardware": device_name(device),
             "threads": torch.get_num_threads(),
             "libraries": {name: version(name) for name in ("torch", "transformers", "tokenizers")},
-            "engines": {name: {"requests": n, **self._engines[name].counters} for name, n in self._served.items()},
+            "engines": {name: {"requests": n, **self._counters[name]} for name, n in self._served.items()},
         }
 
     def close(self) -> None:
-        """Nothing runs between calls to `collect`, so there is nothing to stop."""
+        """Free the key-value pool and the copy of the weights, and give a model in memory back."""
+        self._engines.clear()
+        self.on_close.close()

@@ -19,6 +19,8 @@ from tooluse1.core.errors import InputError, ToolUseError, UnavailableError
 
 @dataclass(frozen=True, slots=True)
 class Checkpoint:
+    """A loaded model with its tokenizer, and where they came from."""
+
     source: Source
     base: Source
     """The model under an adapter; otherwise `source` itself."""
@@ -58,17 +60,21 @@ def load_checkpoint(name: str, revision: str | None, device: torch.device, dtype
         # An adapter brings a tokenizer only if its training changed the tokens or the template.
         words = source if source is base or source.has("tokenizer_config.json") else base
         tokenizer = AutoTokenizer.from_pretrained(words.location, revision=words.commit, trust_remote_code=False)
-        if not tokenizer.chat_template:
-            raise InputError(
-                "no_chat_template",
-                f"{source.name} has no chat template, so it cannot be given a conversation. "
-                "Use its instruction-tuned version, or add chat_template.jinja.",
-            )
+        require_chat_template(tokenizer, source.name)
         model = _load_weights(base, config, dtype)
         if source.adapter is not None:
             model = _apply_adapter(model, source, len(tokenizer))
         model = model.to(device).eval()
-    return Checkpoint(source, base, model, tokenizer, _stop_tokens(model, tokenizer))
+    return Checkpoint(source, base, model, tokenizer, stop_tokens(model, tokenizer))
+
+
+def require_chat_template(tokenizer: PreTrainedTokenizerBase, name: str) -> None:
+    if not getattr(tokenizer, "chat_template", None):
+        raise InputError(
+            "no_chat_template",
+            f"{name} has no chat template, so it cannot be given a conversation. "
+            "Use its instruction-tuned version, or add chat_template.jinja.",
+        )
 
 
 def _load_weights(source: Source, config: Any, dtype: torch.dtype) -> PreTrainedModel:
@@ -140,7 +146,7 @@ def _refuse_mismatch(source: Source, faults: dict[str, Collection[str]]) -> None
         )
 
 
-def _stop_tokens(model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase) -> list[int]:
+def stop_tokens(model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase) -> list[int]:
     """Every declared end of turn. With only one of a pair, a right call runs on and is scored as several."""
     found: set[int] = set()
     for holder in (tokenizer, model.generation_config, model.config, model.config.get_text_config()):

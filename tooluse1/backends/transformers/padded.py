@@ -22,10 +22,7 @@ class PaddedEngine:
         self._sampling = {"do_sample": True, "temperature": temperature, "top_k": 0} if temperature > 0 else {}
         self._rope_switches = rope_switches(model.config.get_text_config())
         self._waiting: deque[Job] = deque()
-        # `generate` fills every unset field from the model's own config, repetition penalties and beams included.
-        model.generation_config = GenerationConfig(
-            do_sample=False, eos_token_id=self._stop_tokens or None, pad_token_id=self._pad
-        )
+        self._config = GenerationConfig(do_sample=False, eos_token_id=self._stop_tokens or None, pad_token_id=self._pad)
 
     @property
     def busy(self) -> bool:
@@ -62,13 +59,18 @@ class PaddedEngine:
         width = max(len(job.prompt) for job in jobs)
         ids = [[self._pad] * (width - len(job.prompt)) + job.prompt for job in jobs]
         mask = [[0] * (width - len(job.prompt)) + [1] * len(job.prompt) for job in jobs]
-        sequences = self._model.generate(
-            input_ids=torch.tensor(ids, device=self._model.device),
-            attention_mask=torch.tensor(mask, device=self._model.device),
-            max_new_tokens=jobs[0].max_new_tokens,
-            use_cache=True,
-            **self._sampling,
-        )
+        # `generate` fills every unset field from the model's own config, repetition penalties and beams included.
+        own, self._model.generation_config = self._model.generation_config, self._config
+        try:
+            sequences = self._model.generate(
+                input_ids=torch.tensor(ids, device=self._model.device),
+                attention_mask=torch.tensor(mask, device=self._model.device),
+                max_new_tokens=jobs[0].max_new_tokens,
+                use_cache=True,
+                **self._sampling,
+            )
+        finally:
+            self._model.generation_config = own
         return [self._until_stop(tokens) for tokens in sequences[:, width:].tolist()]
 
     def _until_stop(self, tokens: list[int]) -> list[int]:

@@ -6,8 +6,7 @@ from email.utils import formatdate
 import pytest
 
 from tests.support.chat_server import HANG, Raw, completion, error, in_turn
-from tooluse1.backends.openai import OpenAIBackend, Patience
-from tooluse1.backends.openai.backend import public_name
+from tooluse1.backends.openai.backend import OpenAIBackend, RetryPolicy, public_name
 from tooluse1.core.backend import Decoding, Failure, Reply
 from tooluse1.core.episodes import ChatRequest
 from tooluse1.core.errors import InputError, ToolUseError, UnavailableError
@@ -23,7 +22,7 @@ def connect(server):
     opened = []
 
     def open_backend(url=server.url, timeout=60, **options):
-        opened.append(OpenAIBackend("m", url, patience=Patience(timeout, 3, 5, first_wait=0.001), **options))
+        opened.append(OpenAIBackend("m", url, patience=RetryPolicy(timeout, 3, 5, first_wait=0.001), **options))
         return opened[-1]
 
     yield open_backend

@@ -1,4 +1,4 @@
-"""Telling how a run is going: a bar on a terminal, plain lines elsewhere, and a status file for programs."""
+"""A run's progress: a bar on a terminal or in a notebook, plain lines elsewhere, and a status file for programs."""
 
 import json
 import sys
@@ -7,25 +7,26 @@ from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
 
-from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
+from tqdm import tqdm
 
-from tooluse1.cli.output import note
 from tooluse1.core.errors import InputError, ToolUseError
 from tooluse1.core.files import write_atomically
+from tooluse1.core.text import note, printable
 
 _LINE_SECONDS = 30.0
 _UPDATE_SECONDS = 0.25
 
 
 class ProgressReporter:
-    def __init__(self, status_file: Path | None) -> None:
+    def __init__(self, status_file: Path | None, *, visible: bool = True) -> None:
+        """Unless `visible`, only notices are printed."""
+        self._visible = visible
         self._status_file = status_file
         self._done = self._total = 0
         self._start: tuple[float, int] | None = None
         self._updated = self._printed = 0.0
         self._written = b""
-        self._bar: Progress | None = None
+        self._bar: tqdm | None = None
         try:
             if status_file:
                 if status_file.exists() and not status_file.is_file():
@@ -36,7 +37,10 @@ class ProgressReporter:
             raise InputError("bad_flag", f"Cannot write --status-file {status_file}: {error.strerror}.") from None
 
     def notify(self, message: str) -> None:
-        note(message)
+        if self._bar is None:
+            note(message)
+        else:
+            self._bar.write(printable(message), file=sys.stderr)
 
     def expect(self, total: int) -> None:
         """Starts over, since `--suite all` plays several runs."""
@@ -55,27 +59,24 @@ class ProgressReporter:
         with suppress(OSError):
             self._write_status(None)
         remark = self._remark(now, failed)
-        if self._bar:
-            self._bar.update(self._bar.task_ids[0], completed=done, remark=remark)
-        elif not self._printed or now - self._printed >= _LINE_SECONDS or done == self._total:
+        if self._bar is not None:
+            self._bar.n = done
+            self._bar.set_description_str(remark)
+        elif self._visible and (not self._printed or now - self._printed >= _LINE_SECONDS or done == self._total):
             self._printed = now
             note(f"{done}/{self._total} evaluations, {remark}")
 
     def close(self, error: ToolUseError | None) -> None:
-        if self._bar:
-            self._bar.stop()
+        if self._bar is not None:
+            self._bar.close()
             self._bar = None
         with suppress(OSError):
             self._write_status(error)
 
     def _begin(self, now: float, done: int) -> None:
         self._start = (now, done)
-        console = Console(stderr=True)
-        if sys.stderr.isatty() and console.is_interactive:
-            columns = (BarColumn(), MofNCompleteColumn(), TextColumn("{task.fields[remark]}"))
-            self._bar = Progress(*columns, console=console, refresh_per_second=2)
-            self._bar.add_task("", total=self._total, completed=done, remark="")
-            self._bar.start()
+        if self._visible and (sys.stderr.isatty() or "ipykernel" in sys.modules):
+            self._bar = tqdm(total=self._total, initial=done, bar_format="{bar:30} {n}/{total} {desc}")
 
     def _remark(self, now: float, failed: int) -> str:
         began, done_before = self._start or (now, 0)

@@ -1,0 +1,159 @@
+"""A graded run, as Python code and notebooks use it."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from tooluse1.core.errors import InputError
+from tooluse1.core.extras import explain_missing_extras
+from tooluse1.core.files import write_atomically
+from tooluse1.core.scoring import Figures
+from tooluse1.results.grading import Graded, grade_results
+from tooluse1.results.reading import read_file
+from tooluse1.results.writing import write_file
+
+StrPath = str | PathLike[str]
+
+
+@dataclass(frozen=True, slots=True)
+class CaseResult:
+    """One evaluation's verdict, with the raw outputs that it was derived from."""
+
+    case: str
+    protocol: str
+    passed: bool
+    reason: str
+    explanation: str
+    outputs: list[str | None]
+    title: str
+    """What the case asks."""
+    tags: dict[str, str]
+    details: dict[str, Any] = field(repr=False)
+
+
+class Run:
+    """A model's results on a suite. Every figure is derived from the raw outputs, and rates run from 0 to 1."""
+
+    def __init__(self, graded: Graded, data: bytes, path: Path | None = None) -> None:
+        self.graded, self.path, self._data = graded, path, data
+
+    def __repr__(self) -> str:
+        overall = self.graded.summary.overall
+        return (
+            f"<Run of {self.model!r} on {self.graded.suite.name}: {self.score:.1%}, "
+            f"{overall.passed} of {overall.total} passed{'' if self.complete else ', incomplete'}>"
+        )
+
+    @property
+    def model(self) -> str:
+        return self.graded.results.model.id
+
+    @property
+    def score(self) -> float:
+        return self.graded.summary.overall.score
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """Wilson's 95% interval, as `grade --json` has it."""
+        return self.graded.summary.overall.interval
+
+    @property
+    def clustered_interval(self) -> tuple[float, float]:
+        """The 95% interval that takes a case's protocols for one draw. Quote this one."""
+        return self.graded.clustered_interval
+
+    @property
+    def metrics(self) -> dict[str, float | None]:
+        return dict(self.graded.summary.overall.metrics)
+
+    @property
+    def breakdowns(self) -> dict[str, dict[str, Figures]]:
+        """Axis, then value: `run.breakdowns["lang"]["ru"].score`."""
+        return self.graded.summary.breakdowns
+
+    @property
+    def complete(self) -> bool:
+        """Whether it has every case of the suite, in each protocol that it uses."""
+        return self.graded.complete
+
+    @cached_property
+    def cases(self) -> list[CaseResult]:
+        """Every evaluation, in the suite's order."""
+        found = []
+        for unit, verdict in self.graded.verdicts.items():
+            outputs, case = list(self.graded.records[unit].outputs), self.graded.suite.cases[unit.case]
+            judged = verdict.passed, verdict.reason, verdict.explanation
+            found.append(
+                CaseResult(unit.case, unit.protocol, *judged, outputs, case.title, dict(case.tags), verdict.details)
+            )
+        return found
+
+    def to_json(self) -> dict[str, Any]:
+        """What `grade --json` prints."""
+        return self.graded.to_json()
+
+    def to_pandas(self) -> Any:
+        """A data frame with a row for each of `cases`, and a column for each tag."""
+        with explain_missing_extras():
+            import pandas as pd
+
+        columns = ("case", "protocol", "passed", "reason", "explanation", "outputs", "title")
+        rows = ({name: getattr(case, name) for name in columns} for case in self.cases)
+        return pd.DataFrame([row | case.tags | row for row, case in zip(rows, self.cases, strict=True)])
+
+    def save(self, path: StrPath) -> Path:
+        """Write the results file, gzipped if `path` ends in `.gz`, and return its path."""
+        target = Path(path).expanduser()
+        try:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            write_file(target, self._data)
+        except OSError as error:
+            raise _unwritable(target, error) from None
+        return target
+
+    def report(self, path: StrPath) -> Path:
+        """Write one HTML page with the findings, the heat map and every case, and return its path."""
+        from tooluse1.report.page import render_report
+
+        page = Path(path).expanduser()
+        try:
+            self._check_page(page)
+            html = render_report(self.graded).encode()
+            page.parent.mkdir(parents=True, exist_ok=True)
+            if page.exists() and not page.is_file():
+                page.write_bytes(html)  # A pipe or a device must not be replaced.
+            else:
+                write_atomically(page.resolve(), html)
+        except OSError as error:
+            raise _unwritable(page, error) from None
+        return page
+
+    def _check_page(self, page: Path) -> None:
+        if page.is_dir():
+            raise InputError("unwritable_output", f"{page} is a folder. Name a file, such as report.html.")
+        own = self.path is not None and self.path.exists() and page.exists() and page.samefile(self.path)
+        if own or (page.exists() and page.suffix in (".json", ".jsonl", ".gz")):
+            raise InputError(
+                "unwritable_output", f"The page would overwrite {page}, which holds data. Give it a name in .html."
+            )
+
+
+def load_results(path: StrPath) -> Run:
+    """Read a results file and grade it from its raw outputs, as `tooluse1 grade` does.
+
+    Args:
+        path: A results file, complete or not: JSON, or gzipped JSON.
+
+    >>> run = load_results("data/results/SmolLM2-1.7B-Instruct.tooluse1.json")
+    >>> run.complete, len(run.cases)
+    (True, 564)
+    """
+    file = Path(path).expanduser()
+    loaded = read_file(file)
+    return Run(grade_results(loaded.results), loaded.raw, file)
+
+
+def _unwritable(path: Path, error: OSError) -> InputError:
+    return InputError("unwritable_output", f"Cannot write {path}: {error.strerror}. Choose another --output.")
