@@ -34,7 +34,7 @@ _MAX_FORM_BYTES = 2 * 2**20
 
 
 class WriteGuard:
-    """ASGI middleware that lets anyone read, and only a writer do anything else, Gradio's uploads and events included."""
+    """ASGI middleware that lets anyone read, and only a writer do anything else, in Gradio's routes too."""
 
     def __init__(self, app: ASGIApp, access: AccessPolicy) -> None:
         self._app = app

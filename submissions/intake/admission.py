@@ -82,7 +82,7 @@ def derive_columns(raw: bytes, graded: Graded) -> dict[str, Any]:
         "revision": model.revision,
         "dtype": settings.dtype,
         "backend": settings.backend,
-        "tool_mode": "native" if settings.native_tools else "prompt",
+        "tool_mode": "native" if graded.results.native else "prompt",
         "user_model": settings.user_model,
         "division": graded.division,
         "unranked_reason": graded.unranked_reason,

@@ -207,7 +207,7 @@ def _by_age(rows: list[Row]) -> list[Row]:
 
 
 def _representatives(rivals: list[Row]) -> list[Row]:
-    """The earliest of the most trusted rows, so a rerun gains nothing. Until one is checked, each submitter's latest."""
+    """The earliest of the most trusted rows, so a rerun gains nothing. If none is checked, each submitter's latest."""
     by_age = _by_age(rivals)
     if checked := [row for row in by_age if row.checked]:
         return [min(checked, key=lambda row: row.trust != "evaluated")]

@@ -132,11 +132,12 @@ class Run:
 
     def _check_page(self, page: Path) -> None:
         if page.is_dir():
-            raise InputError("unwritable_output", f"{page} is a folder. Name a file, such as report.html.")
+            raise InputError("unwritable_output", f"{page} is a folder. Give --output a file, such as report.html.")
         own = self.path is not None and self.path.exists() and page.exists() and page.samefile(self.path)
         if own or (page.exists() and page.suffix in (".json", ".jsonl", ".gz")):
             raise InputError(
-                "unwritable_output", f"The page would overwrite {page}, which holds data. Give it a name in .html."
+                "unwritable_output",
+                f"The page would overwrite {page}, which holds data. Give --output an .html name.",
             )
 
 

@@ -12,7 +12,7 @@ from tooluse1.core.backend import BackendSpec, Decoding
 from tooluse1.core.errors import InputError
 from tooluse1.core.options import Count, Options, bad_flag, unknown_flag
 from tooluse1.core.secrets import scrubbed
-from tooluse1.core.suite import STANDARD_PLAY, PlayOptions, Suite
+from tooluse1.core.suite import NATIVE, STANDARD_PLAY, PlayOptions, Suite
 from tooluse1.runner.run import Plan
 from tooluse1.runner.state import Selection
 
@@ -97,7 +97,11 @@ class RunSettings(Options):
     def plan(self) -> Plan:
         suite = self._load_suite()
         for name, option in PLAY_FLAGS.items():
-            if getattr(self, name) and option not in suite.play_options:
+            if (
+                getattr(self, name)
+                and option not in suite.play_options
+                and not (name == "native_tools" and suite.is_native)
+            ):
                 raise bad_flag(name, f"does not apply to the suite {suite.name}. Leave it out, or choose a --suite.")
         protocols = list(suite.protocols) if self.protocol == "all" else [self.protocol]
         return Plan(
@@ -108,7 +112,7 @@ class RunSettings(Options):
             options=PlayOptions(
                 user_model=self.user_model,
                 max_dialog_turns=self.max_dialog_turns or STANDARD_PLAY.max_dialog_turns,
-                native_tools=self.native_tools,
+                native_tools=self.native_tools or suite.is_native,
                 tool_docs=not self.no_tool_docs,
             ),
             decoding=self.decoding,
@@ -119,10 +123,11 @@ class RunSettings(Options):
 
     def _load_suite(self) -> Suite:
         suite = suites.load(self.suite)
+        native = self.native_tools or self.protocol == NATIVE or (suite.native_by_default and self.protocol == "all")
         if self.variant_seed is None:
-            return suite
+            return suite.in_mode(native)
         try:
-            return suite.fresh(self.variant_seed)
+            return suite.fresh(self.variant_seed).in_mode(native)
         except InputError as error:
             raise bad_flag("variant_seed", f"cannot be used. {error.message}") from None
 

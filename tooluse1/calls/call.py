@@ -1,7 +1,7 @@
 """A tool call."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 
@@ -16,6 +16,8 @@ class Call:
 
     name: str
     arguments: Mapping[str, Any]
+    served: Mapping[str, Any] | None = field(default=None, repr=False)
+    """The entry of `tool_calls` that a server sent for it, whose id and signature go back on later turns."""
 
     def __iter__(self) -> Iterator[Any]:
         return iter((self.name, self.arguments))

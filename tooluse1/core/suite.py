@@ -1,5 +1,6 @@
 """The `Suite` interface. The runner, the grader, the store and the site know suites only through this."""
 
+import copy
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
@@ -12,6 +13,9 @@ from tooluse1.core.episodes import Episode, Transcript, Verdict, play_recorded
 from tooluse1.core.errors import InputError
 from tooluse1.core.scoring import CaseInfo, Figures, Summary, Tally, Unit, Weighting
 
+NATIVE = "native"
+"""The protocol of a record whose tools went to the model's chat template or server."""
+
 
 @dataclass(frozen=True, slots=True)
 class PlayOptions:
@@ -21,6 +25,8 @@ class PlayOptions:
     max_dialog_turns: int = 40
     native_tools: bool = False
     tool_docs: bool = True
+    call_syntax: Any = None
+    """The `calls.CallSyntax` in which a local model writes native calls. None where a server parsed them."""
 
 
 STANDARD_PLAY = PlayOptions()
@@ -112,6 +118,10 @@ class Suite(ABC):
     """Markdown for the About page: method, credit and known limitations."""
     play_options: tuple[str, ...] = ()
     """The fields of `PlayOptions` that this suite reads. `run` refuses the flags of the others."""
+    native_protocol: bool = False
+    """Whether `play` also takes the protocol `native`. Such runs are graded and ranked apart: see `in_mode`."""
+    native_by_default: bool = False
+    """Whether a run that names no protocol is native."""
     whole_clusters: bool = False
     """Whether a cluster scores as one, and only if all of its units pass. Otherwise each unit scores alone."""
     stratum_tag: str | None = None
@@ -147,6 +157,27 @@ class Suite(ABC):
     def selftest(self) -> list[Check]:
         """Play scripted runners whose scores are known in advance."""
         return []
+
+    # Tool modes
+
+    @property
+    def is_native(self) -> bool:
+        """Whether this is the view that `in_mode(True)` gives."""
+        return self.protocols == (NATIVE,)
+
+    def in_mode(self, native: bool) -> "Suite":
+        """This suite as native runs play it, with `native` as its one protocol, or as prompted runs do.
+
+        Both views have one name, digest and set of cases. A suite without `native_protocol` returns itself.
+        """
+        return self if not self.native_protocol or native == self.is_native else self._other_mode
+
+    @cached_property
+    def _other_mode(self) -> "Suite":
+        view = copy.copy(self)
+        vars(view).pop("_units", None)
+        vars(view).update(protocols=(NATIVE,), _other_mode=self)
+        return view
 
     # Scoring
 
@@ -339,7 +370,7 @@ class Suite(ABC):
         Args:
             case_id: A key of `cases`.
             outputs: The raw text of each of the model's turns. None stands for a prompt that outgrew the context.
-            protocol: One of `protocols`; the first by default.
+            protocol: One of `protocols`, the first by default, or `native`.
             user_outputs: The simulated user's turns, in suites that have one.
             **options: Fields of `PlayOptions`.
 
@@ -351,4 +382,5 @@ class Suite(ABC):
             raise InputError("invalid_outputs", "`outputs` is a list with one text per turn. Pass [text].")
         if user_outputs:
             options.setdefault("user_model", "unnamed")
-        return self.transcript(self.unit(case_id, protocol), outputs, user_outputs, PlayOptions(**options)).verdict
+        suite = self if protocol is None else self.in_mode(protocol == NATIVE)
+        return suite.transcript(suite.unit(case_id, protocol), outputs, user_outputs, PlayOptions(**options)).verdict

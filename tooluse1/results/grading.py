@@ -129,16 +129,15 @@ def suite_of(results: Results) -> Suite:
     name, fresh = results.suite.name[:80], results.suite.twins
     suite = suites.by_name(name)
     if fresh is None:
-        return suite
+        return suite.in_mode(results.native)
     if suite.fresh_version is None:
         raise InputError("invalid_results", f"The suite {name} has no fresh cases. Remove suite.twins.")
-    return suite.fresh(fresh.seed, fresh.version)
+    return suite.fresh(fresh.seed, fresh.version).in_mode(results.native)
 
 
 def grade_results(results: Results, suite: Suite | None = None) -> Graded:
     """Grade against `suite`, or else the installed suite that the file names."""
-    if suite is None:
-        suite = suite_of(results)
+    suite = suite_of(results) if suite is None else suite.in_mode(results.native)
     records = index_records(results, suite)
     if not records:
         raise InputError("no_records", 'The file\'s "records" is empty. Finish the run with --resume first.')

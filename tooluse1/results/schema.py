@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from tooluse1 import backends
-from tooluse1.core.suite import STANDARD_PLAY, PlayOptions
+from tooluse1.core.suite import NATIVE, STANDARD_PLAY, PlayOptions
 
 FORMAT = "tooluse1-results/1"
 CHECKPOINT_FORMAT = "tooluse1-checkpoint/1"
@@ -89,3 +89,8 @@ class Results(_Part):
     records: list[Record]
     summary: Any = None
     """What the writer claims. It is compared with the re-grade and never used."""
+
+    @property
+    def native(self) -> bool:
+        """Whether the tools went to the model's chat template or server, as the records or else the settings say."""
+        return self.settings.native_tools or any(record.protocol == NATIVE for record in self.records)

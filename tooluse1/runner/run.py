@@ -107,6 +107,8 @@ def run(plan: Plan, open_backends: Callable[[], Backends], reporter: Reporter) -
 def _check_scope(before: Header, plan: Plan, units: list[Unit]) -> None:
     suite = plan.suite
     if before.suite.get("name") == suite.name:
+        modes = bool(before.settings.get("native_tools")), plan.options.native_tools
+        refuse_changes(*({"--native-tools": native} for native in modes))
         seeds = ((fresh or {}).get("seed") for fresh in (before.suite.get("twins"), _fresh_set(suite)))
         refuse_changes(*({"--variant-seed": seed} for seed in seeds))
     current = {"name": suite.name, "digest": suite.digest, "version": suite.version}
@@ -136,7 +138,8 @@ def _header(plan: Plan, backends: Backends) -> Header:
         "max_new_tokens": plan.max_new_tokens or suite.standard_max_new_tokens,
         "thinking": decoding.thinking,
         **backends["model"].settings(),
-        **{name: value for name, value in asdict(plan.options).items() if name in suite.play_options},
+        **{name: getattr(plan.options, name) for name in suite.play_options},
+        **({"native_tools": True} if suite.is_native else {}),
     }
     if user := backends.get("user"):
         identity = dict(user.identity())

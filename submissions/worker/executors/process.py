@@ -37,7 +37,7 @@ class StepRunner:
         proxy: SimulatorProxy | None = None,
         evidence: Path | None = None,
     ) -> None:
-        """Run `command`, or raise `JobFailed`. A command that writes `evidence` has succeeded even if it exits with 1."""
+        """Run `command`, or raise `JobFailed`. A command that writes `evidence` has succeeded even with status 1."""
         if proxy:
             command, environment = command + proxy.flags, environment | proxy.environment
         with child_process(command, environment, self.folder) as process:

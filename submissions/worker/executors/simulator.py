@@ -80,7 +80,7 @@ class SimulatorProxy(ThreadingTCPServer):
         return response.status_code, {n: response.headers[n] for n in _PASSED_ON if n in response.headers}, content
 
     def failure_for(self, code: str, message: str) -> JobFailed | None:
-        """The failure to publish if the simulator ended the run. Its message may name an account, so it is only logged."""
+        """The failure to publish if the simulator ended the run. Its message, which may be private, is only logged."""
         if not (self._asked and code in _SERVER_FAULTS):
             return None
         log.warning("The user simulator failed; check the TOOLUSE1_USER_* settings. %s", self._endpoint.quote(message))

@@ -2,3 +2,13 @@
 
 It follows microsoft/ToolTalk's code where that and the paper differ. docs/tooltalk.md lists the departures.
 """
+
+from pkgutil import resolve_name
+from typing import Any
+
+
+def __getattr__(name: str) -> Any:
+    # On first use, so that importing one module of this package does not load them all.
+    if name == "ToolTalk":
+        return resolve_name(f"{__name__}.suite:{name}")
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -7,7 +7,7 @@ from typing import Any
 
 from tooluse1.core.episodes import ChatRequest, Episode, Transcript, Verdict
 from tooluse1.core.scoring import CaseInfo, Tally, Unit
-from tooluse1.core.suite import STANDARD_PLAY, Baseline, Check, FreshSet, Panel, PlayOptions, Suite
+from tooluse1.core.suite import NATIVE, STANDARD_PLAY, Baseline, Check, FreshSet, Panel, PlayOptions, Suite
 from tooluse1.suites.tooluse1 import data, present, prompts, selftest, summary, verdicts
 from tooluse1.suites.tooluse1.about import about
 from tooluse1.suites.tooluse1.data import Corpus
@@ -27,6 +27,7 @@ class ToolUse1(Suite):
     reasons = verdicts.REASONS
     metrics = summary.METRICS
     fresh_version = FRESH_VERSION
+    native_protocol = True
 
     def __init__(self, corpus: Corpus | None = None) -> None:
         """Play the shipped corpus, or another one, such as an earlier version that a store has kept."""
@@ -42,13 +43,14 @@ class ToolUse1(Suite):
 
     def play(self, case_id: str, protocol: str, options: PlayOptions = STANDARD_PLAY) -> Episode:
         output = yield self._requests.get((case_id, protocol)) or self._render(self.unit(case_id, protocol))
-        return verdicts.judge(self._cases[case_id], protocol, output)
+        return verdicts.judge(self._cases[case_id], protocol, output, options)
 
     def _render(self, unit: Unit) -> ChatRequest:
         case = self._cases[unit.case]
         tools = [TOOLS[name] for name in case.tools]
         messages = prompts.build_messages(tools, case.history, case.user, unit.protocol)
-        self._requests[unit] = ChatRequest(messages, self.standard_max_new_tokens)
+        offered = [tool.to_openai() for tool in tools] if unit.protocol == NATIVE else ()
+        self._requests[unit] = ChatRequest(messages, self.standard_max_new_tokens, tools=offered)
         return self._requests[unit]
 
     def tallies(self) -> Mapping[str, Sequence[Tally]]:
