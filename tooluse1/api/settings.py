@@ -96,12 +96,9 @@ class RunSettings(Options):
 
     def plan(self) -> Plan:
         suite = self._load_suite()
+        taken = [*suite.play_options, *(["native_tools"] if suite.is_native else [])]
         for name, option in PLAY_FLAGS.items():
-            if (
-                getattr(self, name)
-                and option not in suite.play_options
-                and not (name == "native_tools" and suite.is_native)
-            ):
+            if getattr(self, name) and option not in taken:
                 raise bad_flag(name, f"does not apply to the suite {suite.name}. Leave it out, or choose a --suite.")
         protocols = list(suite.protocols) if self.protocol == "all" else [self.protocol]
         return Plan(

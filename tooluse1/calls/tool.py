@@ -111,7 +111,8 @@ Toolbox = Mapping[str, Tool]
 def toolbox(tools: Mapping[str, Any] | Iterable[Any]) -> Toolbox:
     """Tools by name, from a list or a mapping of anything that `Tool.of` takes."""
     if isinstance(tools, Mapping):
-        return {name: Tool.of(tool) for name, tool in tools.items()}
+        ready = all(isinstance(tool, Tool) for tool in tools.values())
+        return tools if ready else {name: Tool.of(tool) for name, tool in tools.items()}
     return {tool.name: tool for tool in map(Tool.of, tools)}
 
 

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
-from tooluse1.calls.formats.extraction import Extraction, extract
+from tooluse1.calls.formats.extraction import Extraction
 from tooluse1.calls.formats.native import call_format
 from tooluse1.calls.values.free_text import as_read
 from tooluse1.core.episodes import Verdict
-from tooluse1.core.suite import NATIVE, STANDARD_PLAY, PlayOptions, Reason
+from tooluse1.core.suite import STANDARD_PLAY, PlayOptions, Reason
 from tooluse1.suites.tooluse1.alignment import Fit, f1_counts, fit
 from tooluse1.suites.tooluse1.data import Case
 from tooluse1.suites.tooluse1.quoting import clip, json_safe, quote
@@ -42,11 +42,7 @@ def _is_constrained(case: Case) -> bool:
 
 
 def judge(case: Case, protocol: str, output: str | None, options: PlayOptions = STANDARD_PLAY) -> Verdict:
-    found = (
-        call_format(protocol, options).parse(output or "", TOOLS)
-        if protocol == NATIVE
-        else extract(output or "", TOOLS)
-    )
+    found = call_format(protocol, options).parse(output or "", TOOLS)
     wants_call = case.expect["tool"] is not None
     fits = [fit(case, call) for call in found.calls]
     # A check that does not apply to the case stays None.
