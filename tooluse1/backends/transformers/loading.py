@@ -14,6 +14,7 @@ from transformers.utils import logging
 from tooluse1.backends.sources import Source, locate
 from tooluse1.backends.transformers.device import choose_device, choose_dtype, device_name
 from tooluse1.backends.transformers.engine.jobs import is_out_of_memory
+from tooluse1.backends.turn_end import turn_end
 from tooluse1.core.errors import InputError, ToolUseError, UnavailableError
 
 
@@ -147,11 +148,13 @@ def _refuse_mismatch(source: Source, faults: dict[str, Collection[str]]) -> None
 
 
 def stop_tokens(model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase) -> list[int]:
-    """Every declared end of turn. With only one of a pair, a right call runs on and is scored as several."""
+    """Every declared end of turn, and the template's. With one missing, a right call runs on and counts as several."""
     found: set[int] = set()
     for holder in (tokenizer, model.generation_config, model.config, model.config.get_text_config()):
         if (ids := getattr(holder, "eos_token_id", None)) is not None:
             found.update([ids] if isinstance(ids, int) else ids)
+    if (closing := turn_end(tokenizer, found)) is not None:
+        found.add(closing)
     return sorted(found)
 
 
