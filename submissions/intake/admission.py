@@ -72,6 +72,8 @@ def derive_columns(raw: bytes, graded: Graded) -> dict[str, Any]:
         for protocol in graded.protocols
     }
     shown = settings.model_dump(include={"do_sample", "temperature", "thinking", "max_new_tokens"})
+    if getattr(settings, "native_tools_supported", None) is True:
+        shown["native_tools_supported"] = True
     columns = {
         "id": layout.id_of(raw),
         "suite": suite.name,

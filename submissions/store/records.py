@@ -8,7 +8,7 @@ from pydantic_core import from_json
 
 from tooluse1.core.errors import UnavailableError
 from tooluse1.core.scoring import Unit
-from tooluse1.core.suite import Suite
+from tooluse1.core.suite import NATIVE, Suite
 
 Trust = Literal["evaluated", "replayed", "self-reported", "disputed"]
 Division = Literal["standard", "open"]
@@ -82,7 +82,7 @@ class Row(StoredRecord):
     protocol_scores: dict[str, float]
     """Its keys are the protocols that the file has."""
     reasons: str
-    """One reason character per record, in the order of `suite.units()`."""
+    """One reason character per record, in the order of `view(suite).units()`."""
     size_bytes: int
 
     trust: Trust
@@ -118,6 +118,15 @@ class Row(StoredRecord):
             dtype = dtype if dtype in _REPLAYABLE_DTYPES else self.replay.get("dtype")
         return self.model.casefold(), revision, dtype, self.division, self.tool_mode, user_model
 
+    @property
+    def in_native_view(self) -> bool:
+        """Whether the row is ranked apart from prompted ones. A suite without `native_protocol` ranks both together."""
+        return NATIVE in self.protocol_scores
+
+    def view(self, suite: Suite) -> Suite:
+        """The suite in the tool mode that this row played."""
+        return suite.in_mode(self.in_native_view)
+
     def passes(self, suite: Suite) -> dict[Unit, bool]:
         """Whether each evaluation passed, for a row with the suite's digest."""
         try:
@@ -131,7 +140,7 @@ class Row(StoredRecord):
     def reason_codes(self, suite: Suite) -> dict[Unit, str]:
         """Each record's key in `suite.reasons`, for a row with the suite's digest."""
         codes = {reason.char: code for code, reason in suite.reasons.items()}
-        units = [unit for unit in suite.units() if unit.protocol in self.protocol_scores]
+        units = [unit for unit in self.view(suite).units() if unit.protocol in self.protocol_scores]
         return {unit: codes[char] for unit, char in zip(units, self.reasons, strict=True)}
 
     def to_line(self) -> bytes:

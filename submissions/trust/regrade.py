@@ -65,7 +65,7 @@ def flips(row: Row, suite: Suite, reasons: str) -> list[dict[str, Any]]:
     """The evaluations that pass in `reasons` (one character each) and fail in the row, or the other way round."""
     codes = {reason.char: code for code, reason in suite.reasons.items()}
     passing = {reason.char for reason in suite.reasons.values() if reason.passed}
-    units = [unit for unit in suite.units() if unit.protocol in row.protocol_scores]
+    units = [unit for unit in row.view(suite).units() if unit.protocol in row.protocol_scores]
     if not len(units) == len(row.reasons) == len(reasons):
         return []
     return [

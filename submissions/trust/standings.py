@@ -4,7 +4,7 @@ An entry is a model, commit, dtype, division, tool mode and user simulator (`Row
 """
 
 import threading
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -45,7 +45,7 @@ class Board:
     """One suite's rows. Every list has the best score first."""
 
     standing: tuple[RankedRow, ...]
-    """The rows that stand for an entry, each ranked within its division."""
+    """The rows that stand for an entry, each ranked within its tool mode and division."""
     superseded: tuple[Row, ...]
     unranked: tuple[Row, ...]
     disputed: tuple[Row, ...]
@@ -63,9 +63,18 @@ class Board:
         rivals = self._entries.get(row.entry, [])
         return tuple(_by_age(rivals)) if any(rival.id == row.id for rival in rivals) else (row,)
 
-    def ranked(self, division: Division = "standard", *, checked_only: bool = False) -> list[RankedRow]:
-        """One division, best first. With `checked_only`, the checked rows ranked among themselves."""
-        found = [place for place in self.standing if place.row.division == division]
+    def ranked(
+        self, division: Division = "standard", *, checked_only: bool = False, native: bool = False
+    ) -> list[RankedRow]:
+        """One ranking, best first.
+
+        Args:
+            division: "standard" or "open".
+            checked_only: Rank the checked rows among themselves.
+            native: Take the rows of the suite's native view, which are never ranked with the prompted ones.
+        """
+        wanted = native, division == "open"
+        found = [place for place in self.standing if _ranking(place.row) == wanted]
         return _rank((p.row, p.attempts) for p in found if p.row.checked) if checked_only else found
 
 
@@ -119,7 +128,7 @@ def build_board(rows: Iterable[Row], digest: str, carried: Collection[str] = ())
     Rows with a `carried` digest keep their places until they are re-graded, so a correction empties no board.
     """
     entries: dict[tuple[str | None, ...], list[Row]] = {}
-    rankable: dict[Division, list[tuple[Row, list[Row]]]] = {"standard": [], "open": []}
+    rankable: dict[tuple[bool, bool], list[tuple[Row, list[Row]]]] = {}
     superseded, unranked, disputed, withdrawn, other_digests, awaiting = [], [], [], [], [], []
     for row in sorted(rows, key=_best_first):
         if row.withdrawn is None and row.digest in carried:
@@ -134,11 +143,11 @@ def build_board(rows: Iterable[Row], digest: str, carried: Collection[str] = ())
             unranked.append(row)
         else:
             (rivals := entries.setdefault(row.entry, [])).append(row)
-            rankable[row.division].append((row, rivals))
+            rankable.setdefault(_ranking(row), []).append((row, rivals))
     # Most entries have one file, and their rows need not be looked at again.
     winners = {row.id for rivals in entries.values() if len(rivals) > 1 for row in _representatives(rivals)}
     standing: list[RankedRow] = []
-    for found in rankable.values():
+    for _, found in sorted(rankable.items()):
         standing += _rank((row, len(rivals)) for row, rivals in found if len(rivals) == 1 or row.id in winners)
         superseded += [row for row, rivals in found if len(rivals) > 1 and row.id not in winners]
     superseded.sort(key=_best_first)
@@ -167,9 +176,11 @@ def _with_row(board: Board, row: Row) -> Board:
     """The board with one more row: what `build_board` would give, computed incrementally."""
     rivals = [*board._entries.get(row.entry, []), row]
     winners, superseded = _representatives(rivals), board.superseded
-    first_open = bisect_left(board.standing, True, key=lambda place: place.row.division == "open")
-    divisions = {"standard": list(board.standing[:first_open]), "open": list(board.standing[first_open:])}
-    places = divisions[row.division or "standard"]
+    first, end = (
+        bisect(board.standing, _ranking(row), key=lambda place: _ranking(place.row))
+        for bisect in (bisect_left, bisect_right)
+    )
+    places = list(board.standing[first:end])
 
     def index(rival: Row) -> int:
         return bisect_left(places, _best_first(rival), key=lambda place: _best_first(place.row))
@@ -187,8 +198,13 @@ def _with_row(board: Board, row: Row) -> Board:
         names = {rival.id for rival in rivals}
         losers = [rival for rival in rivals if all(rival is not winner for winner in winners)]
         superseded = tuple(sorted([*(old for old in superseded if old.id not in names), *losers], key=_best_first))
-    standing = (*divisions["standard"], *divisions["open"])
+    standing = (*board.standing[:first], *places, *board.standing[end:])
     return replace(board, standing=standing, superseded=superseded, _entries={**board._entries, row.entry: rivals})
+
+
+def _ranking(row: Row) -> tuple[bool, bool]:
+    """Which ranking a row competes in. `Board.standing` is sorted by this."""
+    return row.in_native_view, row.division == "open"
 
 
 def _best_first(row: Row) -> tuple[float, float, str]:

@@ -4,9 +4,14 @@ import json
 import random
 
 from tooluse1 import suites
+from tooluse1.calls import Call, call_format
 from tooluse1.core.paths import data_dir
+from tooluse1.core.suite import STANDARD_PLAY
 from tooluse1.results.schema import FORMAT
-from tooluse1.suites.tooluse1.prompts import render_call
+
+
+def render_call(name, arguments, protocol):
+    return call_format(protocol, STANDARD_PLAY).render_call(Call(name, arguments))
 
 
 def corpus_rows():

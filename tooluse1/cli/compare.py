@@ -7,6 +7,7 @@ from tooluse1.cli.output import JsonFlag, print_json, print_table, say, say_line
 from tooluse1.core.text import note
 
 if TYPE_CHECKING:
+    from tooluse1.core.suite import Suite
     from tooluse1.results.grading import Graded
     from tooluse1.stats.paired import Comparison
 
@@ -45,10 +46,11 @@ def _print(first: Path, a: "Graded", path: Path, b: "Graded", found: "Comparison
     for label, file, run, score in (("A", first, a, found.score_a), ("B", path, b, found.score_b)):
         departures = f", with {', '.join(run.departures)}" if run.departures else ""
         say_line(f"{label}  {score:6.1%}  {run.results.model.id} ({file}){departures}")
-    if found.units < len(a.suite.units()):
+    suite = b.suite if found.native == "a" else a.suite
+    if found.units < len(suite.units()):
         say(
-            f"A partial comparison: the files share {found.units} of the {len(a.suite.units())} evaluations of "
-            f"{a.suite.title}, and every figure is for those. Left out: {found.only_a} of A, {found.only_b} of B."
+            f"A partial comparison: the files share {found.units} of the {len(suite.units())} evaluations of "
+            f"{suite.title}, and every figure is for those. Left out: {found.only_a} of A, {found.only_b} of B."
         )
     say()
     say(found.sentence())
@@ -76,12 +78,12 @@ def _print(first: Path, a: "Graded", path: Path, b: "Graded", found: "Comparison
     )
     if any(part.significant for parts in found.breakdowns.values() for part in parts.values()):
         say("* Significant, allowing for the number of rows in this table.")
-    _print_cases(a, found)
+    _print_cases(suite, found)
 
 
-def _print_cases(a: "Graded", found: "Comparison") -> None:
+def _print_cases(suite: "Suite", found: "Comparison") -> None:
     for label, b_passed in (("A", False), ("B", True)):
-        protocols: dict[str, list[str]] = {case: [] for case in a.suite.cases}
+        protocols: dict[str, list[str]] = {case: [] for case in suite.cases}
         for differing in found.cases:
             if differing.b == b_passed:
                 protocols[differing.case].append(differing.protocol)
@@ -89,6 +91,6 @@ def _print_cases(a: "Graded", found: "Comparison") -> None:
         say()
         say(f"Passed only by {label}: {sum(map(len, protocols.values())) or 'none'}")
         for case, names in list(protocols.items())[:_CASES_SHOWN]:
-            say(f"  {case} in {', '.join(names)}" if len(a.suite.protocols) > 1 else f"  {case}")
+            say(f"  {case} in {', '.join(names)}" if len(suite.protocols) > 1 else f"  {case}")
         if len(protocols) > _CASES_SHOWN:
             say(f"  and {len(protocols) - _CASES_SHOWN} more, which --json lists")

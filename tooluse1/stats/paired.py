@@ -8,7 +8,7 @@ import numpy as np
 
 from tooluse1.core.errors import InputError
 from tooluse1.core.scoring import Z_95, Unit
-from tooluse1.core.suite import Suite
+from tooluse1.core.suite import NATIVE, Suite
 from tooluse1.stats.formulas import ALPHA, Z_POWER_80, Flags, Floats, effective_draws, holm, mcnemar, tango_bounds
 from tooluse1.stats.scores import Scale
 
@@ -81,6 +81,8 @@ class Comparison:
     """How many evaluations were left out because only B has them."""
     cases: list[Differing]
     breakdowns: dict[str, dict[str, Part]]
+    native: Literal["a", "b"] | None = None
+    """The native run, if the other is prompted. The two are then paired by case, and `units` are the prompted run's."""
 
     @property
     def significant(self) -> bool:
@@ -96,9 +98,15 @@ class Comparison:
     def sentence(self, a: str = "A", b: str = "B") -> str:
         low, high = (points(bound) for bound in self.interval)
         figures = f"{points(self.difference)} points (95% interval {low} to {high}, {p_text(self.p_value)})"
-        if self.significant:
-            return f"{b} is significantly {self.verdict} than {a}: {figures}."
-        return f"{b} is not significantly different from {a}: {figures}."
+        finding = f"significantly {self.verdict} than" if self.significant else "not significantly different from"
+        return f"{b} is {finding} {a}: {figures}. {self.pairing(a, b)}".strip()
+
+    def pairing(self, a: str = "A", b: str = "B") -> str:
+        """How a native run was paired with a prompted one, or nothing for two of one mode."""
+        if self.native is None:
+            return ""
+        native, prompted = (a, b) if self.native == "a" else (b, a)
+        return f"{native} used native tool calling and {prompted} was prompted, so they are paired by case."
 
     def to_json(self) -> dict[str, Any]:
         return {"verdict": self.verdict, "significant": self.significant, **asdict(self)}
@@ -113,7 +121,13 @@ def p_text(p_value: float) -> str:
 
 
 def compare(suite: Suite, a: Mapping[Unit, bool], b: Mapping[Unit, bool], *, breakdowns: bool = True) -> Comparison:
-    """Compare two runs, given as whether each unit passed, on the units that both have."""
+    """Compare two runs, given as whether each unit passed, on the units that both have.
+
+    Against a prompted run, a native run's verdict on a case is paired with each protocol's verdict on that case.
+    """
+    a_native, b_native = (any(unit.protocol == NATIVE for unit in run) for run in (a, b))
+    suite = suite.in_mode(a_native and b_native)
+    a, b = _spread(a, b) if a_native > b_native else a, _spread(b, a) if b_native > a_native else b
     every = suite.units()
     shared = [unit for unit in every if unit in a and unit in b]
     if not shared:
@@ -138,7 +152,15 @@ def compare(suite: Suite, a: Mapping[Unit, bool], b: Mapping[Unit, bool], *, bre
         only_b=len(b) - len(shared),
         cases=[Differing(*unit, bool(a[unit]), bool(b[unit])) for unit in shared if a[unit] != b[unit]],
         breakdowns=_breakdowns(suite, shared, scale, passed) if breakdowns else {},
+        native=None if a_native == b_native else "a" if a_native else "b",
     )
+
+
+def _spread(native: Mapping[Unit, bool], prompted: Mapping[Unit, bool]) -> dict[Unit, bool]:
+    """A native run's verdicts under the prompted run's units. Cases that the prompted run lacks keep their own."""
+    cases = {unit.case for unit in prompted}
+    spread = {unit: native[own] for unit in prompted if (own := Unit(unit.case, NATIVE)) in native}
+    return spread | {unit: passed for unit, passed in native.items() if unit.case not in cases}
 
 
 def _breakdowns(suite: Suite, shared: Sequence[Unit], whole: Scale, passed: Flags) -> dict[str, dict[str, Part]]:

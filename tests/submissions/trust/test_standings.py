@@ -24,8 +24,12 @@ def test_a_board_that_grows_row_by_row_is_the_board_built_whole():
             trust=choose.choice(["self-reported"] * 12 + ["replayed", "evaluated", "disputed"]),
             submitter=choose.choice("abc"),
             submitted_at=number // 2,
+            **choose.choice([{}, {"tool_mode": "native", "protocol_scores": {"native": 0.0}}]),
         )
         rows = rows | {row.id: row}
         grown, whole = boards.get("tooluse1"), build_board(rows.values(), row.digest)
         assert grown == whole
         assert grown.attempts(row) == whole.attempts(row)
+    for native in (False, True):
+        places = whole.ranked(native=native)
+        assert places[0].rank == 1 and {place.row.in_native_view for place in places} == {native}
