@@ -17,6 +17,9 @@ from tooluse1.backends.transformers.engine.jobs import is_out_of_memory
 from tooluse1.backends.turn_end import turn_end
 from tooluse1.core.errors import InputError, ToolUseError, UnavailableError
 
+TokenizerCheck = Callable[[PreTrainedTokenizerBase], None]
+"""Called before any weights are fetched or loaded. It refuses the run by raising a `ToolUseError`."""
+
 
 @dataclass(frozen=True, slots=True)
 class Checkpoint:
@@ -39,16 +42,27 @@ class Checkpoint:
 
 
 def open_checkpoint(
-    name: str, revision: str | None, device: str, dtype: str, notify: Callable[[str], None]
+    name: str,
+    revision: str | None,
+    device: str,
+    dtype: str,
+    notify: Callable[[str], None],
+    check_tokenizer: TokenizerCheck | None = None,
 ) -> Checkpoint:
     """`device` and `dtype` are as a user gives them. `notify` is told what they came to."""
     chosen = choose_device(device)
     precision = choose_dtype(dtype, chosen)
     notify(f"Loading {name} on {chosen} ({device_name(chosen)}) in {str(precision).removeprefix('torch.')}.")
-    return load_checkpoint(name, revision, chosen, precision)
+    return load_checkpoint(name, revision, chosen, precision, check_tokenizer)
 
 
-def load_checkpoint(name: str, revision: str | None, device: torch.device, dtype: torch.dtype) -> Checkpoint:
+def load_checkpoint(
+    name: str,
+    revision: str | None,
+    device: torch.device,
+    dtype: torch.dtype,
+    check_tokenizer: TokenizerCheck | None = None,
+) -> Checkpoint:
     # Otherwise transformers asks the Hub to convert a repo of pickles, and loads the pull request that results.
     os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
     logging.set_verbosity_error()
@@ -62,6 +76,8 @@ def load_checkpoint(name: str, revision: str | None, device: torch.device, dtype
         words = source if source is base or source.has("tokenizer_config.json") else base
         tokenizer = AutoTokenizer.from_pretrained(words.location, revision=words.commit, trust_remote_code=False)
         require_chat_template(tokenizer, source.name)
+        if check_tokenizer:
+            check_tokenizer(tokenizer)
         model = _load_weights(base, config, dtype)
         if source.adapter is not None:
             model = _apply_adapter(model, source, len(tokenizer))
