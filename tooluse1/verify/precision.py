@@ -8,8 +8,9 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 
+from tooluse1.backends.transformers.engine.logits import NON_FINITE
 from tooluse1.backends.transformers.loading import Checkpoint
-from tooluse1.core.errors import UnavailableError
+from tooluse1.core.errors import InputError
 from tooluse1.results.grading import Graded
 from tooluse1.verify.evidence import Evidence, Finding
 from tooluse1.verify.replay import replay
@@ -33,8 +34,8 @@ def reconsider(
             if units and not any(finding.clear for finding in again):
                 part = replace(graded, records={unit: graded.records[unit] for unit in units})
                 again += replay(part, checkpoint, memory_gb=memory_gb, narrow=first.narrow).findings
-    except UnavailableError as error:
-        if error.code != "unstable_model":
+    except InputError as error:
+        if error.code != NON_FINITE:
             raise
         doubt = doubt or f"It was made in {dtype}, in which this model overflows."
     best: dict[object, Finding] = {}

@@ -13,6 +13,7 @@ from tooluse1.backends.transformers.engine.cache import Node, PrefixCache, best_
 from tooluse1.backends.transformers.engine.jobs import is_out_of_memory
 from tooluse1.backends.transformers.engine.limits import Limits, size_limits
 from tooluse1.backends.transformers.engine.linears import PackedLinears, copyable_bytes
+from tooluse1.backends.transformers.engine.logits import require_finite
 from tooluse1.backends.transformers.engine.plan import Span, make_plan
 from tooluse1.backends.transformers.engine.support import examine, rope_switches
 from tooluse1.core.errors import UnavailableError
@@ -37,7 +38,7 @@ class Question:
         return self.first + len(self.choices) - 1
 
 
-def judge(logits: torch.Tensor, tokens: list[int]) -> list[Choice]:
+def judge(logits: torch.Tensor, tokens: list[int], dtype: torch.dtype) -> list[Choice]:
     """One choice for each row of `logits`, about the token that was recorded there."""
     logits = logits.float()
     best, rivals = logits.topk(min(_RIVALS, logits.shape[-1]))
@@ -45,8 +46,7 @@ def judge(logits: torch.Tensor, tokens: list[int]) -> list[Choice]:
     gaps = top - logits.gather(1, torch.tensor(tokens, device=logits.device)[:, None])[:, 0]
     # Rounding errs in proportion to a logit's size, and the layers' errors in proportion to the logits' spread.
     tolerances = NOISE * torch.maximum(top.abs(), top - logits.mean(-1))
-    if not torch.isfinite(tolerances).all():
-        raise UnavailableError("unstable_model", "The model's logits overflowed here. Try --dtype float32.")
+    require_finite(tolerances, dtype)
     columns = (gaps, tolerances, rivals, top[:, None] - best)
     rows = zip(*(column.tolist() for column in columns), strict=True)
     return [Choice(gap, tolerance, dict(zip(ids, behind, strict=True))) for gap, tolerance, ids, behind in rows]
@@ -105,7 +105,7 @@ class Scorer:
             if judged := question.tokens[question.known + 1 : end]:
                 ids = torch.tensor([question.tokens[:end][:-1]], device=self._model.device)
                 logits = self._model(input_ids=ids, use_cache=False, logits_to_keep=len(judged)).logits
-                question.choices += judge(logits[0, -len(judged) :], judged)
+                question.choices += judge(logits[0, -len(judged) :], judged, self._model.dtype)
         return question
 
     def _packed_step(self) -> list[Question]:
@@ -120,7 +120,7 @@ class Scorer:
         with self._linears.installed():
             logits = run_step(self._model, make_plan(spans, self._limits.tiling, self._model.device), self._pool)
         judged = [token for question, _, span in rows for token in question.tokens[question.known + 1 :][: span.scored]]
-        choices = iter(judge(logits, judged) if judged else ())
+        choices = iter(judge(logits, judged, self._model.dtype) if judged else ())
         answered = []
         for question, path, span in rows:
             question.choices += [next(choices) for _ in range(span.scored)]

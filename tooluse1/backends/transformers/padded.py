@@ -4,9 +4,10 @@ from collections import Counter, deque
 from collections.abc import Sequence
 
 import torch
-from transformers import GenerationConfig, PreTrainedModel
+from transformers import GenerationConfig, LogitsProcessorList, PreTrainedModel
 
 from tooluse1.backends.transformers.engine.jobs import Finished, Job, is_out_of_memory
+from tooluse1.backends.transformers.engine.logits import require_finite
 from tooluse1.backends.transformers.engine.support import rope_switches
 
 
@@ -67,11 +68,16 @@ class PaddedEngine:
                 attention_mask=torch.tensor(mask, device=self._model.device),
                 max_new_tokens=jobs[0].max_new_tokens,
                 use_cache=True,
+                logits_processor=LogitsProcessorList([self._check_logits]),
                 **self._sampling,
             )
         finally:
             self._model.generation_config = own
         return [self._until_stop(tokens) for tokens in sequences[:, width:].tolist()]
+
+    def _check_logits(self, input_ids: torch.Tensor, scores: torch.Tensor) -> torch.Tensor:
+        require_finite(scores.amax(-1), self._model.dtype)
+        return scores
 
     def _until_stop(self, tokens: list[int]) -> list[int]:
         return next((tokens[: i + 1] for i, token in enumerate(tokens) if token in self._stop_tokens), tokens)

@@ -4,7 +4,6 @@ from collections import Counter, deque
 from collections.abc import Collection
 
 import numpy as np
-import torch
 from transformers import PreTrainedModel
 
 from tooluse1.backends.transformers.engine.attention import Pool, run_step
@@ -13,6 +12,7 @@ from tooluse1.backends.transformers.engine.draft import Drafter, Grams, prompt_g
 from tooluse1.backends.transformers.engine.jobs import Finished, Job, is_out_of_memory
 from tooluse1.backends.transformers.engine.limits import Limits
 from tooluse1.backends.transformers.engine.linears import PackedLinears
+from tooluse1.backends.transformers.engine.logits import choose_tokens
 from tooluse1.backends.transformers.engine.plan import Span, make_plan
 
 _HEADROOM = 128  # slots kept for each running row's output; a row that needs more may push the newest one out
@@ -169,12 +169,10 @@ class PackedEngine:
         row.stored += count
 
     def _choose(self, spans: list[Span]) -> list[int]:
-        """The model's token after each scored position: the step's one transfer from the device."""
+        """The model's token after each scored position."""
         with self._linears.installed():
             logits = run_step(self._model, make_plan(spans, self.limits.tiling, self._model.device), self._pool)
-        if self._temperature > 0:
-            return torch.multinomial((logits.float() / self._temperature).softmax(-1), 1)[:, 0].tolist()
-        return logits.argmax(-1).tolist()
+        return choose_tokens(logits, self._temperature, self._model.dtype)
 
     def _advance(self, spans: list[Span], choices: list[int]) -> list[Finished]:
         self.counters["steps"] += 1

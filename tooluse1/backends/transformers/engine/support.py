@@ -92,6 +92,8 @@ def _trial(model: PreTrainedModel) -> tuple[Pool, int]:
         raise UnsupportedModelError("a model that cannot limit its logits to chosen tokens")
     alone = model(input_ids=torch.tensor([first, second], device=model.device), use_cache=False).logits
     alone = alone[:, _TRIAL_PREFIX:].flatten(0, 1).float()
+    if not alone.isfinite().all():
+        raise UnsupportedModelError("a model that gives NaN or infinite logits")
     error = (packed.float() - alone).norm() / alone.norm()
     if not pool.layers or not error <= max(1e-3, 8 * torch.finfo(model.dtype).eps):
         raise UnsupportedModelError("layers whose results change on packed input")
