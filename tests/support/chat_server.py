@@ -6,6 +6,12 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from tooluse1.core.backend import Reply
+from tooluse1.core.episodes import ChatRequest
+
+REQUEST = ChatRequest([{"role": "system", "content": "Be brief."}, {"role": "user", "content": "Hi"}], 256)
+OK = Reply("ok", "stop")
+
 
 @dataclass
 class Raw:
@@ -32,6 +38,15 @@ def error(status, message, headers=None, **fields):
 def in_turn(*answers):
     """An `answer` that gives these in order, and then the last for ever."""
     return lambda body, number: answers[min(number, len(answers)) - 1]
+
+
+def ask(backend, times=1, request=REQUEST):
+    for ticket in range(times):
+        backend.submit(ticket, request)
+    answers = {}
+    while len(answers) < times:
+        answers.update(backend.collect())
+    return answers[0] if times == 1 else list(answers.values())
 
 
 class StandIn:

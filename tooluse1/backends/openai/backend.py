@@ -182,7 +182,7 @@ class OpenAIBackend:
             except httpx.HTTPError as error:
                 return _Retry(self._network_failure(error))
             data = read_json(content)
-            if response.is_success and (reply := read_reply(data)):
+            if response.is_success and (reply := read_reply(data, request)):
                 if bare:
                     self._dialect.stay_bare()
                 self._note_success(request, reply, data)

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+from tooluse1.backends.openai import tool_calls
 from tooluse1.backends.openai.responses import Refusal
 from tooluse1.core.backend import Decoding
 from tooluse1.core.episodes import ChatRequest, Message
@@ -43,6 +44,7 @@ class Dialect:
         }
         if _asks_for_thinking(extra_body):
             self._hints = {}
+        self._required: set[str] = set()
         self.dropped: list[str] = []
         self.observed: dict[str, Any] = {}
         """Settings that the server imposed."""
@@ -64,10 +66,11 @@ class Dialect:
     def body(self, request: ChatRequest, room: int | None = None, *, bare: bool = False) -> dict[str, Any]:
         """`room` caps the token limit at what the context has left. `bare` leaves out the switches for thinking."""
         with self._lock:
-            messages = _recast(request.messages, self.observed.get("system_role"))
+            messages, tools = tool_calls.outgoing(request, self._required)
+            messages = _recast(messages, self.observed.get("system_role"))
             body = {"model": self._model, "messages": messages, "temperature": self._decoding.temperature}
             hints = {} if bare else self._hints
-            body |= hints | ({"tools": list(request.tools)} if request.tools else {})
+            body |= hints | ({"tools": tools} if tools else {})
             for name, value in self._extra.items():
                 hint = hints.get(name)
                 if name not in LIMIT_FIELDS:
@@ -81,7 +84,9 @@ class Dialect:
     def learn(self, refusal: Refusal, sent: Sequence[Message]) -> None:
         """Stop sending what the server objects to. `sent` are the messages that it refused."""
         with self._lock:
-            if hints := [name for name in self._hints if refusal.names(name)]:
+            if missing := {name for name in (tool_calls.SIGNATURE, tool_calls.REASONING) if refusal.names(name)}:
+                self._required |= missing
+            elif hints := [name for name in self._hints if refusal.names(name)]:
                 self._drop(hints)
             elif any(refusal.names(name) for name in self.dropped):
                 pass  # Another request in flight has already taught this.

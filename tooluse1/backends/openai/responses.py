@@ -5,7 +5,10 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from tooluse1.backends.openai import tool_calls
+from tooluse1.calls.formats import served
 from tooluse1.core.backend import Reply
+from tooluse1.core.episodes import ChatRequest
 
 _OVERFLOW = re.compile(
     r"context_length_exceeded|exceed_context_size|maximum context length"
@@ -90,7 +93,7 @@ def read_refusal(status: int, body: bytes) -> Refusal:
     )
 
 
-def read_reply(data: Any) -> Reply | None:
+def read_reply(data: Any, request: ChatRequest) -> Reply | None:
     """None when `data` is not a finished completion."""
     try:
         choice = data["choices"][0]
@@ -99,15 +102,7 @@ def read_reply(data: Any) -> Reply | None:
         if finish_reason in ("error", "abort") or not message:
             return None
         text = _text(message.get("content")) or _text(message.get("refusal"))
-        functions = [call["function"] for call in message.get("tool_calls") or []]
-        if not functions and message.get("function_call"):
-            functions = [message["function_call"]]
-        if functions:
-            calls = [
-                {"type": "function", "function": {"name": function.get("name"), "arguments": function.get("arguments")}}
-                for function in functions
-            ]
-            text += ("\n" if text else "") + json.dumps({"tool_calls": calls}, ensure_ascii=False)
+        text = served.join(text, tool_calls.incoming(message, request))
         reasoning = message.get("reasoning") or message.get("reasoning_content")
     except (KeyError, IndexError, TypeError, AttributeError):
         return None

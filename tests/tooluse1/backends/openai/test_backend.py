@@ -5,38 +5,13 @@ from email.utils import formatdate
 
 import pytest
 
-from tests.support.chat_server import HANG, Raw, completion, error, in_turn
-from tooluse1.backends.openai.backend import OpenAIBackend, RetryPolicy, public_name
+from tests.support.chat_server import HANG, OK, REQUEST, Raw, ask, completion, error, in_turn
+from tooluse1.backends.openai.backend import public_name
 from tooluse1.core.backend import Decoding, Failure, Reply
 from tooluse1.core.episodes import ChatRequest
 from tooluse1.core.errors import InputError, ToolUseError, UnavailableError
 from tooluse1.core.retry import retry_after
 from tooluse1.parse import extract
-
-REQUEST = ChatRequest([{"role": "system", "content": "Be brief."}, {"role": "user", "content": "Hi"}], 256)
-OK = Reply("ok", "stop")
-
-
-@pytest.fixture
-def connect(server):
-    opened = []
-
-    def open_backend(url=server.url, timeout=60, **options):
-        opened.append(OpenAIBackend("m", url, patience=RetryPolicy(timeout, 3, 5, first_wait=0.001), **options))
-        return opened[-1]
-
-    yield open_backend
-    for backend in opened:
-        backend.close()
-
-
-def ask(backend, times=1, request=REQUEST):
-    for ticket in range(times):
-        backend.submit(ticket, request)
-    answers = {}
-    while len(answers) < times:
-        answers.update(backend.collect())
-    return answers[0] if times == 1 else list(answers.values())
 
 
 def test_the_request_is_greedy_with_thinking_off(server, connect):
