@@ -10,8 +10,9 @@ from tooluse1.core.backend import Backend, BackendSpec, Decoding, OpenRequest
 from tooluse1.core.episodes import Speaker
 from tooluse1.core.errors import ToolUseError, UnavailableError
 from tooluse1.core.extras import explain_missing_extras
+from tooluse1.runner.output import earlier_work
 from tooluse1.runner.progress import ProgressReporter
-from tooluse1.runner.run import Backends, Outcome, run
+from tooluse1.runner.run import Backends, Outcome, Plan, run
 
 
 def evaluate(
@@ -59,6 +60,7 @@ class Evaluator:
         self._settings, self._reporter = settings, reporter
         self._stack = ExitStack()
         self._backends: Backends | None = None
+        self._resumed: dict[str, Any] = {}
         self.failed_to_load = False
 
     def __enter__(self) -> Self:
@@ -72,7 +74,8 @@ class Evaluator:
         outcome = Outcome(None, UnavailableError("crashed", "The harness stopped on an unexpected error. See its log."))
         try:
             with explain_missing_extras():
-                outcome = run(settings.plan(), lambda: self._open(bool(settings.user_model)), self._reporter)
+                plan = settings.plan()
+                outcome = run(plan, lambda: self._open(plan, bool(settings.user_model)), self._reporter)
         except ToolUseError as error:
             outcome = Outcome(None, error)
         except KeyboardInterrupt:
@@ -89,9 +92,11 @@ class Evaluator:
         self._backends = None
         self._stack.close()
 
-    def _open(self, with_user: bool) -> Backends:
+    def _open(self, plan: Plan, with_user: bool) -> Backends:
         if self._backends is None:
             self.failed_to_load = True
+            earlier = earlier_work(plan.output, plan.suite, True) if plan.output and plan.resume else None
+            self._resumed = earlier.header.settings if earlier else {}
             self._backends = self._open_all()
             self.failed_to_load = False
         return self._backends if with_user else {"model": self._backends["model"]}
@@ -110,7 +115,9 @@ class Evaluator:
             opened["model"] = settings.model  # The caller's, and so the caller's to close.
         else:
             options, notify = settings.backend_options(spec), self._reporter.notify
-            request = OpenRequest(settings.model, options, settings.decoding, notify, tokenizer=settings.tokenizer)
+            request = OpenRequest(
+                settings.model, options, settings.decoding, notify, tokenizer=settings.tokenizer, resumed=self._resumed
+            )
             opened["model"] = self._closed_later(spec.open(request))
         if settings.user_model and "user" not in opened:
             if spec.runs_weights and settings.user_model == settings.model and settings.decoding == Decoding():
@@ -120,7 +127,8 @@ class Evaluator:
         return opened
 
     def _open_user(self, spec: BackendSpec, options: Any) -> Backend:
-        request = OpenRequest(self._settings.user_model, options, Decoding(), self._reporter.notify, role="user")
+        model, resumed = self._settings.user_model, self._resumed.get("user_settings", {})
+        request = OpenRequest(model, options, Decoding(), self._reporter.notify, role="user", resumed=resumed)
         return self._closed_later(spec.open(request))
 
     def _closed_later(self, backend: Backend) -> Backend:

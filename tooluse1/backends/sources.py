@@ -3,8 +3,8 @@
 import hashlib
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,12 @@ from huggingface_hub.utils import validate_repo_id
 from tooluse1.core.errors import InputError, UnavailableError
 
 ADAPTER_CONFIG = "adapter_config.json"
+_WHOLE_WEIGHTS = (
+    "model.safetensors.index.json",
+    "model.safetensors",
+    "pytorch_model.bin.index.json",
+    "pytorch_model.bin",
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,12 +34,21 @@ class Source:
     """None for a folder."""
     adapter: dict[str, Any] | None
     """The PEFT configuration, if this is an adapter and not a whole model."""
+    unused_adapter: bool = field(default=False, kw_only=True)
+    """Whether an adapter's files lie beside whole weights, as they do after a merge into the same folder."""
+
+    def file(self, filename: str) -> Path | None:
+        """The file on this machine, downloaded if need be, or None if the checkpoint has none of that name."""
+        if self.commit is None:
+            return path if (path := Path(self.location) / filename).is_file() else None
+        # A commit never changes, so what the cache knows of it needs no connection.
+        if (cached := try_to_load_from_cache(self.location, filename, revision=self.commit)) is not None:
+            return Path(cached) if isinstance(cached, str) else None
+        with _hub_errors(self.location, self.commit):
+            return _download(self.location, filename, self.commit)
 
     def has(self, filename: str) -> bool:
-        if self.commit is None:
-            return (Path(self.location) / filename).is_file()
-        with _hub_errors(self.location, self.commit):
-            return _download(self.location, filename, self.commit) is not None
+        return self.file(filename) is not None
 
     def describe(self) -> dict[str, Any]:
         return {"id": self.name} | ({"revision": self.commit} if self.commit else {"fingerprint": self._fingerprint()})
@@ -78,8 +93,14 @@ def locate(model: str, revision: str | None) -> Source:
         )
     # The cache names a snapshot's folder after its commit.
     commit = None if folder.is_dir() else config.parent.name
-    is_adapter = config.name == ADAPTER_CONFIG or (commit is None and (folder / ADAPTER_CONFIG).is_file())
-    return Source(location, name, commit, _read_adapter(config.with_name(ADAPTER_CONFIG)) if is_adapter else None)
+    source, adapter = Source(location, name, commit, None), None
+    with suppress(UnavailableError):  # Whole weights in the cache run without the Hub.
+        adapter = source.file(ADAPTER_CONFIG)
+    if adapter is None:
+        return source
+    if config.name != ADAPTER_CONFIG and any(map(source.has, _WHOLE_WEIGHTS)):
+        return replace(source, unused_adapter=True)
+    return replace(source, adapter=_read_adapter(adapter))
 
 
 def _read_adapter(path: Path) -> dict[str, Any]:

@@ -2,8 +2,8 @@
 
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from tooluse1.core.episodes import ChatRequest, Speaker
@@ -121,6 +121,8 @@ class OpenRequest:
     """Shows the user a notice."""
     role: Speaker = "model"
     tokenizer: Any = None
+    resumed: Mapping[str, Any] = field(default_factory=dict, kw_only=True)
+    """What `settings` gave in the run that is being resumed, so that an automatic choice can be made again."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -23,6 +23,7 @@ from tooluse1.results.grading import Graded, describe, grade_results
 from tooluse1.results.schema import Results
 from tooluse1.results.writing import dumps, write_file
 from tooluse1.runner import checkpoint
+from tooluse1.runner.catching_up import catch_up
 from tooluse1.runner.driver import Driver
 from tooluse1.runner.output import claimed, earlier_work, holds_run, move_aside, refuse_changes
 from tooluse1.runner.state import Header, Selection, State
@@ -95,6 +96,8 @@ def run(plan: Plan, open_backends: Callable[[], Backends], reporter: Reporter) -
         backends = open_backends()
         header = _header(plan, backends)
         if state:
+            if repeated := catch_up(state, header.settings):
+                reporter.notify(f"{repeated} evaluations ran on past the end of the model's turn, and are run again.")
             compared = {"model", "settings"}
             refuse_changes(state.header.model_dump(include=compared), header.model_dump(include=compared))
             header.observed, header.timings = state.header.observed, state.header.timings

@@ -1,6 +1,7 @@
 """What a file says about its origin. A claim decides what a divergence may be called, never what counts as one."""
 
 import re
+from collections.abc import Collection
 
 from tooluse1 import backends
 from tooluse1.core.errors import InputError
@@ -42,7 +43,11 @@ def other_weights(results: Results, model: str, commit: str | None) -> bool:
 
 
 def benefit_of_doubt(
-    results: Results, commit: str | None, template_digest: str, base_commit: str | None = None
+    results: Results,
+    commit: str | None,
+    template_digest: str,
+    base_commit: str | None = None,
+    stop_tokens: Collection[int] = (),
 ) -> str | None:
     """An honest reason why these outputs could differ from those of the weights at `commit`, if there is one.
 
@@ -59,4 +64,9 @@ def benefit_of_doubt(
         return "It names an adapter, but not the commit of the base model that was replayed under it."
     if getattr(results.settings, "chat_template_hash", None) != template_digest:
         return "It does not claim the repo's chat template, so its prompts may have differed."
+    stops = getattr(results.settings, "stop_token_ids", None)
+    if isinstance(stops, list) and any(token not in stops for token in stop_tokens):
+        return "It was made by a release that did not stop at this template's end of turn. Run it again."
+    if str(getattr(results.settings, "quantization", "")).startswith("bnb-"):
+        return "bitsandbytes rounds by the device and the batch."
     return None

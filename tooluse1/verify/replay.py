@@ -92,7 +92,8 @@ def replay(
         dtype=str(model.dtype).removeprefix("torch."),
         uploaded_user_turns=user_turns,
         seconds=time.perf_counter() - started,
-        doubt=benefit_of_doubt(results, source.commit, template.digest, base_commit) or rescaled,
+        doubt=benefit_of_doubt(results, source.commit, template.digest, base_commit, checkpoint.stop_tokens)
+        or rescaled,
         narrow=narrow,
         remarks=tuple(remarks),
     )

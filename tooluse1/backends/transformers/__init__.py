@@ -52,7 +52,7 @@ def open_local(
         if isinstance(model, str):
             if tokenizer is not None:
                 raise InputError("bad_flag", "A checkpoint brings its own tokenizer. Leave out `tokenizer`.")
-            checkpoint = open_checkpoint(model, revision, device, dtype, notify)
+            checkpoint = open_checkpoint(model, revision, device, dtype, notify, as_stored=True)
         else:
             if (revision, dtype, device) != (None, "auto", "auto"):
                 raise InputError("bad_flag", "A model in memory runs as it is. Leave out revision, dtype and device.")
@@ -65,12 +65,20 @@ def open_local(
 
 
 def _open(request: OpenRequest) -> Backend:
+    options = dict(request.options)
+    # What "auto" means depends on the machine and the release, and a run goes on as it began.
+    if (
+        options["dtype"] == "auto"
+        and isinstance(request.model, str)
+        and request.resumed.get("backend") == "transformers"
+    ):
+        options["dtype"] = str(request.resumed.get("dtype", "auto"))
     return open_local(
         request.model,
         tokenizer=request.tokenizer,
         decoding=request.decoding,
         notify=request.notify,
-        **dict(request.options),
+        **options,
     )
 
 

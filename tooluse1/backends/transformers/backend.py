@@ -130,6 +130,7 @@ class LocalBackend:
             "temperature": self._decoding.temperature,
             "thinking": self._decoding.thinking,
             "dtype": str(self._checkpoint.model.dtype).removeprefix("torch."),
+            **({"quantization": label} if (label := self._checkpoint.quantization) else {}),
             **self._engine_settings,
             "stop_token_ids": self._checkpoint.stop_tokens,
             "chat_template_hash": self._template.digest,

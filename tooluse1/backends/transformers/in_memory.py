@@ -13,8 +13,10 @@ import numpy as np
 import torch
 from transformers import AutoTokenizer, PreTrainedModel
 
+from tooluse1.backends.quantization import quantization_of
 from tooluse1.backends.sources import Source
-from tooluse1.backends.transformers.loading import Checkpoint, require_chat_template, stop_tokens
+from tooluse1.backends.tokenizer import require_chat_template
+from tooluse1.backends.transformers.loading import Checkpoint, stop_tokens
 from tooluse1.core.errors import InputError
 
 _SAMPLES = 64
@@ -53,11 +55,12 @@ def borrow(model: Any, tokenizer: Any) -> Iterator[Checkpoint]:
     name = f"local/{PureWindowsPath(inner.name_or_path).name or inner.config.model_type}"
     require_chat_template(tokenizer, name)
     source = _InMemory("", name, None, None, _fingerprint(inner))
+    label = found.label if (found := quantization_of(inner.config.to_dict())) else None
     # Dynamic RoPE replaces its buffers as it runs, with inference tensors that training could not use.
     saved = [(module, dict(vars(module)), dict(module._buffers)) for module in model.modules()]
     try:
         model.eval()
-        yield Checkpoint(source, source, inner, tokenizer, stop_tokens(inner, tokenizer))
+        yield Checkpoint(source, source, inner, tokenizer, stop_tokens(inner, tokenizer), label)
     finally:
         for module, attributes, buffers in saved:
             for current, earlier in ((vars(module), attributes), (module._buffers, buffers)):

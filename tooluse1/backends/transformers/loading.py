@@ -8,14 +8,20 @@ from typing import Any
 
 import httpx2
 import torch
-from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer, PreTrainedModel, PreTrainedTokenizerBase
+import transformers
+from transformers import AutoConfig, PreTrainedConfig, PreTrainedModel, PreTrainedTokenizerBase
+from transformers.quantizers.auto import AUTO_QUANTIZATION_CONFIG_MAPPING
 from transformers.utils import logging
 
+from tooluse1.backends.architectures import auto_class, stored_dtype
+from tooluse1.backends.quantization import Quantization, quantization_of
 from tooluse1.backends.sources import Source, locate
+from tooluse1.backends.tokenizer import load_tokenizer, require_chat_template
 from tooluse1.backends.transformers.device import choose_device, choose_dtype, device_name
 from tooluse1.backends.transformers.engine.jobs import is_out_of_memory
 from tooluse1.backends.turn_end import turn_end
 from tooluse1.core.errors import InputError, ToolUseError, UnavailableError
+from tooluse1.core.text import quoted
 
 TokenizerCheck = Callable[[PreTrainedTokenizerBase], None]
 """Called before any weights are fetched or loaded. It refuses the run by raising a `ToolUseError`."""
@@ -31,14 +37,35 @@ class Checkpoint:
     model: PreTrainedModel
     tokenizer: PreTrainedTokenizerBase
     stop_tokens: list[int]
+    quantization: str | None = None
+    """How the weights were stored, whatever they are in memory."""
+
+    def __post_init__(self) -> None:
+        if self.tokenizer.eos_token_id is not None:
+            self._require_embeddings([self.tokenizer.eos_token_id])
 
     @property
     def context(self) -> int | None:
         return getattr(self.model.config.get_text_config(), "max_position_embeddings", None)
 
     def room(self, prompt: list[int], max_new_tokens: int) -> int:
-        """How many tokens may follow `prompt`: zero or less if it fills the context."""
+        """How many tokens may follow `prompt`: zero or less if it fills the context.
+
+        Raises `InputError` if the model cannot read it at all.
+        """
+        self._require_embeddings(prompt)
         return min(max_new_tokens, self.context - len(prompt)) if self.context else max_new_tokens
+
+    def _require_embeddings(self, tokens: list[int]) -> None:
+        """Only tokens in use count: Gemma 3 1B, and many a fine-tune with a padding token, has one to spare."""
+        size = self.model.get_input_embeddings().num_embeddings
+        if (token := max(tokens, default=0)) >= size:
+            raise InputError(
+                "weights_mismatch",
+                f"The tokenizer of {self.source.name} has {len(self.tokenizer)} tokens but its embeddings only {size}, "
+                f"so it cannot read {quoted(self.tokenizer.decode([token]), 40)}: call resize_token_embeddings "
+                "before training, or restore the original tokenizer.",
+            )
 
 
 def open_checkpoint(
@@ -48,66 +75,92 @@ def open_checkpoint(
     dtype: str,
     notify: Callable[[str], None],
     check_tokenizer: TokenizerCheck | None = None,
+    *,
+    as_stored: bool = False,
 ) -> Checkpoint:
-    """`device` and `dtype` are as a user gives them. `notify` is told what they came to."""
-    chosen = choose_device(device)
-    precision = choose_dtype(dtype, chosen)
-    notify(f"Loading {name} on {chosen} ({device_name(chosen)}) in {str(precision).removeprefix('torch.')}.")
-    return load_checkpoint(name, revision, chosen, precision, check_tokenizer)
+    """`device` and `dtype` are as a user gives them. `notify` is told what they came to.
+
+    With `as_stored`, "auto" keeps a bfloat16 checkpoint in bfloat16 on a processor that multiplies it natively.
+    """
+    chosen = choose_device(device, notify)
+    precision = None if as_stored and dtype == "auto" else choose_dtype(dtype, chosen)
+    return load_checkpoint(name, revision, chosen, precision, check_tokenizer, notify)
 
 
 def load_checkpoint(
     name: str,
     revision: str | None,
     device: torch.device,
-    dtype: torch.dtype,
+    dtype: torch.dtype | None,
     check_tokenizer: TokenizerCheck | None = None,
+    notify: Callable[[str], None] = lambda message: None,
 ) -> Checkpoint:
+    """Without a `dtype`, it is chosen for the device and the checkpoint."""
     # Otherwise transformers asks the Hub to convert a repo of pickles, and loads the pull request that results.
     os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
+    # Kernels on the Hub are someone else's code.
+    os.environ.setdefault("USE_HUB_KERNELS", "0")
     logging.set_verbosity_error()
     logging.disable_progress_bar()
     source = base = locate(name, revision)
     if source.adapter is not None:
         base = locate(source.adapter["base_model_name_or_path"], source.adapter.get("revision"))
     with _explained(source.name):
-        config = AutoConfig.from_pretrained(base.location, revision=base.commit, trust_remote_code=False)
+        saved, _ = PreTrainedConfig.get_config_dict(base.location, revision=base.commit)
+        auto, quantization = auto_class(base.name, saved), quantization_of(saved)
+        dtype = dtype or choose_dtype("auto", device, stored_dtype(saved))
+        notify(f"Loading {name} on {device} ({device_name(device)}) in {str(dtype).removeprefix('torch.')}.")
+        if source.unused_adapter:
+            notify(
+                f"{source.name} holds whole weights and an adapter. The whole weights are run, and the adapter is not "
+                "applied. To run the adapter on its base, give it a folder of its own."
+            )
         # An adapter brings a tokenizer only if its training changed the tokens or the template.
-        words = source if source is base or source.has("tokenizer_config.json") else base
-        tokenizer = AutoTokenizer.from_pretrained(words.location, revision=words.commit, trust_remote_code=False)
+        tokenizer = load_tokenizer(source if source is base or source.has("tokenizer_config.json") else base)
         require_chat_template(tokenizer, source.name)
         if check_tokenizer:
             check_tokenizer(tokenizer)
-        model = _load_weights(base, config, dtype)
+        config = AutoConfig.from_pretrained(base.location, revision=base.commit, trust_remote_code=False)
+        with _quantized(base.name, config, quantization):
+            model = _load_weights(base, getattr(transformers, auto), config, device, dtype)
         if source.adapter is not None:
             model = _apply_adapter(model, source, len(tokenizer))
-        model = model.to(device).eval()
-    return Checkpoint(source, base, model, tokenizer, stop_tokens(model, tokenizer))
+        model.eval()
+    label = quantization.label if quantization else None
+    return Checkpoint(source, base, model, tokenizer, stop_tokens(model, tokenizer), label)
 
 
-def require_chat_template(tokenizer: PreTrainedTokenizerBase, name: str) -> None:
-    if not getattr(tokenizer, "chat_template", None):
-        raise InputError(
-            "no_chat_template",
-            f"{name} has no chat template, so it cannot be given a conversation. "
-            "Use its instruction-tuned version, or add chat_template.jinja.",
-        )
+@contextmanager
+def _quantized(name: str, config: Any, quantization: Quantization | None) -> Iterator[None]:
+    """Have the weights expanded where that spares a kernel, and explain a method whose package is missing."""
+    if quantization is None:
+        yield
+        return
+    # transformers passes over a method that it does not know, and would read the packed values as plain weights.
+    if quantization.method not in {"bitsandbytes", *AUTO_QUANTIZATION_CONFIG_MAPPING}:
+        raise quantization.refusal(name)
+    for holder in (config, config.get_text_config()) if quantization.expanded else ():
+        if isinstance(settings := getattr(holder, "quantization_config", None), dict):
+            settings["dequantize"] = True
+    try:
+        yield
+    except ImportError as error:
+        raise quantization.refusal(name) from error
 
 
-def _load_weights(source: Source, config: Any, dtype: torch.dtype) -> PreTrainedModel:
-    # Always named, because a config may name a kernel on the Hub instead, which is someone else's code.
-    model_class = AutoModelForCausalLM._model_mapping.get(type(config), None)
-    if model_class is None:
-        raise InputError(
-            "unsupported_model",
-            f"{source.name} ({config.model_type}) is not a causal language model. Give a chat model.",
-        )
+def _load_weights(source: Source, auto: Any, config: Any, device: torch.device, dtype: torch.dtype) -> PreTrainedModel:
     capped = getattr(config.get_text_config(), "attn_logit_softcapping", None)
-    model, report = AutoModelForCausalLM.from_pretrained(
+    model, report = auto.from_pretrained(
         source.location,
         revision=source.commit,
+        config=config,
         dtype=dtype,
-        attn_implementation="sdpa" if model_class._supports_sdpa and not capped else "eager",
+        # Straight onto the device, since main memory may be smaller than a GPU's.
+        device_map={"": device},
+        # Always named, because a config may name a kernel on the Hub instead.
+        attn_implementation="sdpa" if auto._model_mapping[type(config)]._supports_sdpa and not capped else "eager",
+        # transformers applies any adapter that it finds, merged already or not, so it is sent to look elsewhere.
+        adapter_kwargs={"subfolder": "no-adapter"} if source.unused_adapter else None,
         trust_remote_code=False,
         ignore_mismatched_sizes=True,  # so that the report names them; they are refused below
         output_loading_info=True,
