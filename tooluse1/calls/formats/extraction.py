@@ -59,6 +59,12 @@ def extract(text: str, tools: Toolbox, *, bare_arguments: bool = True) -> Extrac
     return Extraction([], bool(broken), text, broken, None, list(objects.attempts))
 
 
+def extract_unparsed(text: str, tools: Toolbox) -> Extraction:
+    """A native output in which its own parser found no call. A call in another syntax reaches no application."""
+    left = extract(text, tools, bare_arguments=False)
+    return Extraction([], left.malformed or bool(left.calls), left.prose, [])
+
+
 def _calls(text: str, found: list[Found], syntax: str) -> Extraction:
     calls, spans = zip(*found, strict=True)
     return Extraction(list(calls), False, text, list(spans), syntax)

@@ -53,16 +53,24 @@ def find(text: str) -> list[Value]:
     return values
 
 
+def at(text: str, start: int) -> Value | None:
+    """The object or array that begins at `start`, if a valid one does."""
+    ends: dict[int, int | None] = {}
+    if text.startswith(("{", "["), start):
+        _pair_brackets(text, start, ends)
+    if (end := ends.get(start)) is None:
+        return None
+    try:
+        return Value(_DECODER.decode(text[start:end]), (start, end), False)
+    except json.JSONDecodeError:
+        return None
+
+
 def decode(text: str) -> Any:
     """The object that is the whole of `text`, or None."""
     text = text.strip()
-    ends: dict[int, int | None] = {}
-    if text.startswith("{"):
-        _pair_brackets(text, 0, ends)
-    try:
-        return _DECODER.decode(text) if ends.get(0) == len(text) else None
-    except json.JSONDecodeError:
-        return None
+    value = at(text, 0) if text.startswith("{") else None
+    return value.data if value and value.span[1] == len(text) else None
 
 
 def _pair_brackets(text: str, start: int, ends: dict[int, int | None]) -> None:

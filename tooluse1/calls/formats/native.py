@@ -7,7 +7,7 @@ from typing import Any
 from tooluse1.calls.call import Call
 from tooluse1.calls.formats import served, thinking
 from tooluse1.calls.formats.base import CallFormat
-from tooluse1.calls.formats.extraction import Extraction, extract
+from tooluse1.calls.formats.extraction import Extraction, extract_unparsed
 from tooluse1.calls.formats.prompted import FORMATS
 from tooluse1.calls.tool import Tool, Toolbox, toolbox
 from tooluse1.core.episodes import ChatRequest, Message
@@ -17,11 +17,17 @@ from tooluse1.core.suite import NATIVE, PlayOptions
 class NativeFormat(CallFormat):
     """Tools as a request's `tools`, and earlier calls and results as `tool_calls` and `tool` messages.
 
-    This class reads the calls that a server parsed. A call that the server left in the text reaches no application,
-    so it is `malformed`. An output that holds a whole call and a broken one has both `calls` and `malformed`.
+    A call in any syntax but the model's own, or one that a server left in the text, reaches no application, so it is
+    `malformed`. An output that holds a whole call and a broken one has both `calls` and `malformed`.
+
+    Args:
+        syntax: The `CallSyntax` of a local model. Without one, outputs hold the calls that a server parsed.
     """
 
     name = NATIVE
+
+    def __init__(self, syntax: Any = None) -> None:
+        self._syntax = syntax
 
     def request(self, messages: Sequence[Message], tools: Sequence[Tool], max_new_tokens: int) -> ChatRequest:
         return ChatRequest(list(messages), max_new_tokens, tools=[tool.to_openai() for tool in tools])
@@ -38,14 +44,15 @@ class NativeFormat(CallFormat):
         return self.render_calls([call])
 
     def render_calls(self, calls: Sequence[Call]) -> str:
-        """One output that makes all of these calls."""
+        """One output that makes all of these calls, as a server gives it."""
         return served.join("", [_entry(call, index) for index, call in enumerate(calls)])
 
     def parse(self, text: str, tools: Toolbox | Iterable[Any] = ()) -> Extraction:
+        if self._syntax is not None:
+            return self._syntax.parse(text, tools)
         text, entries = served.split(text)
         if not entries:
-            left = extract(text, toolbox(tools), bare_arguments=False)
-            return Extraction([], left.malformed or bool(left.calls), left.prose, [])
+            return extract_unparsed(text, toolbox(tools))
         attempts = [_read_entry(entry) for entry in entries]
         calls = [
             Call(name, arguments, entry)
@@ -57,7 +64,7 @@ class NativeFormat(CallFormat):
 
 def call_format(protocol: str, options: PlayOptions) -> CallFormat:
     """The format of one episode: a prompted one by its name, or the native one of the run's model."""
-    return FORMATS[protocol] if protocol != NATIVE else NativeFormat()
+    return FORMATS[protocol] if protocol != NATIVE else NativeFormat(options.call_syntax)
 
 
 def _entry(call: Call, position: int) -> dict[str, Any]:
