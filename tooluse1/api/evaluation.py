@@ -61,6 +61,7 @@ class Evaluator:
         self._stack = ExitStack()
         self._backends: Backends | None = None
         self._resumed: dict[str, Any] = {}
+        self._native_tools = False
         self.failed_to_load = False
 
     def __enter__(self) -> Self:
@@ -93,6 +94,9 @@ class Evaluator:
         self._stack.close()
 
     def _open(self, plan: Plan, with_user: bool) -> Backends:
+        if plan.options.native_tools != self._native_tools:
+            self._close()
+            self._native_tools = plan.options.native_tools
         if self._backends is None:
             self.failed_to_load = True
             earlier = earlier_work(plan.output, plan.suite, True) if plan.output and plan.resume else None
@@ -116,7 +120,13 @@ class Evaluator:
         else:
             options, notify = settings.backend_options(spec), self._reporter.notify
             request = OpenRequest(
-                settings.model, options, settings.decoding, notify, tokenizer=settings.tokenizer, resumed=self._resumed
+                settings.model,
+                options,
+                settings.decoding,
+                notify,
+                tokenizer=settings.tokenizer,
+                resumed=self._resumed,
+                native_tools=self._native_tools,
             )
             opened["model"] = self._closed_later(spec.open(request))
         if settings.user_model and "user" not in opened:

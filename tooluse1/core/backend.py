@@ -123,6 +123,8 @@ class OpenRequest:
     tokenizer: Any = None
     resumed: Mapping[str, Any] = field(default_factory=dict, kw_only=True)
     """What `settings` gave in the run that is being resumed, so that an automatic choice can be made again."""
+    native_tools: bool = field(default=False, kw_only=True)
+    """Whether requests will carry `tools`. A backend that returns raw text then gives `call_syntax` in `settings`."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,7 +13,7 @@ _MODEL_TEXT = {"outputs", "user_outputs", "reasoning"}
 
 def refuse_credentials(results: Results) -> None:
     """Raise if the metadata holds a credential. The message names the field and never the value."""
-    metadata = results.model_dump(exclude={"records"})
+    metadata = results.model_dump(exclude={"records", "prompt_frames"})
     metadata["records"] = [
         {key: value for key, value in record if key not in _MODEL_TEXT} for record in results.records
     ]

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from tooluse1 import backends
+from tooluse1.calls import CallSyntax
 from tooluse1.core.suite import NATIVE, STANDARD_PLAY, PlayOptions
 
 FORMAT = "tooluse1-results/1"
@@ -61,6 +62,10 @@ class Settings(_Part):
     max_dialog_turns: Count = STANDARD_PLAY.max_dialog_turns
     native_tools: bool = False
     tool_docs: bool = True
+    call_syntax: CallSyntax | None = None
+    """How a local model writes native calls."""
+    native_tools_supported: bool | None = None
+    """In a prompted local run, whether the model could also have been run natively."""
 
     @property
     def sampled(self) -> bool:
@@ -69,7 +74,7 @@ class Settings(_Part):
 
     @property
     def play_options(self) -> PlayOptions:
-        return PlayOptions(self.user_model, self.max_dialog_turns, self.native_tools, self.tool_docs)
+        return PlayOptions(self.user_model, self.max_dialog_turns, self.native_tools, self.tool_docs, self.call_syntax)
 
 
 class Record(_Part):

@@ -7,11 +7,12 @@ import time
 from collections import Counter
 from collections.abc import Callable, Mapping
 from contextlib import nullcontext, suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, Protocol
 
 from tooluse1 import __version__
+from tooluse1.calls import CallSyntax
 from tooluse1.core.backend import Backend, Decoding, Failure, Reply
 from tooluse1.core.episodes import Speaker
 from tooluse1.core.errors import InputError, ToolUseError, UnavailableError
@@ -20,6 +21,7 @@ from tooluse1.core.secrets import scrubbed
 from tooluse1.core.suite import STANDARD_PLAY, PlayOptions, Suite
 from tooluse1.core.text import some, well_formed
 from tooluse1.results.grading import Graded, describe, grade_results
+from tooluse1.results.prompts import prompt_frames
 from tooluse1.results.schema import Results
 from tooluse1.results.writing import dumps, write_file
 from tooluse1.runner import checkpoint
@@ -95,6 +97,8 @@ def run(plan: Plan, open_backends: Callable[[], Backends], reporter: Reporter) -
         began = time.monotonic()
         backends = open_backends()
         header = _header(plan, backends)
+        if syntax := header.settings.get("call_syntax"):
+            plan = replace(plan, options=replace(plan.options, call_syntax=CallSyntax.model_validate(syntax)))
         if state:
             if repeated := catch_up(state, header.settings):
                 reporter.notify(f"{repeated} evaluations ran on past the end of the model's turn, and are run again.")
@@ -266,6 +270,9 @@ class _Run:
     def _publish(self, finished: list[Unit]) -> tuple[Graded, bytes]:
         environment = {"tooluse1": __version__, "python": platform.python_version(), "system": platform.system()}
         results = self.state.to_results(finished, _publishable(environment | self.backends["model"].environment()))
+        if self.plan.options.native_tools and (render := getattr(self.backends["model"], "render", None)):
+            opening = (next(self.plan.suite.play(*unit, self.plan.options), None) for unit in finished)
+            results["prompt_frames"] = prompt_frames((r for r in opening if r and r.speaker == "model"), render)
         graded = grade_results(Results.model_validate(results), self.plan.suite)
         output, data = self.plan.output, dumps(results | {"summary": graded.to_json()})
         # Resuming a file and adding nothing to it leaves it as it is.

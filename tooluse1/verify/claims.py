@@ -4,8 +4,11 @@ import re
 from collections.abc import Collection
 
 from tooluse1 import backends
+from tooluse1.calls import CallSyntax, call_format
 from tooluse1.core.errors import InputError
+from tooluse1.core.suite import NATIVE
 from tooluse1.core.text import quoted, some
+from tooluse1.results.grading import Graded
 from tooluse1.results.schema import Results
 
 _COMMIT = re.compile(r"[0-9a-f]{40}")
@@ -17,7 +20,7 @@ def skip_reason(results: Results) -> str | None:
     settings = results.settings
     if settings.sampled:
         return "The outputs were sampled, and only greedy decoding can be replayed."
-    if settings.native_tools:
+    if results.native and settings.call_syntax is None and not backends.runs_weights(settings.backend):
         return "The server wrote the prompts (--native-tools), so they cannot be rebuilt."
     if settings.decoding_overrides:
         names = some([quoted(name, 40) for name in settings.decoding_overrides])
@@ -69,4 +72,23 @@ def benefit_of_doubt(
         return "It was made by a release that did not stop at this template's end of turn. Run it again."
     if str(getattr(results.settings, "quantization", "")).startswith("bnb-"):
         return "bitsandbytes rounds by the device and the batch."
+    return None
+
+
+def misread(graded: Graded, syntax: CallSyntax) -> str | None:
+    """A sentence, if the file's call syntax reads any output otherwise than `syntax`, which is the repo's."""
+    options = graded.results.settings.play_options
+    if options.call_syntax == syntax:
+        return None
+    claimed = call_format(NATIVE, options)
+    for unit, record in graded.records.items():
+        for exchange in graded.suite.transcript(unit, record.outputs, record.user_outputs, options).exchanges:
+            request, output = exchange.request, exchange.output or ""
+            readings = (parser.parse(output, request.tools) for parser in (claimed, syntax))
+            # By `repr`, because Python takes True for 1.
+            if request.speaker == "model" and len({repr((found, found.prose)) for found in readings}) > 1:
+                return (
+                    f"The weights produce the outputs, but the file's call syntax reads that of {unit.case} otherwise "
+                    "than the model's own does, so its score is not confirmed. Run the model again with this release."
+                )
     return None

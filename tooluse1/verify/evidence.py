@@ -56,6 +56,8 @@ class Evidence:
     """What the verdict does not cover."""
     narrow: bool = False
     """Whether the file shows so little rounding that the narrow tolerance applies."""
+    misread: str | None = None
+    """How the file's call syntax reads its outputs otherwise than the repo's does, which rules out a match."""
 
     @classmethod
     def of(cls, findings: Iterable[Finding], **facts: Any) -> "Evidence":
@@ -64,6 +66,8 @@ class Evidence:
     def concluded(self, findings: Iterable[Finding]) -> "Evidence":
         worst = worst_of_each(findings)
         verdict, reason = conclude(worst, self.doubt)
+        if verdict == "match" and self.misread:
+            verdict, reason = "inconclusive", self.misread
         return replace(self, verdict=verdict, reason=" ".join((reason, *self.remarks)), findings=worst)
 
     @property

@@ -19,7 +19,7 @@ from tooluse1.core.errors import InputError
 from tooluse1.core.scoring import Unit
 from tooluse1.core.text import quoted, well_formed
 from tooluse1.results.grading import Graded
-from tooluse1.verify.claims import benefit_of_doubt, named_revision, other_weights
+from tooluse1.verify.claims import benefit_of_doubt, misread, named_revision, other_weights
 from tooluse1.verify.evidence import CLEAR, Evidence, Finding
 from tooluse1.verify.following import NARROW, Ask, Choice, Followed, Follower, Gap
 from tooluse1.verify.narrowing import has_experts, unrounded
@@ -64,7 +64,8 @@ def replay(
 ) -> Evidence:
     """`progress` is told how many records are done. `narrow` says that the file is known to show no rounding."""
     started, results, model = time.perf_counter(), graded.results, checkpoint.model
-    template = ChatTemplate(checkpoint.tokenizer, results.settings.thinking)
+    template = ChatTemplate(checkpoint.tokenizer, results.settings.thinking, results.native)
+    checkpoint = replace(checkpoint, stop_tokens=template.stop_tokens(checkpoint.stop_tokens))
     turns = list(_turns(graded, checkpoint, template))
     left, found = Counter(turn.unit for turn in turns), []
     scorer = Scorer(model, memory_budget(model, memory_gb))
@@ -95,6 +96,7 @@ def replay(
         doubt=benefit_of_doubt(results, source.commit, template.digest, base_commit, checkpoint.stop_tokens)
         or rescaled,
         narrow=narrow,
+        misread=misread(graded, template.support.syntax) if template.support else None,
         remarks=tuple(remarks),
     )
 
@@ -152,9 +154,8 @@ def _turns(graded: Graded, checkpoint: Checkpoint, template: ChatTemplate) -> It
 
 
 def _prompt(template: ChatTemplate, exchange: Exchange, checkpoint: Checkpoint) -> list[int]:
-    messages = [{**message, "content": well_formed(message["content"])} for message in exchange.request.messages]
     try:
-        return template.encode(messages)
+        return template.encode(exchange.request.messages, exchange.request.tools)
     except TemplateError as error:
         raise InputError(
             "no_chat_template",

@@ -7,6 +7,7 @@ from typing import Any
 
 from tooluse1.backends.openai import tool_calls
 from tooluse1.backends.openai.responses import Refusal
+from tooluse1.backends.roles import fold_roles
 from tooluse1.core.backend import Decoding
 from tooluse1.core.episodes import ChatRequest, Message
 from tooluse1.core.errors import InputError
@@ -145,10 +146,4 @@ def _recast(messages: Sequence[Message], system_role: str | None) -> list[Messag
     """The chat for a template that takes a system message only at the start, or not at all."""
     if system_role is None:
         return list(messages)
-    # ACEBench's simulated user is shown its own earlier words as system messages.
-    first, *rest = messages[0], *(m | {"role": "assistant"} if m["role"] == "system" else m for m in messages[1:])
-    if system_role == "first_only" or first["role"] != "system":
-        return [first, *rest]
-    if rest and rest[0]["role"] == "user":
-        return [{"role": "user", "content": f"{first['content']}\n\n{rest[0]['content']}"}, *rest[1:]]
-    return [{"role": "user", "content": first["content"]}, *rest]
+    return fold_roles(messages, system_role=system_role == "first_only", late_system=False)

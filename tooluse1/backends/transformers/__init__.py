@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from pydantic import Field
 
+from tooluse1.calls import syntax_for
 from tooluse1.core.backend import Backend, BackendSpec, Decoding, OpenRequest
 from tooluse1.core.errors import InputError
 from tooluse1.core.options import Amount, Count, Options
@@ -36,6 +37,7 @@ def open_local(
     memory_gb: float | None = None,
     decoding: Decoding = _GREEDY,
     notify: Callable[[str], None] = lambda message: None,
+    native_tools: bool = False,
 ) -> Backend:
     """Open a Hub id, a folder, a PEFT adapter or a model in memory. The keywords are the flags of `run`.
 
@@ -52,13 +54,20 @@ def open_local(
         if isinstance(model, str):
             if tokenizer is not None:
                 raise InputError("bad_flag", "A checkpoint brings its own tokenizer. Leave out `tokenizer`.")
-            checkpoint = open_checkpoint(model, revision, device, dtype, notify, as_stored=True)
+            check = syntax_for if native_tools else None
+            checkpoint = open_checkpoint(model, revision, device, dtype, notify, check_tokenizer=check, as_stored=True)
         else:
             if (revision, dtype, device) != (None, "auto", "auto"):
                 raise InputError("bad_flag", "A model in memory runs as it is. Leave out revision, dtype and device.")
             checkpoint = stack.enter_context(borrow(model, tokenizer))
         backend = LocalBackend(
-            checkpoint, engine=engine, batch_size=batch_size, memory_gb=memory_gb, decoding=decoding, notify=notify
+            checkpoint,
+            engine=engine,
+            batch_size=batch_size,
+            memory_gb=memory_gb,
+            decoding=decoding,
+            notify=notify,
+            native_tools=native_tools,
         )
         backend.on_close.push(stack.pop_all())
     return backend
@@ -78,8 +87,9 @@ def _open(request: OpenRequest) -> Backend:
         tokenizer=request.tokenizer,
         decoding=request.decoding,
         notify=request.notify,
+        native_tools=request.native_tools,
         **options,
     )
 
 
-SPEC = BackendSpec(_open, LocalOptions, model_only=("revision",), runs_weights=True)
+SPEC = BackendSpec(_open, LocalOptions, model_only=("revision",), native_tools=True, runs_weights=True)

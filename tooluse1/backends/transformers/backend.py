@@ -3,13 +3,14 @@
 from collections import Counter
 from collections.abc import Callable
 from contextlib import ExitStack
+from dataclasses import replace
 from importlib.metadata import version
 from typing import Any
 
 import torch
 from jinja2 import TemplateError
 
-from tooluse1.backends.templates import TEMPLATE_DATE, ChatTemplate
+from tooluse1.backends.templates import ChatTemplate
 from tooluse1.backends.transformers.device import device_name, memory_budget
 from tooluse1.backends.transformers.engine.attention import UnsupportedModelError
 from tooluse1.backends.transformers.engine.jobs import Job
@@ -21,7 +22,6 @@ from tooluse1.backends.transformers.loading import Checkpoint
 from tooluse1.backends.transformers.padded import PaddedEngine
 from tooluse1.core.backend import Decoding, Failure, Reply
 from tooluse1.core.episodes import ChatRequest
-from tooluse1.core.errors import InputError
 
 _PADDED_BATCH = 8
 
@@ -36,12 +36,15 @@ class LocalBackend:
         memory_gb: float | None,
         decoding: Decoding,
         notify: Callable[[str], None],
+        native_tools: bool = False,
     ) -> None:
         self.on_close = ExitStack()
-        self._checkpoint = checkpoint
+        self._template = ChatTemplate(checkpoint.tokenizer, decoding.thinking, native_tools)
+        self._checkpoint = checkpoint = replace(
+            checkpoint, stop_tokens=self._template.stop_tokens(checkpoint.stop_tokens)
+        )
         self._decoding = decoding
         self._notify = notify
-        self._template = ChatTemplate(checkpoint.tokenizer, decoding.thinking)
         model, stop_tokens = checkpoint.model, checkpoint.stop_tokens
         self._ready: list[tuple[int, Reply | Failure]] = []
         self._served: Counter[str] = Counter()
@@ -73,10 +76,8 @@ class LocalBackend:
             self._engine_settings["engine"] = f"packed up to {support.max_length} tokens, padded beyond"
 
     def submit(self, ticket: int, request: ChatRequest) -> None:
-        if request.tools:
-            raise InputError("invalid_option", "Native tool calling needs a server. Leave out --native-tools.")
         try:
-            prompt = self._template.encode(request.messages)
+            prompt = self._template.encode(request.messages, request.tools)
         except TemplateError as error:
             self._ready.append((ticket, Failure("chat_template", f"The chat template refused a conversation: {error}")))
             return
@@ -91,6 +92,10 @@ class LocalBackend:
         self._served[name] += 1
         self._counters[name] = self._engines[name].counters
         self._engines[name].add(Job(ticket, prompt, limit))
+
+    def render(self, request: ChatRequest) -> str:
+        """The prompt as the model sees it."""
+        return self._template.render(request.messages, request.tools)
 
     def collect(self) -> list[tuple[int, Reply | Failure]]:
         ready, self._ready = self._ready, []
@@ -133,9 +138,7 @@ class LocalBackend:
             **({"quantization": label} if (label := self._checkpoint.quantization) else {}),
             **self._engine_settings,
             "stop_token_ids": self._checkpoint.stop_tokens,
-            "chat_template_hash": self._template.digest,
-            "system_prompt": "system role" if self._template.has_system_role else "folded into the first user turn",
-            "template_date": TEMPLATE_DATE.date().isoformat(),
+            **self._template.settings(),
         }
 
     def environment(self) -> dict[str, Any]:

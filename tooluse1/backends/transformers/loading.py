@@ -23,7 +23,7 @@ from tooluse1.backends.turn_end import turn_end
 from tooluse1.core.errors import InputError, ToolUseError, UnavailableError
 from tooluse1.core.text import quoted
 
-TokenizerCheck = Callable[[PreTrainedTokenizerBase], None]
+TokenizerCheck = Callable[[PreTrainedTokenizerBase], object]
 """Called before any weights are fetched or loaded. It refuses the run by raising a `ToolUseError`."""
 
 

@@ -62,6 +62,8 @@ class ToolSupport:
     several_calls: bool = True
     """Whether one message may hold several calls."""
     tool_role: bool = True
+    needs_tools: bool = False
+    """Whether the template fails when `tools` is not given at all."""
     call_end: str | None = None
     """The tag at which a turn of calls ends, if it is not the one that ends an answer."""
 
@@ -115,6 +117,7 @@ def tool_support(tokenizer: Any) -> ToolSupport:
         string_arguments=template.string_arguments,
         several_calls=template.several_calls or not rendered,
         tool_role=template.shows_results(),
+        needs_tools=not template.render([], prompt=True, offer=False),
         call_end=call_end(samples) if samples else None,
     )
 
@@ -186,10 +189,14 @@ class _Probe:
             del self._opening[0]
         self._prompt = self._tail([], prompt=True)
 
-    def render(self, messages: Sequence[Message], prompt: bool = False) -> str:
+    def render(self, messages: Sequence[Message], prompt: bool = False, offer: bool = True) -> str:
         try:
             return self._tokenizer.apply_chat_template(
-                [*self._opening, *messages], tools=_TOOLS, tokenize=False, add_generation_prompt=prompt
+                [*self._opening, *messages],
+                tools=_TOOLS if offer else None,
+                chat_template=self._tokenizer.get_chat_template(tools=_TOOLS),
+                tokenize=False,
+                add_generation_prompt=prompt,
             )
         except Exception:  # a template is a program, and may fail in any way
             return ""
