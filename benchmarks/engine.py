@@ -21,10 +21,8 @@ from tooluse1 import suites
 from tooluse1.backends.templates import ChatTemplate
 from tooluse1.backends.transformers.device import choose_device, choose_dtype, device_name, spare_memory
 from tooluse1.backends.transformers.engine.jobs import Job
-from tooluse1.backends.transformers.engine.limits import size_limits
-from tooluse1.backends.transformers.engine.linears import copyable_bytes
 from tooluse1.backends.transformers.engine.scheduler import PackedEngine
-from tooluse1.backends.transformers.engine.support import examine
+from tooluse1.backends.transformers.engine.selection import select_engine
 from tooluse1.backends.transformers.loading import Checkpoint, load_checkpoint
 from tooluse1.backends.transformers.padded import PaddedEngine
 
@@ -105,9 +103,8 @@ def time_continuous(checkpoint: Checkpoint, jobs: list[Job], tune: bool, pace: p
 
 def compare_speculation(checkpoint: Checkpoint, jobs: list[Job]) -> bool:
     model = checkpoint.model
-    support = examine(model)
     budget, pace = spare_memory(model.device), peers.Pace(model.device, model.dtype)
-    limits = size_limits(model.device, budget, support.slot_bytes, support.vocabulary, None, copyable_bytes(model))
+    limits = select_engine(model, budget).limits
     plain, drafting = (
         peers.time_engine(PackedEngine(model, checkpoint.stop_tokens, chosen), jobs, pace)[0]
         for chosen in (replace(limits, draft_tokens=0), limits)

@@ -7,6 +7,8 @@ from tooluse1.runner.state import State
 
 _RECORDED_LATER = ("quantization", "native_tools_supported")
 """Facts about a checkpoint, which is compared anyway."""
+_PADDED_BATCH = 8
+"""The batch size that was recorded when `auto` fell back on padded batches and none was asked for."""
 
 
 def catch_up(state: State, settings: dict[str, Any]) -> int:
@@ -22,6 +24,7 @@ def _catch_up(state: State, speaker: Speaker, before: dict[str, Any], now: dict[
     if "stop_token_ids" not in before or "stop_token_ids" not in now:  # Only local weights have them.
         return 0
     before |= {key: now[key] for key in _RECORDED_LATER if key in now and key not in before}
+    _take_over_engine(before, now)
     old, new = before["stop_token_ids"], now["stop_token_ids"]
     if not (isinstance(old, list) and all(token in new for token in old)):
         return 0
@@ -35,3 +38,15 @@ def _catch_up(state: State, speaker: Speaker, before: dict[str, Any], now: dict[
     for unit in overran:
         del state.replies[unit]
     return len(overran)
+
+
+def _take_over_engine(before: dict[str, Any], now: dict[str, Any]) -> None:
+    """Which engine `auto` picks is the release's choice, and each gives the same tokens."""
+    if not all(settings.get("engine") != "padded" or "engine_note" in settings for settings in (before, now)):
+        return
+    if (before.get("engine"), before.get("batch_size"), now.get("batch_size")) == ("padded", _PADDED_BATCH, "auto"):
+        before["batch_size"] = "auto"
+    for key in ("engine", "engine_note"):
+        before.pop(key, None)
+        if key in now:
+            before[key] = now[key]

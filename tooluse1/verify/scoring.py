@@ -8,14 +8,15 @@ import numpy as np
 import torch
 from transformers import PreTrainedModel
 
-from tooluse1.backends.transformers.engine.attention import Pool, UnsupportedModelError, run_step
-from tooluse1.backends.transformers.engine.cache import Node, PrefixCache, best_shared_length
+from tooluse1.backends.transformers.engine.attention import UnsupportedModelError
+from tooluse1.backends.transformers.engine.cache import Node, best_shared_length
 from tooluse1.backends.transformers.engine.jobs import is_out_of_memory
-from tooluse1.backends.transformers.engine.limits import Limits, size_limits
-from tooluse1.backends.transformers.engine.linears import PackedLinears, copyable_bytes
 from tooluse1.backends.transformers.engine.logits import require_finite
-from tooluse1.backends.transformers.engine.plan import Span, make_plan
-from tooluse1.backends.transformers.engine.support import examine, rope_switches
+from tooluse1.backends.transformers.engine.plan import Span
+from tooluse1.backends.transformers.engine.prefixes import PromptReader
+from tooluse1.backends.transformers.engine.selection import select_engine
+from tooluse1.backends.transformers.engine.support import rope_switches
+from tooluse1.backends.transformers.engine.workspace import Workspace
 from tooluse1.core.errors import UnavailableError
 from tooluse1.verify.following import Choice
 
@@ -53,48 +54,52 @@ def judge(logits: torch.Tensor, tokens: list[int], dtype: torch.dtype) -> list[C
 
 
 class Scorer:
-    """Answers questions on the packed engine where that is exact, and otherwise one at a time on the stock model."""
+    """Answers questions on the engine that `run` would pick, and beyond that one at a time on the stock model."""
 
     def __init__(self, model: PreTrainedModel, budget: int) -> None:
         self._model = model
-        self._packed: deque[Question] = deque()
+        self._fast: deque[Question] = deque()
         self._stock: deque[Question] = deque()
         self._longest = 0.0
+        self._engine: Workspace | PromptReader | None = None
         try:
-            support = examine(model)
+            selection = select_engine(model, budget)
         except UnsupportedModelError:
             return
-        self._longest = support.max_length or float("inf")
-        limits = size_limits(
-            model.device, budget, support.slot_bytes, support.vocabulary, None, copyable_bytes(model), support.max_step
-        )
-        self._linears = PackedLinears(model, limits.copy_bytes)
-        self._restart(limits)
+        self._longest = selection.max_length or float("inf")
+        self._engine = (Workspace if selection.name == "packed" else PromptReader)(model, selection.limits)
 
     def add(self, question: Question, *, urgent: bool = False) -> None:
         """An urgent question goes on from one that was just answered, whose keys and values are still there."""
-        queue = self._packed if len(question.tokens) <= self._longest else self._stock
+        queue = self._fast if len(question.tokens) <= self._longest else self._stock
         (queue.appendleft if urgent else queue.append)(question)
+        if isinstance(self._engine, PromptReader):
+            self._engine.expect(question.tokens[: question.known])
 
     def answers(self) -> Iterator[Question]:
         """Questions may be added while this runs."""
-        while self._packed or self._stock:
-            packed = bool(self._packed)
+        while self._fast or self._stock:
+            engine = self._engine if self._fast else None
             try:
-                answered = self._packed_step() if packed else [self._stock_step()]
+                if isinstance(engine, Workspace):
+                    answered = self._packed_step(engine)
+                else:
+                    answered = [self._cached_step(engine) if engine else self._stock_step()]
             except (RuntimeError, MemoryError) as error:
                 if not is_out_of_memory(error):
                     raise
-                if not packed or self._limits.step_tokens == 1:
+                if engine is None or engine.limits.step_tokens == 1:
                     raise _too_large() from error
-                self._restart(self._limits.halved())
+                engine.reset(engine.limits.halved())
             else:
                 yield from answered
 
-    def _restart(self, limits: Limits) -> None:
-        if not limits.copy_bytes:
-            self._linears = PackedLinears(self._model, 0)
-        self._limits, self._cache, self._pool = limits, PrefixCache(limits.slots), Pool(limits.slots)
+    @torch.inference_mode()
+    def _cached_step(self, reader: PromptReader) -> Question:
+        question = self._fast[0]
+        for _, logits in reader.read(question.tokens[:-1], len(question.tokens) - 1 - question.known):
+            question.choices += judge(logits, question.tokens[question.known + 1 :][: len(logits)], self._model.dtype)
+        return self._fast.popleft()
 
     @torch.inference_mode()
     def _stock_step(self) -> Question:
@@ -108,53 +113,47 @@ class Scorer:
                 question.choices += judge(logits[0, -len(judged) :], judged, self._model.dtype)
         return question
 
-    def _packed_step(self) -> list[Question]:
-        if (needed := len(self._packed[0].tokens)) > self._limits.slots:
-            if (larger := self._limits.holding(needed)) is None:
-                raise _too_large()
-            self._restart(larger)
-        rows = self._schedule()
-        spans = [
-            replace(span, shared=best_shared_length(path, len(span.slots) - len(span.tokens))) for _, path, span in rows
-        ]
-        with self._linears.installed():
-            logits = run_step(self._model, make_plan(spans, self._limits.tiling, self._model.device), self._pool)
+    def _packed_step(self, space: Workspace) -> list[Question]:
+        if not space.make_room(len(self._fast[0].tokens)):
+            raise _too_large()
+        rows = self._schedule(space)
+        logits = space.run([replace(span, shared=best_shared_length(path, span.start)) for _, path, span in rows])
         judged = [token for question, _, span in rows for token in question.tokens[question.known + 1 :][: span.scored]]
         choices = iter(judge(logits, judged, self._model.dtype) if judged else ())
         answered = []
         for question, path, span in rows:
             question.choices += [next(choices) for _ in range(span.scored)]
-            self._keep(path, question.tokens[: len(span.slots)], span.slots.tolist())
+            self._keep(space, path, question.tokens[: len(span.slots)], span.slots.tolist())
             if question.known == len(question.tokens) - 1:
-                answered.append(self._packed.popleft())
+                answered.append(self._fast.popleft())
         return answered
 
-    def _schedule(self) -> list[tuple[Question, list[Node], Span]]:
+    def _schedule(self, space: Workspace) -> list[tuple[Question, list[Node], Span]]:
         """Fill a step from the front of the queue. Only its last question can be left unfinished."""
         rows: list[tuple[Question, list[Node], Span]] = []
-        room = self._limits.step_tokens
-        for question in self._packed:
-            path = self._cache.match(question.tokens[: question.known])
-            self._cache.hold(path)
+        room = space.limits.step_tokens
+        for question in self._fast:
+            path = space.cache.match(question.tokens[: question.known])
+            space.cache.hold(path)
             tokens = question.tokens[len(path) : -1][:room]
-            if not tokens or len(tokens) > self._cache.available:
-                self._cache.release(path)
+            if not tokens or len(tokens) > space.cache.available:
+                space.cache.release(path)
                 break
-            slots = self._cache.allocate(len(tokens))
+            slots = space.cache.allocate(len(tokens))
             every = np.array([node.slot for node in path] + slots)
             context = min(len(tokens), question.known - len(path))
-            self._cache.extend(path, tokens[:context], slots[:context])
+            space.cache.extend(path, tokens[:context], slots[:context])
             rows.append((question, path, Span(every, tokens, scored=len(tokens) - context)))
             room -= len(tokens)
         return rows
 
-    def _keep(self, path: list[Node], tokens: list[int], slots: list[int]) -> None:
+    def _keep(self, space: Workspace, path: list[Node], tokens: list[int], slots: list[int]) -> None:
         """Leave a row's tokens in the trie. Those that were computed only for their logits may be there already."""
-        stored = self._cache.match(tokens)
-        self._cache.hold(stored[len(path) :])
-        self._cache.free(slots[len(path) : len(stored)])
-        self._cache.extend(stored, tokens[len(stored) :], slots[len(stored) :])
-        self._cache.release(stored)
+        stored = space.cache.match(tokens)
+        space.cache.hold(stored[len(path) :])
+        space.cache.free(slots[len(path) : len(stored)])
+        space.cache.extend(stored, tokens[len(stored) :], slots[len(stored) :])
+        space.cache.release(stored)
 
 
 def _too_large() -> UnavailableError:

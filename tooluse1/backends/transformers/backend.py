@@ -13,11 +13,8 @@ from jinja2 import TemplateError
 from tooluse1.backends.templates import ChatTemplate
 from tooluse1.backends.transformers.device import device_name, memory_budget
 from tooluse1.backends.transformers.engine.attention import UnsupportedModelError
-from tooluse1.backends.transformers.engine.jobs import Job
-from tooluse1.backends.transformers.engine.limits import size_limits
-from tooluse1.backends.transformers.engine.linears import copyable_bytes
-from tooluse1.backends.transformers.engine.scheduler import PackedEngine
-from tooluse1.backends.transformers.engine.support import examine
+from tooluse1.backends.transformers.engine.jobs import Engine, Job
+from tooluse1.backends.transformers.engine.selection import ENGINES, select_engine
 from tooluse1.backends.transformers.loading import Checkpoint
 from tooluse1.backends.transformers.padded import PaddedEngine
 from tooluse1.core.backend import Decoding, Failure, Reply
@@ -50,30 +47,31 @@ class LocalBackend:
         self._served: Counter[str] = Counter()
         self._counters: dict[str, Counter[str]] = {}
         padded = PaddedEngine(model, stop_tokens, batch_size or _PADDED_BATCH, decoding.temperature)
-        self._engines: dict[str, PaddedEngine | PackedEngine] = {"padded": padded}
-        self._packed_length: int | None = None
+        self._engines: dict[str, Engine] = {"padded": padded}
+        self._preferred = "padded"
+        self._max_length: int | None = None
         self._engine_settings: dict[str, Any] = {"engine": "padded", "batch_size": padded.batch_size}
         if engine == "auto":
-            self._add_packed_engine(batch_size, memory_budget(model, memory_gb))
+            self._add_fast_engine(batch_size, memory_budget(model, memory_gb))
 
-    def _add_packed_engine(self, batch_size: int | None, budget: int) -> None:
+    def _add_fast_engine(self, batch_size: int | None, budget: int) -> None:
         model = self._checkpoint.model
         try:
-            support = examine(model)
+            selection = select_engine(model, budget, batch_size)
         except UnsupportedModelError as error:
-            self._engine_settings["engine_note"] = f"the packed engine cannot serve {error}"
+            self._engine_settings["engine_note"] = f"no fast engine can serve {error}"
             cause = f" The error was: {error.__cause__}" if error.__cause__ else ""
-            self._notify(f"The fast engine cannot serve {error} exactly, so this run uses padded batches.{cause}")
+            self._notify(f"This model has {error}, so the run uses padded batches, which are slower.{cause}")
             return
-        copyable = copyable_bytes(model)
-        limits = size_limits(
-            model.device, budget, support.slot_bytes, support.vocabulary, batch_size, copyable, support.max_step
-        )
-        self._engines["packed"] = PackedEngine(model, self._checkpoint.stop_tokens, limits, self._decoding.temperature)
-        self._engine_settings = {"engine": "packed", "batch_size": batch_size or "auto"}
-        if support.max_length is not None and support.max_length < (self._checkpoint.context or float("inf")):
-            self._packed_length = support.max_length
-            self._engine_settings["engine"] = f"packed up to {support.max_length} tokens, padded beyond"
+        self._preferred = name = selection.name
+        stop_tokens, temperature = self._checkpoint.stop_tokens, self._decoding.temperature
+        self._engines[name] = ENGINES[name](model, stop_tokens, selection.limits, temperature)
+        self._engine_settings = {"engine": name, "batch_size": batch_size or "auto"}
+        if selection.note:
+            self._engine_settings["engine_note"] = selection.note
+        if selection.max_length is not None and selection.max_length < (self._checkpoint.context or float("inf")):
+            self._max_length = selection.max_length
+            self._engine_settings["engine"] = f"{name} up to {selection.max_length} tokens, padded beyond"
 
     def submit(self, ticket: int, request: ChatRequest) -> None:
         try:
@@ -85,10 +83,10 @@ class LocalBackend:
         if limit <= 0:
             self._ready.append((ticket, Reply(None, "context", prompt_tokens=len(prompt))))
             return
-        fits = self._packed_length is None or len(prompt) + limit <= self._packed_length
-        name = "packed" if fits and "packed" in self._engines else "padded"
+        fits = self._max_length is None or len(prompt) + limit <= self._max_length
+        name = self._preferred if fits else "padded"
         if not fits and not self._served["padded"]:
-            self._notify(f"Beyond {self._packed_length} tokens this model needs padded batches, which are slower.")
+            self._notify(f"Beyond {self._max_length} tokens this model needs padded batches, which are slower.")
         self._served[name] += 1
         self._counters[name] = self._engines[name].counters
         self._engines[name].add(Job(ticket, prompt, limit))

@@ -1,15 +1,17 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
 import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.support.tiny import END, generate, make_jobs, make_model
-from tooluse1.backends.transformers.engine import attention, scheduler
+from benchmarks.tiny_models import FAMILIES
+from tests.support.tiny import END, generate, make_jobs, make_model, run
+from tooluse1.backends.transformers.engine import attention, scheduler, workspace
 from tooluse1.backends.transformers.engine.jobs import Job
 from tooluse1.backends.transformers.engine.limits import Limits, size_limits
-from tooluse1.backends.transformers.engine.plan import Tiling
+from tooluse1.backends.transformers.engine.plan import Plan, Span, Tiling
 from tooluse1.backends.transformers.engine.scheduler import PackedEngine
 from tooluse1.backends.transformers.padded import PaddedEngine
 
@@ -25,17 +27,6 @@ def model():
 @pytest.fixture(scope="module")
 def expected(model):
     return [generate(model, job.prompt, job.max_new_tokens, STOPS) for job in make_jobs()]
-
-
-def run(engine, jobs):
-    for job in jobs:
-        engine.add(job)
-    outputs = {}
-    while engine.busy:
-        for job, tokens in engine.step():
-            assert job.ticket not in outputs
-            outputs[job.ticket] = tokens
-    return [outputs[job.ticket] for job in jobs]
 
 
 def test_the_reference_has_rows_that_stop_early_and_rows_that_do_not(expected):
@@ -55,6 +46,28 @@ def test_the_reference_has_rows_that_stop_early_and_rows_that_do_not(expected):
 def test_no_limit_changes_an_answer(model, expected, rows, step_tokens, slots, waste, step_cost):
     limits = Limits(rows, step_tokens, slots, 900, step_cost, Tiling(waste, 2048))
     assert run(PackedEngine(model, STOPS, limits), make_jobs()) == expected
+
+
+@settings(max_examples=12)
+@given(window=st.integers(2, 130), step_tokens=st.integers(16, 200), gather=st.sampled_from([0, 128, 1 << 20]))
+def test_no_window_or_tiling_changes_an_answer(window, step_tokens, gather):
+    family, changes, _ = FAMILIES["sinks"]
+    model, jobs = make_model(family, **changes | {"sliding_window": window}), make_jobs(6, max_new_tokens=8)
+    limits = replace(ROOMY, step_tokens=step_tokens, tiling=Tiling(512, 2048, gather))
+    assert run(PackedEngine(model, STOPS, limits), jobs) == run(PaddedEngine(model, STOPS, 6), jobs)
+
+
+@pytest.mark.parametrize("device", ["cpu", "cuda"])
+@pytest.mark.parametrize("window", [None, 256])
+def test_a_shared_prefix_is_gathered_once(device, window):
+    """One row with a long prompt of its own must not make the others gather padding."""
+    own = [np.arange(1000 * row, 1000 * row + 20 + row % 30) for row in range(1, 189)]
+    spans = [Span(np.concatenate([np.arange(500), slots]), [1], 500, 1) for slots in own]
+    spans.append(Span(np.arange(200_000, 200_800), [1], 0, 1))
+    tiling = size_limits(torch.device(device), 1 << 36, 1 << 16, 1000, None).tiling
+    layout = Plan(spans, tiling, torch.device("cpu")).layout(window)
+    gathered = sum(tile.slots.numel() for tile in layout.own + layout.shared)
+    assert gathered < 2 * (500 + sum(map(len, own)) + 800)
 
 
 def test_each_distinct_prefix_is_computed_once(model):
@@ -100,7 +113,7 @@ def test_out_of_memory_halves_the_batch_and_goes_on(model, expected, monkeypatch
             raise torch.OutOfMemoryError("CUDA out of memory")
         return logits
 
-    monkeypatch.setattr(scheduler, "run_step", scarce)
+    monkeypatch.setattr(workspace, "run_step", scarce)
     engine = PackedEngine(model, STOPS, ROOMY)
     assert run(engine, make_jobs()) == expected
     assert engine.counters["out_of_memory"] > 0
@@ -111,7 +124,7 @@ def test_with_no_memory_at_all_every_job_ends_without_an_answer(model, monkeypat
     def none_left(*_):
         raise RuntimeError("DefaultCPUAllocator: can't allocate memory")
 
-    monkeypatch.setattr(scheduler, "run_step", none_left)
+    monkeypatch.setattr(workspace, "run_step", none_left)
     assert run(PackedEngine(model, STOPS, ROOMY), make_jobs()) == [None] * 12
 
 
@@ -126,7 +139,7 @@ def scarce_pool(monkeypatch, slots):
             raise torch.OutOfMemoryError("CUDA out of memory")
         return attention.run_step(model, plan, pool)
 
-    monkeypatch.setattr(scheduler, "run_step", step)
+    monkeypatch.setattr(workspace, "run_step", step)
 
 
 def test_a_prompt_that_memory_cannot_hold_leaves_the_batch_its_size(model, expected, monkeypatch):

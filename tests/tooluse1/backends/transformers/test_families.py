@@ -4,6 +4,7 @@ import pytest
 import torch
 from transformers import AutoModelForCausalLM
 
+from benchmarks import tiny_models
 from tests.support.tiny import LONG_ROPE, answer, generate, make_model, save
 from tooluse1.backends.transformers import open_local
 from tooluse1.backends.transformers.engine.attention import UnsupportedModelError
@@ -13,11 +14,9 @@ from tooluse1.core.episodes import ChatRequest
 
 SYSTEM = "You may call a tool when one fits, and must ask when something is missing."
 USERS = ["Hi", "What is the weather in Oslo?", "What is the time in Tokyo, and in Lima, and in Perth right now?"]
-EXPERTS = {"num_local_experts": 4, "num_experts_per_tok": 2}
-LINEAR = {"linear_key_head_dim": 8, "linear_value_head_dim": 8, "linear_num_key_heads": 2, "linear_num_value_heads": 2}
 
 FAMILIES = {
-    "llama": ("llama", {}, {"packed"}),
+    **{kind: (family, changes, {engine}) for kind, (family, changes, engine) in tiny_models.FAMILIES.items()},
     "qwen2": ("qwen2", {}, {"packed"}),
     "qwen3": ("qwen3", {"head_dim": 16}, {"packed"}),
     "mistral": ("mistral", {"sliding_window": None}, {"packed"}),
@@ -25,23 +24,15 @@ FAMILIES = {
     "phi": ("phi", {}, {"packed"}),
     "phi3": ("phi3", {}, {"packed"}),
     "granite": ("granite", {"attention_multiplier": 0.2}, {"packed"}),
-    "experts": ("mixtral", EXPERTS, {"packed"}),
-    "window too wide to matter": ("gemma3_text", {"head_dim": 8, "sliding_window": 512}, {"packed"}),
-    "window that some prompts outgrow": ("mistral", {"sliding_window": 160}, {"packed", "padded"}),
-    "narrow window": ("gemma3_text", {"head_dim": 8, "sliding_window": 16}, {"padded"}),
+    "window that some prompts outgrow": ("mistral", {"sliding_window": 160}, {"packed"}),
+    "window that only the mask knows": ("phimoe", {"sliding_window": 16, "num_local_experts": 2}, {"packed"}),
+    "attention that cannot be replaced": ("falcon", {}, {"cached"}),
+    "cache of its own kind": ("minimax", {"head_dim": 8, "num_local_experts": 2}, {"padded"}),
     "long rope": ("phi3", {"rope_parameters": {**LONG_ROPE}, "original_max_position_embeddings": 64}, {"padded"}),
     "long rope that prompts straddle": (
         "phi3",
         {"rope_parameters": {**LONG_ROPE}, "original_max_position_embeddings": 136},
         {"packed", "padded"},
-    ),
-    "soft-capping": ("gemma2", {"head_dim": 8, "attn_logit_softcapping": 1.0}, {"padded"}),
-    "sinks": ("gpt_oss", {"head_dim": 8, "sliding_window": 512, **EXPERTS}, {"padded"}),
-    "convolution hybrid": ("lfm2", {"layer_types": ["conv", "full_attention"]}, {"padded"}),
-    "linear attention hybrid": (
-        "qwen3_5_text",
-        {"head_dim": 16, "layer_types": ["linear_attention", "full_attention"], **LINEAR},
-        {"padded"},
     ),
 }
 

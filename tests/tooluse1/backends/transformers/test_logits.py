@@ -15,9 +15,9 @@ REQUEST = ChatRequest([{"role": "user", "content": "Hello!"}], 4)
 MARK = 0  # the token of "!"
 
 
-def broken_by_one_token():
+def broken_by_one_token(family="llama", **changes):
     """Sound in the trial at start-up, so that the fast engine is the one to meet the NaN."""
-    model = make_model()
+    model = make_model(family, **changes)
     model.get_input_embeddings().weight.data[MARK] = torch.nan
     return model
 
@@ -42,6 +42,13 @@ def test_an_overflow_names_the_dtypes_that_avoid_it(tmp_path, engine):
     assert answer(open_local(folder, engine=engine, dtype="float32"), [REQUEST])[0].token_ids
     with pytest.raises(InputError, match=r"NaN.*float16.*--dtype bfloat16"):
         answer(open_local(folder, engine=engine, dtype="float16"), [REQUEST])
+
+
+def test_nan_in_a_hybrid_ends_the_run(tmp_path):
+    backend = open_local(save(tmp_path, broken_by_one_token("lfm2", layer_types=["conv", "full_attention"])))
+    assert backend.settings()["engine"] == "cached"
+    with pytest.raises(InputError, match="NaN"):
+        answer(backend, [REQUEST])
 
 
 def test_replay_gives_no_verdict():

@@ -10,19 +10,18 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import torch
-from transformers import AttentionInterface, PreTrainedModel
+from transformers import AttentionInterface, AttentionMaskInterface, PreTrainedModel
 
 from tooluse1.backends.transformers.engine.plan import Plan, Tile
 
 _NAME = "tooluse1_packed"
 
-# What a model may pass to its attention without changing the result. `support` deals with sliding windows.
+# What a model may pass to its attention without changing the result. Its mask says which window applies.
 _HARMLESS = frozenset({"dropout", "position_ids", "use_cache", "sliding_window", "is_causal"})
-_FEATURES = {"softcap": "soft-capped attention", "s_aux": "attention sinks"}
 
 
 class UnsupportedModelError(Exception):
-    """The model does something that the packed path cannot reproduce exactly."""
+    """The model does something that an engine cannot reproduce exactly."""
 
 
 @dataclass(slots=True)
@@ -61,8 +60,8 @@ def run_step(model: PreTrainedModel, plan: Plan, pool: Pool) -> torch.Tensor:
 
 @contextmanager
 def _packed_attention(model: PreTrainedModel) -> Iterator[None]:
-    # No mask function is registered under this name, so transformers builds no mask: the plan has its own.
     AttentionInterface.register(_NAME, _attention)
+    AttentionMaskInterface.register(_NAME, _window_mask)
     config = model.config.get_text_config()
     stock = config._attn_implementation
     config._attn_implementation = _NAME
@@ -70,6 +69,14 @@ def _packed_attention(model: PreTrainedModel) -> Iterator[None]:
         yield
     finally:
         config._attn_implementation = stock
+
+
+def _window_mask(*, local_size: int | None = None, **_: Any) -> torch.Tensor | None:
+    """The plan has the real masks. This empty one tells each layer its window, as its last dimension.
+
+    The `sliding_window` argument would not do: some models leave it out, and the stock kernel goes by the mask.
+    """
+    return None if local_size is None else torch.empty(0, 0, 0, local_size)
 
 
 def _attention(
@@ -81,39 +88,51 @@ def _attention(
     *,
     packed_step: _Step,
     scaling: float | None = None,
+    softcap: float | None = None,
+    s_aux: torch.Tensor | None = None,
     **options: Any,
 ) -> tuple[torch.Tensor, None]:
-    step, plan = packed_step, packed_step.plan
+    step, value_width = packed_step, value.shape[-1]
+    if narrower := key.shape[-1] - value_width:  # latent attention; the fused kernels take one width
+        value = torch.nn.functional.pad(value, (0, narrower))
     entries = torch.cat((key[0].transpose(0, 1), value[0].transpose(0, 1)), dim=1)
     if step.layer == len(step.pool.layers):
-        _check_options({**options, "attention_mask": attention_mask})
+        _check_options(attention_mask, options)
         step.pool.layers.append(entries.new_empty((step.pool.capacity, *entries.shape[1:])))
     stored = step.pool.layers[step.layer]
     step.layer += 1
     # Written before anything is read, so a row can use a prefix that another row computes in this same step.
-    stored.index_copy_(0, plan.slots, entries)
+    stored.index_copy_(0, step.plan.slots, entries)
 
+    layout = step.plan.layout(None if attention_mask is None else attention_mask.shape[-1])
     queries = query[0].transpose(0, 1)
-    results = [_attend(step, tile, queries, stored, scaling) for tile in plan.own]
-    output = torch.cat([out for out, _ in results]).index_select(0, plan.own_order)
-    mass = torch.cat([mass for _, mass in results]).index_select(0, plan.own_order)
-    for tile in plan.shared:
+    results = [_attend(step, tile, queries, stored, scaling, softcap) for tile in layout.own]
+    output = torch.cat([out for out, _ in results]).index_select(0, layout.own_order)
+    mass = torch.cat([mass for _, mass in results]).index_select(0, layout.own_order)
+    for tile in layout.shared:
         members = tile.queries[0]
-        prefix_output, prefix_mass = _attend(step, tile, queries, stored, scaling)
-        share = torch.sigmoid(prefix_mass - mass.index_select(0, members))[..., None]
+        prefix_output, prefix_mass = _attend(step, tile, queries, stored, scaling, softcap)
+        own_mass = mass.index_select(0, members)
+        share = torch.sigmoid(prefix_mass - own_mass)[..., None]
         mixed = torch.lerp(output.index_select(0, members).float(), prefix_output.float(), share)
         output.index_copy_(0, members, mixed.to(output.dtype))
-    return output[None], None
+        if s_aux is not None:
+            mass.index_copy_(0, members, torch.logaddexp(own_mass, prefix_mass))
+    if s_aux is not None:  # an attention sink is one more key, whose value is zero
+        output = (output * torch.sigmoid(mass - s_aux)[..., None]).to(output.dtype)
+    return output[None, ..., :value_width].contiguous(), None
 
 
-def _check_options(options: dict[str, Any]) -> None:
+def _check_options(mask: torch.Tensor | None, options: dict[str, Any]) -> None:
+    if mask is not None and mask.numel():
+        raise UnsupportedModelError("attention with a mask of its own")
     for name, value in options.items():
         if name not in _HARMLESS and value is not None and value is not False:
-            raise UnsupportedModelError(_FEATURES.get(name, f"attention that depends on {name}"))
+            raise UnsupportedModelError(f"attention that depends on {name}")
 
 
 def _attend(
-    step: _Step, tile: Tile, queries: torch.Tensor, stored: torch.Tensor, scale: float | None
+    step: _Step, tile: Tile, queries: torch.Tensor, stored: torch.Tensor, scale: float | None, cap: float | None
 ) -> tuple[torch.Tensor, torch.Tensor]:
     """One tile's output [queries, heads, width], and the log of its softmax mass [queries, heads]."""
     (rows, count), (_, heads, width) = tile.queries.shape, queries.shape
@@ -127,7 +146,8 @@ def _attend(
     if mask is None and tile.visible is not None:
         visible = tile.visible.repeat_interleave(group, dim=1)[:, None]
         mask = step.masks[id(tile), group] = queries.new_zeros(visible.shape).masked_fill_(~visible, -torch.inf)
-    output, mass = _fused(folded, keys.transpose(1, 2), values.transpose(1, 2), mask, scale)
+    inputs = (folded, keys.transpose(1, 2), values.transpose(1, 2), mask, scale)
+    output, mass = _fused(*inputs) if cap is None else _unfused(*inputs, cap)
     return (
         output.unflatten(2, (count, group)).transpose(1, 2).reshape(-1, heads, width),
         mass.unflatten(2, (count, group)).transpose(1, 2).reshape(-1, heads),
@@ -152,9 +172,16 @@ def _fused(
 
 
 def _unfused(
-    query: torch.Tensor, key: torch.Tensor, value: torch.Tensor, mask: torch.Tensor | None, scale: float | None
+    query: torch.Tensor,
+    key: torch.Tensor,
+    value: torch.Tensor,
+    mask: torch.Tensor | None,
+    scale: float | None,
+    cap: float | None = None,
 ) -> tuple[torch.Tensor, torch.Tensor]:
     scores = query.float() @ key.float().mT * (query.shape[-1] ** -0.5 if scale is None else scale)
+    if cap is not None:
+        scores = scores.div_(cap).tanh_().mul_(cap)
     if mask is not None:
         scores += mask
     return scores.softmax(-1).to(value.dtype) @ value, scores.logsumexp(-1)

@@ -1,6 +1,8 @@
 """What goes into a token-level engine, and what comes out."""
 
+from collections import Counter
 from dataclasses import dataclass
+from typing import Protocol
 
 import torch
 
@@ -14,6 +16,18 @@ class Job:
 
 Finished = tuple[Job, list[int] | None]
 """A job with its new tokens, stop token included, or with None if memory cannot hold it even alone."""
+
+
+class Engine(Protocol):
+    counters: Counter[str]
+
+    @property
+    def busy(self) -> bool: ...
+
+    def add(self, job: Job) -> None: ...
+
+    def step(self) -> list[Finished]:
+        """Do some of the work, and return the jobs that it finished."""
 
 
 def is_out_of_memory(error: BaseException) -> bool:

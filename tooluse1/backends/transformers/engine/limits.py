@@ -24,6 +24,10 @@ class Limits:
     """What a faster copy of the linear weights may take."""
     copy_slots: int = 0
     """What `max_slots` gains without that copy."""
+    state_slots: int = 0
+    """What a row's recurrent state takes, counted in slots."""
+    whole_prompts: bool = False
+    """A prompt cannot be split over steps, however long it is."""
     scarce: bool = False
     """Memory has run out once, so the budget overstates what there is."""
 
@@ -70,7 +74,9 @@ def size_limits(
     # Logits dominate a step's memory; as much again covers the layers' activations.
     affordable = max(1, budget // 4 // (vocabulary * 8))
     if device.type == "cuda":
-        best = Limits(1024, 8192, 1 << 19, max_slots, step_cost=2048, tiling=Tiling(waste=1 << 20, keys=1 << 17))
+        # Arithmetic on padding is nearly free there, but gathering keys is bound by memory as anywhere.
+        tiling = Tiling(waste=1 << 20, keys=1 << 17, gather=1 << 12)
+        best = Limits(1024, 8192, 1 << 19, max_slots, step_cost=2048, tiling=tiling)
     else:
         # Products are at full speed by a few hundred tokens, and small tiles stay in the processor's cache.
         best = Limits(160, 512, 1 << 15, max_slots, step_cost=24, tiling=Tiling(waste=512, keys=2048))

@@ -45,6 +45,10 @@ class PackedLinears:
             except (AttributeError, RuntimeError):  # not in this build of torch, or no memory: either is only slower
                 break
 
+    def drop(self) -> None:
+        """Free the copy, and use the stock product from now on."""
+        self._weights = {}
+
     @contextmanager
     def installed(self) -> Iterator[None]:
         """Outside this block the model is as it was."""

@@ -6,14 +6,13 @@ from collections.abc import Collection
 import numpy as np
 from transformers import PreTrainedModel
 
-from tooluse1.backends.transformers.engine.attention import Pool, run_step
-from tooluse1.backends.transformers.engine.cache import Node, PrefixCache, best_shared_length
+from tooluse1.backends.transformers.engine.cache import Node, best_shared_length
 from tooluse1.backends.transformers.engine.draft import Drafter, Grams, prompt_grams
 from tooluse1.backends.transformers.engine.jobs import Finished, Job, is_out_of_memory
 from tooluse1.backends.transformers.engine.limits import Limits
-from tooluse1.backends.transformers.engine.linears import PackedLinears
 from tooluse1.backends.transformers.engine.logits import choose_tokens
-from tooluse1.backends.transformers.engine.plan import Span, make_plan
+from tooluse1.backends.transformers.engine.plan import Span
+from tooluse1.backends.transformers.engine.workspace import Workspace
 
 _HEADROOM = 128  # slots kept for each running row's output; a row that needs more may push the newest one out
 _ROW_COST = 0.15  # reading a row's own keys, counted in tokens; a draft shares that read
@@ -40,17 +39,20 @@ class PackedEngine:
     def __init__(
         self, model: PreTrainedModel, stop_tokens: Collection[int], limits: Limits, temperature: float = 0.0
     ) -> None:
-        self.limits = self._first_limits = limits
+        self._first_limits = limits
         self.counters: Counter[str] = Counter()
         self._model = model
         self._stop_tokens = frozenset(stop_tokens)
         self._temperature = temperature
-        self._linears = PackedLinears(model, limits.copy_bytes)
+        self._space = Workspace(model, limits)
         self._drafter = Drafter()
         self._arrived: list[_Row] = []
         self._waiting: deque[_Row] = deque()
         self._running: list[_Row] = []
-        self._restart(limits)
+
+    @property
+    def limits(self) -> Limits:
+        return self._space.limits
 
     @property
     def busy(self) -> bool:
@@ -64,14 +66,12 @@ class PackedEngine:
         self._waiting.extendleft(reversed(self._arrived))
         self._arrived.clear()
         self._make_room()
-        if not self._running and self._waiting and (needed := self._waiting[0].end) > self.limits.slots:
-            if (larger := self.limits.holding(needed)) is None:
-                return [(self._waiting.popleft().job, None)]
-            self._restart(larger)
+        if not self._running and self._waiting and not self._space.make_room(self._waiting[0].end):
+            return [(self._waiting.popleft().job, None)]
         if not (spans := self._schedule()):
             return []
         try:
-            choices = self._choose(spans)
+            choices = choose_tokens(self._space.run(spans), self._temperature, self._model.dtype)
         except (RuntimeError, MemoryError) as error:
             if not is_out_of_memory(error):
                 raise
@@ -82,11 +82,7 @@ class PackedEngine:
         """Drop every stored key and value. Running rows keep their tokens and wait again."""
         while self._running:
             self._push_out()
-        if not limits.copy_bytes:
-            self._linears = PackedLinears(self._model, 0)
-        self.limits = limits
-        self._cache = PrefixCache(limits.slots)
-        self._pool = Pool(limits.slots)
+        self._space.reset(limits)
 
     def _recover(self) -> list[Finished]:
         self.counters["out_of_memory"] += 1
@@ -99,7 +95,7 @@ class PackedEngine:
         return [(hopeless.job, None)]
 
     def _make_room(self) -> None:
-        while self._cache.available < sum(len(row.tokens) - row.stored for row in self._running):
+        while self._space.cache.available < sum(len(row.tokens) - row.stored for row in self._running):
             self._push_out()
             self.counters["pushed_out"] += 1
 
@@ -109,8 +105,8 @@ class PackedEngine:
         self._waiting.appendleft(row)
 
     def _vacate(self, row: _Row) -> None:
-        self._cache.free(row.slots[len(row.path) : row.stored].tolist())
-        self._cache.release(row.path)
+        self._space.cache.free(row.slots[len(row.path) : row.stored].tolist())
+        self._space.cache.release(row.path)
         row.path, row.stored = [], 0
 
     def _schedule(self) -> list[Span]:
@@ -126,7 +122,7 @@ class PackedEngine:
             counts.append(min(room, len(row.tokens) - row.stored))
             self._store(row, counts[-1])
             room -= counts[-1]
-        room = min(room, self._cache.available)
+        room = min(room, self._space.cache.available)
         worthwhile = 1 / (1 + _ROW_COST + self.limits.step_cost / max(1, sum(counts)))
         spans = []
         for row, count in zip(self._running, counts, strict=True):
@@ -146,14 +142,14 @@ class PackedEngine:
             return False
         row = self._waiting[0]
         # The last prompt token is always computed, for its logits.
-        path = self._cache.match(row.job.prompt[:-1])
+        path = self._space.cache.match(row.job.prompt[:-1])
         needed = row.reserved - sum(node.users > 0 for node in path)
         if (
             row.end > self.limits.slots
-            or needed + sum(other.reserved for other in self._running) > self._cache.available
+            or needed + sum(other.reserved for other in self._running) > self._space.cache.available
         ):
             return False
-        self._cache.hold(path)
+        self._space.cache.hold(path)
         row.path, row.stored, row.grams = path, len(path), prompt_grams(row.tokens)
         row.slots = np.empty(row.end, np.int64)
         row.slots[: len(path)] = [node.slot for node in path]
@@ -162,17 +158,11 @@ class PackedEngine:
         return True
 
     def _store(self, row: _Row, count: int) -> None:
-        slots = self._cache.allocate(count)
+        slots = self._space.cache.allocate(count)
         row.slots[row.stored : row.stored + count] = slots
         if shareable := row.job.prompt[row.stored : min(row.stored + count, len(row.job.prompt) - 1)]:
-            self._cache.extend(row.path, shareable, slots[: len(shareable)])
+            self._space.cache.extend(row.path, shareable, slots[: len(shareable)])
         row.stored += count
-
-    def _choose(self, spans: list[Span]) -> list[int]:
-        """The model's token after each scored position."""
-        with self._linears.installed():
-            logits = run_step(self._model, make_plan(spans, self.limits.tiling, self._model.device), self._pool)
-        return choose_tokens(logits, self._temperature, self._model.dtype)
 
     def _advance(self, spans: list[Span], choices: list[int]) -> list[Finished]:
         self.counters["steps"] += 1
@@ -202,6 +192,6 @@ class PackedEngine:
                 break
             self.counters["accepted_tokens"] += 1
         valid = len(row.tokens) - 1
-        self._cache.free(row.slots[valid : row.stored].tolist())
+        self._space.cache.free(row.slots[valid : row.stored].tolist())
         row.stored = valid
         return False

@@ -1,5 +1,8 @@
-"""Decides whether the packed path gives a model's own answers, and up to what length."""
+"""Decides whether a fast engine gives a model's own answers, and up to what length."""
 
+import copy
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,7 +12,8 @@ from transformers import PreTrainedModel
 
 from tooluse1.backends.transformers.engine.attention import Pool, UnsupportedModelError, run_step
 from tooluse1.backends.transformers.engine.jobs import is_out_of_memory
-from tooluse1.backends.transformers.engine.plan import Span, Tiling, make_plan
+from tooluse1.backends.transformers.engine.plan import Plan, Span, Tiling
+from tooluse1.backends.transformers.engine.states import Batch, cache_bytes, extend, joinable, reads_its_state
 
 _ATTENTION_LAYERS = {"full_attention", "sliding_attention", "chunked_attention"}
 _TRIAL_PREFIX = 6
@@ -21,9 +25,13 @@ class Support:
     slot_bytes: int
     vocabulary: int
     max_length: int | None
-    """Beyond this many tokens a window or a change of position scale sets in, which the packed path lacks."""
+    """Beyond this many tokens chunked attention or a change of position scale sets in, which the engine lacks."""
     max_step: int | None = None
     """Llama 4 scales a query by its index in the step, not by its position, in a longer step than this."""
+    state_bytes: int = 0
+    """What a row holds whatever its length: recurrent and convolution states."""
+    whole_prompts: bool = False
+    """The model can add only one token at a time to a cache, so a prompt is read in one pass and shares nothing."""
 
 
 def examine(model: PreTrainedModel) -> Support:
@@ -35,18 +43,40 @@ def examine(model: PreTrainedModel) -> Support:
         raise UnsupportedModelError("state-space or recurrent layers")
     if not getattr(model, "_supports_attention_backend", False):
         raise UnsupportedModelError("attention that cannot be replaced")
-    max_length = _max_length(config)
-    if max_length is not None and max_length < _TRIAL_LENGTH:
-        raise UnsupportedModelError("a sliding window")
-    try:
-        pool, vocabulary = _trial(model)
-    except UnsupportedModelError:
-        raise
-    except Exception as error:  # whatever an unknown architecture raises, the stock path may still serve it
-        if is_out_of_memory(error):
-            raise
-        raise UnsupportedModelError(f"layers that fail on packed input ({type(error).__name__})") from error
-    return Support(pool.bytes_per_token, vocabulary, max_length, _unscaled_length(config))
+    with _trying("on packed input"):
+        pool, vocabulary = _packed_trial(model)
+    return Support(pool.bytes_per_token, vocabulary, _max_length(config), _unscaled_length(config))
+
+
+@torch.inference_mode()
+def examine_cache(model: PreTrainedModel) -> Support:
+    """Raise `UnsupportedModelError` unless the model's own cache can be copied, extended and joined into a batch.
+
+    Two rows go on from one prefix to different lengths, and then take a step together.
+    """
+    rows = _trial_rows(model)
+    ends = (_TRIAL_LENGTH - 1, _TRIAL_LENGTH - 2)
+    with _trying("on a copied cache"):
+        prefix, _ = extend(model, None, rows[0][:_TRIAL_PREFIX], 0, 1)
+        if not joinable(prefix):
+            raise UnsupportedModelError("a cache of an unknown kind")
+        whole = not reads_its_state(model, prefix, rows[0][_TRIAL_PREFIX:], _TRIAL_PREFIX)
+        base, start = (None, 0) if whole else (prefix, _TRIAL_PREFIX)
+        batch, caches, logits = Batch(model), [], []
+        for row, end in zip(rows, ends, strict=True):
+            cache, scores = extend(model, copy.deepcopy(base), row[start:end], start, 2)
+            caches.append(cache)
+            logits.append(scores)
+        slot_bytes = cache_bytes(caches[0]) - cache_bytes(caches[1])
+        state_bytes = cache_bytes(prefix) - _TRIAL_PREFIX * slot_bytes
+        batch.join(caches, ends)
+        last = batch.step([row[end] for row, end in zip(rows, ends, strict=True)])
+        alone = _stock_logits(model, rows)
+        ours = torch.cat([logits[0], last[:1], logits[1], last[1:]])
+        if not _agree(ours, torch.cat([alone[i, end - 2 : end + 1] for i, end in enumerate(ends)]), model.dtype):
+            raise UnsupportedModelError("layers whose results change on a copied cache")
+    max_length = _max_length(model.config.get_text_config())
+    return Support(max(1, slot_bytes), alone.shape[-1], max_length, state_bytes=state_bytes, whole_prompts=whole)
 
 
 def rope_switches(config: Any) -> list[int]:
@@ -62,20 +92,45 @@ def _unscaled_length(config: Any) -> int | None:
 
 def _max_length(config: Any) -> int | None:
     lengths = [getattr(config, "attention_chunk_size", None), _unscaled_length(config), *rope_switches(config)]
-    if set(getattr(config, "layer_types", None) or ()) != {"full_attention"}:
-        lengths.append(getattr(config, "sliding_window", None))
     return min(filter(None, lengths), default=None)
 
 
+@contextmanager
+def _trying(how: str) -> Iterator[None]:
+    try:
+        yield
+    except UnsupportedModelError:
+        raise
+    except Exception as error:  # whatever an unknown architecture raises, the stock path may still serve it
+        if is_out_of_memory(error):
+            raise
+        raise UnsupportedModelError(f"layers that fail {how} ({type(error).__name__})") from error
+
+
+def _trial_rows(model: PreTrainedModel) -> list[list[int]]:
+    size = model.get_input_embeddings().num_embeddings
+    first, second = np.random.default_rng(0).integers(size // 8, size // 2, (2, _TRIAL_LENGTH)).tolist()
+    return [first, first[:_TRIAL_PREFIX] + second[_TRIAL_PREFIX:]]
+
+
+def _stock_logits(model: PreTrainedModel, rows: list[list[int]]) -> torch.Tensor:
+    logits = model(input_ids=torch.tensor(rows, device=model.device), use_cache=False).logits.float()
+    if not logits.isfinite().all():
+        raise UnsupportedModelError("NaN or infinite logits")
+    return logits
+
+
+def _agree(ours: torch.Tensor, stock: torch.Tensor, dtype: torch.dtype) -> bool:
+    return bool((ours.float() - stock).norm() / stock.norm() <= max(1e-3, 8 * torch.finfo(dtype).eps))
+
+
 @torch.inference_mode()
-def _trial(model: PreTrainedModel) -> tuple[Pool, int]:
+def _packed_trial(model: PreTrainedModel) -> tuple[Pool, int]:
     """Two rows with a common prefix, packed over two steps, must get the logits that each gets alone.
 
     Anything that mixes tokens outside attention, or counts positions by itself, shows up here.
     """
-    size = model.get_input_embeddings().num_embeddings
-    first, second = np.random.default_rng(0).integers(size // 8, size // 2, (2, _TRIAL_LENGTH)).tolist()
-    second[:_TRIAL_PREFIX] = first[:_TRIAL_PREFIX]
+    first, second = _trial_rows(model)
     first_slots = np.arange(_TRIAL_LENGTH)
     second_slots = np.where(first_slots < _TRIAL_PREFIX, first_slots, first_slots + _TRIAL_LENGTH)
     tail = _TRIAL_LENGTH - _TRIAL_PREFIX
@@ -87,14 +142,10 @@ def _trial(model: PreTrainedModel) -> tuple[Pool, int]:
         ],
     ]
     pool = Pool(2 * _TRIAL_LENGTH)
-    last, packed = (run_step(model, make_plan(spans, Tiling(0, pool.capacity), model.device), pool) for spans in steps)
+    last, packed = (run_step(model, Plan(spans, Tiling(0, pool.capacity, 0), model.device), pool) for spans in steps)
     if len(last) != 1:
         raise UnsupportedModelError("a model that cannot limit its logits to chosen tokens")
-    alone = model(input_ids=torch.tensor([first, second], device=model.device), use_cache=False).logits
-    alone = alone[:, _TRIAL_PREFIX:].flatten(0, 1).float()
-    if not alone.isfinite().all():
-        raise UnsupportedModelError("a model that gives NaN or infinite logits")
-    error = (packed.float() - alone).norm() / alone.norm()
-    if not pool.layers or not error <= max(1e-3, 8 * torch.finfo(model.dtype).eps):
+    alone = _stock_logits(model, [first, second])[:, _TRIAL_PREFIX:].flatten(0, 1)
+    if not pool.layers or not _agree(packed, alone, model.dtype):
         raise UnsupportedModelError("layers whose results change on packed input")
     return pool, alone.shape[-1]
