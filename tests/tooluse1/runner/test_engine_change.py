@@ -24,7 +24,7 @@ def test_only_what_the_user_chose_must_stay(tmp_path, recorded, resumes):
     folder = save(tmp_path / "model", make_model("lfm2", layer_types=["conv", "full_attention"]))
     output = tmp_path / "results.json"
     options = {"output": output, "limit": 1, "max_new_tokens": 2}
-    evaluate(folder, protocol=["json"], **options)
+    evaluate(folder, protocol="json", **options)
     data = json.loads(output.read_bytes())
     del data["settings"]["engine_note"]
     data["settings"] |= recorded
