@@ -57,3 +57,12 @@ def answer(backend, requests):
     while len(replies) < len(requests):
         replies.update(backend.collect())
     return [replies[ticket] for ticket in range(len(requests))]
+
+
+TOOLS_TEMPLATE = (
+    "{% for tool in tools or () %}{{ tool.function.name }} {% endfor %}"
+    "{% for m in messages %}{{ m.role }}: {{ m.content }}"
+    "{% for call in m.tool_calls or () %}<call>{{ call.function | tojson }}</call>{% endfor %}<end>{% endfor %}"
+    "{% if add_generation_prompt %}assistant:{% endif %}"
+)
+"""It names the tools without their schemas, so that prompts stay short."""

@@ -61,6 +61,8 @@ class Transcript:
 
     verdict: Verdict
     exchanges: list[Exchange]
+    call_syntax: Any = None
+    """That of `PlayOptions`, for views that parse the outputs again."""
 
 
 def play_recorded(

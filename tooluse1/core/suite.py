@@ -353,7 +353,9 @@ class Suite(ABC):
         options: PlayOptions = STANDARD_PLAY,
     ) -> Transcript:
         """Play an episode on recorded outputs, and return its requests with its verdict."""
-        return play_recorded(self.play(unit.case, unit.protocol, options), outputs, user_outputs)
+        played = play_recorded(self.play(unit.case, unit.protocol, options), outputs, user_outputs)
+        played.call_syntax = options.call_syntax
+        return played
 
     replay = transcript  # The released name.
 

@@ -7,7 +7,7 @@ from tooluse1 import suites
 from tooluse1.core.episodes import Verdict
 from tooluse1.core.errors import InputError
 from tooluse1.core.scoring import Summary, Unit
-from tooluse1.core.suite import FreshSet, Suite
+from tooluse1.core.suite import NATIVE, FreshSet, Suite
 from tooluse1.core.text import quoted, some
 from tooluse1.results.schema import Record, Results, Settings
 from tooluse1.stats.scores import clustered_interval
@@ -129,15 +129,22 @@ def suite_of(results: Results) -> Suite:
     name, fresh = results.suite.name[:80], results.suite.twins
     suite = suites.by_name(name)
     if fresh is None:
-        return suite.in_mode(results.native)
+        return _view(suite, results)
     if suite.fresh_version is None:
         raise InputError("invalid_results", f"The suite {name} has no fresh cases. Remove suite.twins.")
-    return suite.fresh(fresh.seed, fresh.version).in_mode(results.native)
+    return _view(suite.fresh(fresh.seed, fresh.version), results)
+
+
+def _view(suite: Suite, results: Results) -> Suite:
+    """Records that name a prompted protocol are graded in it, whatever the settings say."""
+    prompted = suite.in_mode(False)
+    named = {record.protocol for record in results.records}
+    return suite.in_mode(results.native and (NATIVE in named or named.isdisjoint(prompted.protocols)))
 
 
 def grade_results(results: Results, suite: Suite | None = None) -> Graded:
     """Grade against `suite`, or else the installed suite that the file names."""
-    suite = suite_of(results) if suite is None else suite.in_mode(results.native)
+    suite = suite_of(results) if suite is None else _view(suite, results)
     records = index_records(results, suite)
     if not records:
         raise InputError("no_records", 'The file\'s "records" is empty. Finish the run with --resume first.')

@@ -12,6 +12,7 @@ from tooluse1.calls.formats.prompted import FORMATS
 from tooluse1.calls.tool import Tool, Toolbox, toolbox
 from tooluse1.core.episodes import ChatRequest, Message
 from tooluse1.core.suite import NATIVE, PlayOptions
+from tooluse1.core.text import well_formed
 
 
 class NativeFormat(CallFormat):
@@ -71,7 +72,7 @@ def _entry(call: Call, position: int) -> dict[str, Any]:
     sent = call.served or {}
     # Some chat templates take only an id of nine letters and digits.
     call_id = sent["id"] if sent.get("id") and isinstance(sent["id"], str) else f"call{position:05d}"
-    function = {"name": call.name, "arguments": json.dumps(dict(call.arguments), ensure_ascii=False)}
+    function = {"name": call.name, "arguments": well_formed(json.dumps(dict(call.arguments), ensure_ascii=False))}
     more = {key: value for key, value in sent.items() if key != "index"}
     return more | {"id": call_id, "type": "function", "function": function}
 

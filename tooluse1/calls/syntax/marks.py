@@ -39,7 +39,7 @@ class Marks(BaseModel):
     answer_open: Mark = ""
     thought_open: Mark = ""
     thought_close: Mark = ""
-    wrappers: tuple[Mark, ...] = Field(default=(), max_length=MAX_WRAPPERS)
+    wrappers: list[Mark] = Field(default=[], max_length=MAX_WRAPPERS)
     """Other marks around calls and answers, which are not part of the prose."""
 
     name_key: Mark = ""

@@ -124,7 +124,7 @@ class CallSyntax(Marks):
         text = text.strip()
         if self.answer_open and (opened := pattern(self.answer_open).match(text)):
             text = text[opened.end() :]
-        return _any_of(self.wrappers).sub(" ", text).strip()
+        return _any_of(tuple(self.wrappers)).sub(" ", text).strip()
 
 
 @lru_cache(maxsize=32)

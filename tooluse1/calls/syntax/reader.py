@@ -19,7 +19,7 @@ _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,599}+)((?:\.[0-9]++)?(?:[eE][+-]?[0-9
 _CONSTANTS = {"true": True, "True": True, "false": False, "False": False, "null": None, "None": None}
 _CONSTANT = re.compile(rf"(?:{'|'.join(_CONSTANTS)})\b")
 _STRING = re.compile(r"""'((?:[^'\\]++|\\.)*+)'|"((?:[^"\\]++|\\.)*+)\"""", re.DOTALL)
-_ESCAPE = re.compile(r"(?:\\u[0-9a-fA-F]{4})++|\\x[0-9a-fA-F]{2}|\\.", re.DOTALL)
+_ESCAPE = re.compile(r"(?:\\u[0-9a-fA-F]{4})++|\\x[0-9a-fA-F]{2}|\\U00(?:0[0-9a-fA-F]|10)[0-9a-fA-F]{4}|\\.", re.DOTALL)
 _ESCAPED = {"\\": "\\", "'": "'", '"': '"', "/": "/", "b": "\b", "f": "\f", "n": "\n", "r": "\r", "t": "\t"}
 # Where quotes are not escaped, only what follows tells the last one from the others.
 _LAST_QUOTE = {quote: re.compile(quote + r"(?=, ?[^\s=,]{1,64}+=|\))") for quote in "'\""}
@@ -144,4 +144,4 @@ def _unescape(escape: re.Match[str]) -> str:
     text = escape[0]
     if len(text) == 2:
         return _ESCAPED.get(text[1], text)
-    return chr(int(text[2:], 16)) if text[1] == "x" else json.loads(f'"{text}"')
+    return json.loads(f'"{text}"') if text[1] == "u" else chr(int(text[2:], 16))

@@ -58,6 +58,14 @@ def decode_message(text: str) -> list[Call]:
     return calls
 
 
+def milestone_calls(milestone: str) -> list[Call]:
+    """Some milestones have a bare apostrophe inside single quotes, as in 'Domino's'."""
+    try:
+        return decode_message(re.sub(r"(?<=[A-Za-z])'(?=[a-z])", r"\\'", milestone).strip())
+    except FormatError:
+        return []
+
+
 def render(calls: Iterable[Call]) -> str:
     """Calls as a model should write them."""
     spelt = (

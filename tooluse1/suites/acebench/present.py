@@ -1,17 +1,16 @@
 """The audit view: a question with its output and gold answer, or a rollout as the conversation that it was."""
 
 import json
-import re
 from collections.abc import Iterable
 from contextlib import suppress
 
-from tooluse1.calls.call import Call
+from tooluse1.calls import Call, CallFormat
 from tooluse1.core.episodes import Transcript
 from tooluse1.core.suite import Panel
 from tooluse1.matching.figures import diff_panel, pair_up
-from tooluse1.suites.acebench import questions, strict
+from tooluse1.suites.acebench import native, questions, strict
 from tooluse1.suites.acebench.data import AGENT, SPECIAL, Case
-from tooluse1.suites.acebench.parse import FormatError, decode_message, render
+from tooluse1.suites.acebench.parse import FormatError, decode_message, milestone_calls, render
 
 NO_OUTPUT = "(no output: the prompt outgrew the context)"
 _MAX_CALLS = 200
@@ -32,22 +31,23 @@ _ENDINGS = {
 }
 
 
-def panels(case: Case, played: Transcript) -> list[Panel]:
-    return _rollout(case, played) if case.category in AGENT else _question(case, played)
+def panels(case: Case, played: Transcript, form: CallFormat | None = None) -> list[Panel]:
+    """`form` is the format of a native run."""
+    return (_rollout if case.category in AGENT else _question)(case, played, form)
 
 
-def _question(case: Case, played: Transcript) -> list[Panel]:
+def _question(case: Case, played: Transcript, form: CallFormat | None) -> list[Panel]:
     (exchange,) = played.exchanges
-    system, user = exchange.request.messages
+    system, *_, user = exchange.request.messages
     output = exchange.output
     shown = [
         Panel("system", "System prompt", system["content"]),
-        Panel("user", "User", user["content"]),
+        Panel("user", "User", case.row["question"] if form else user["content"]),
         Panel("output", "Raw output", NO_OUTPUT if output is None else output),
     ]
     if case.category in SPECIAL:
         return [*shown, Panel("expected", "Must contain each of", "\n".join(questions.required_texts(case)))]
-    officially, strictly = questions.readings(case, output or "")
+    officially, strictly = questions.readings(case, output or "", form)
     answers = [render(strict.gold_calls(answer, case.row["function"])) for answer in case.answers]
     shown += [
         Panel("call", "Calls, as officially read", render(officially) if isinstance(officially, list) else "(none)"),
@@ -59,16 +59,15 @@ def _question(case: Case, played: Transcript) -> list[Panel]:
     return shown
 
 
-def _rollout(case: Case, played: Transcript) -> list[Panel]:
+def _rollout(case: Case, played: Transcript, form: CallFormat | None) -> list[Panel]:
     details = played.verdict.details
     with_user = case.category == "agent_multi_turn"
     shown = []
     if first := next((turn.request for turn in played.exchanges if turn.request.speaker == "model"), None):
         system, user = first.messages
-        shown += [
-            Panel("system", "System prompt", system["content"]),
-            Panel("system", "First prompt, with the APIs", user["content"]),
-        ]
+        shown.append(Panel("system", "System prompt", system["content"]))
+        if not form:
+            shown.append(Panel("system", "First prompt, with the APIs", user["content"]))
     question = case.row["question"]
     shown.append(Panel("expected", _GOAL, question) if with_user else Panel("user", "User", question))
     replies = iter(details.get("replies", ()))
@@ -87,8 +86,10 @@ def _rollout(case: Case, played: Transcript) -> list[Panel]:
         shown.append(
             Panel("note", "How it ended", f"{_ENDINGS[ending]} Process accuracy: {details['process_acc']:.3f}.")
         )
-    calls = _calls(executed)
-    if pairings := [pair_up(calls, _calls(map(_escaped, path))) for path in case.milestones]:
+    calls = _calls(case, executed, form)
+    if pairings := [
+        pair_up(calls, [call for step in path for call in milestone_calls(step)]) for path in case.milestones
+    ]:
         shown.append(diff_panel(questions.nearest(pairings), "Argument by argument, against the milestones"))
     return [
         *shown,
@@ -97,14 +98,9 @@ def _rollout(case: Case, played: Transcript) -> list[Panel]:
     ]
 
 
-def _escaped(milestone: str) -> str:
-    """Some milestones have a bare apostrophe inside single quotes, as in 'Domino's'."""
-    return re.sub(r"(?<=[A-Za-z])'(?=[a-z])", r"\\'", milestone)
-
-
-def _calls(messages: Iterable[str]) -> list[Call]:
+def _calls(case: Case, messages: Iterable[str], form: CallFormat | None) -> list[Call]:
     calls = []
     for message in messages:
         with suppress(FormatError):
-            calls += decode_message(message.strip())
+            calls += form.parse(message, native.tools(case)).calls if form else decode_message(message.strip())
     return calls[:_MAX_CALLS]

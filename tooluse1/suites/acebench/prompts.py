@@ -19,9 +19,13 @@ def agent_request(language: Language, case: Case, functions: str, history: str) 
     path = pack.TURN_AGENT if case.category == "agent_multi_turn" else pack.STEP_AGENT
     system = language.template("MULTI_TURN_AGENT_PROMPT_SYSTEM", path)
     if path == pack.TURN_AGENT:
-        system += language.template(f"{_domain(case)}_PROMPT")
+        system += domain_rules(language, case)
     user = language.template("MULTI_TURN_AGENT_PROMPT_USER", path)
     return ChatRequest(_chat(system, user.format(functions=functions, history=history)), ROLLOUT_MAX_NEW_TOKENS)
+
+
+def domain_rules(language: Language, case: Case) -> str:
+    return language.template(f"{_domain(case)}_PROMPT")
 
 
 def simulator_opening(language: Language, case: Case) -> list[Message]:

@@ -3,11 +3,12 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from tooluse1.calls.call import Call
+from tooluse1.calls import Call, CallFormat
+from tooluse1.calls.formats import served, thinking
 from tooluse1.core.episodes import Verdict
 from tooluse1.matching import Matching
 from tooluse1.matching.figures import f1_counts, pair_up
-from tooluse1.suites.acebench import official, strict
+from tooluse1.suites.acebench import native, official, strict
 from tooluse1.suites.acebench.data import MULTI_TURN, SPECIAL, Case
 from tooluse1.suites.acebench.parse import FormatError, first_list, parse_calls, render
 from tooluse1.suites.acebench.verdicts import OVERFLOW, STRICT_PASSES, Finding, show
@@ -23,18 +24,25 @@ PHRASES = {
 }
 
 
-def judge(case: Case, output: str | None) -> Verdict:
+def judge(case: Case, output: str | None, form: CallFormat | None = None) -> Verdict:
+    """`form` is the format of a native run."""
     if case.category in SPECIAL:
-        return (OVERFLOW if output is None else _special(case, output)).verdict()
-    officially, strictly = readings(case, output or "")
+        answer = thinking.strip(served.split(output)[0]) if form and output else output
+        return (OVERFLOW if answer is None else _special(case, answer)).verdict()
+    officially, strictly = readings(case, output or "", form)
     finding = OVERFLOW if output is None else _normal(case, officially, strictly)
     if finding.reason in STRICT_PASSES and isinstance(strictly, list):
         return finding.verdict(f1_counts=[len(strictly), 0, 0, sum(len(call.arguments) for call in strictly), 0, 0])
     return finding.verdict(f1_counts=f1_counts(pairing(case, strictly)))
 
 
-def readings(case: Case, output: str) -> tuple[Reading, Reading]:
+def readings(case: Case, output: str, form: CallFormat | None = None) -> tuple[Reading, Reading]:
     """An output as the official and the strict rule read it. The first deletes all whitespace in multi-turn cases."""
+    if form:
+        found = form.parse(output, native.tools(case))
+        fault = "attempted a call that could not be parsed" if found.malformed else "made no call"
+        calls = found.calls if found.calls and not found.malformed else Finding("format_error", fault)
+        return calls, calls
     if case.category in MULTI_TURN:
         return _read("".join(output.split()), extract=False), _read(output.strip(), extract=False)
     reading = _read(output, extract=True)

@@ -34,11 +34,15 @@ class Rollout:
         self._replies: list[str | None] = []
 
     def play(self) -> Episode:
-        ending = yield from (self._with_user() if self._case.category == "agent_multi_turn" else self._alone())
+        ending = yield from self._converse()
         finding = OVERFLOW if ending == "context" else self._judge(ending)
         process = 1.0 if finding.reason == "correct" else max(map(self._progress, self._case.milestones))
         # `replies` has an entry per agent message: the executor's reply, or None if it did not go there.
         return finding.verdict(process_acc=process, ending=ending, replies=self._replies)
+
+    def _converse(self) -> Generator[ChatRequest, str | None, str]:
+        """Returns how the conversation ended."""
+        return self._with_user() if self._case.category == "agent_multi_turn" else self._alone()
 
     def _alone(self) -> Generator[ChatRequest, str | None, str]:
         """The agent and the executor alternate. As officially, the agent never sees its own messages."""
@@ -47,7 +51,7 @@ class Rollout:
             text = yield from self._ask_agent()
             if text is None:
                 return "context"
-            if _finishes(turn, text):
+            if finishes(turn, text):
                 return "finished"
             if turn + 1 < self._max_turns:
                 self._history += f"execution result:{self._execute(text, _decoded(text))}\n"
@@ -76,7 +80,7 @@ class Rollout:
                     return "simulator_context"  # Not the agent's fault: what it has done so far is judged.
                 self._history += f"user:{text}\n"
                 chat.append({"role": "system", "content": text})  # The official role for the simulator's own words.
-            if _finishes(turn, text):
+            if finishes(turn, text):
                 return "finished"
         return "turn_limit"
 
@@ -109,7 +113,7 @@ class Rollout:
         return sum(milestone.strip() in remaining for milestone in milestones) / len(milestones)
 
 
-def _finishes(turn: int, text: str) -> bool:
+def finishes(turn: int, text: str) -> bool:
     return turn >= 2 and FINISH in text
 
 

@@ -3,11 +3,13 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
+from tooluse1.calls import NativeFormat, call_format
 from tooluse1.core.episodes import Episode, Transcript, Verdict
 from tooluse1.core.scoring import CaseInfo, Tally, Unit
-from tooluse1.core.suite import STANDARD_PLAY, Check, Panel, PlayOptions, Suite
-from tooluse1.suites.acebench import present, prompts, questions, selftest, summary
+from tooluse1.core.suite import NATIVE, STANDARD_PLAY, Check, Panel, PlayOptions, Suite
+from tooluse1.suites.acebench import native, present, prompts, questions, selftest, summary
 from tooluse1.suites.acebench.data import AGENT, CATEGORIES, GROUPS, WEIGHTS, Case, load_language
+from tooluse1.suites.acebench.native_rollout import NativeRollout
 from tooluse1.suites.acebench.pack import PACK
 from tooluse1.suites.acebench.rollout import Rollout
 from tooluse1.suites.acebench.verdicts import REASONS, Finding, clip
@@ -26,6 +28,8 @@ worlds are our own, and give the official verdicts.
 - **Score** is 0.578 Normal + 0.2676 Special + 0.1545 Agent, divided by the sum of the weights. Each of the three is the
   mean of its categories. The 95% interval treats a dialogue as one draw. Decoding is greedy, with 1,200 new tokens,
   or 1,000 in agent tasks.
+- **Native** runs give the same APIs to the chat template or server as JSON Schema, under our own system prompts, and
+  their calls go through the same checker. They are ranked apart, and do not compare with published scores.
 
 ### Known limitations
 - The official checker never compares a top-level boolean or number, and takes a substring for a string. The score keeps
@@ -47,6 +51,7 @@ class AceBench(Suite):
     reasons = REASONS
     metrics = summary.METRICS
     about = ABOUT
+    native_protocol = True
     whole_clusters = True
     stratum_tag = "category"
     breakdown_metrics = ("strict_accuracy", "process_acc", "format_error_rate", "wrong_call_rate")
@@ -60,12 +65,20 @@ class AceBench(Suite):
 
     def play(self, case_id: str, protocol: str, options: PlayOptions = STANDARD_PLAY) -> Episode:
         case = self._language.cases[case_id]
+        form = call_format(protocol, options) if protocol == NATIVE else None
+        if case.category not in AGENT and form:
+            messages = native.question_messages(self._language, case)
+            return questions.judge(
+                case, (yield form.request(messages, native.tools(case), prompts.MAX_NEW_TOKENS)), form
+            )
         if case.category not in AGENT:
             return questions.judge(case, (yield prompts.question_request(self._language, case)))
         if case.category == "agent_multi_turn" and not options.user_model:
             return Finding("no_simulator", "was not played, because the run had no user simulator").verdict(
                 process_acc=0.0
             )
+        if form:
+            return (yield from NativeRollout(self._language, case, options.max_dialog_turns, form).play())
         return (yield from Rollout(self._language, case, options.max_dialog_turns).play())
 
     def stratum_weights(self, strata: Iterable[str]) -> Mapping[str, float]:
@@ -83,7 +96,8 @@ class AceBench(Suite):
         return {axis: {name: subsets[name] for name in names} for axis, names in axes.items()}
 
     def present(self, unit: Unit, played: Transcript) -> list[Panel]:
-        return present.panels(self._language.cases[unit.case], played)
+        form = NativeFormat(played.call_syntax) if unit.protocol == NATIVE else None
+        return present.panels(self._language.cases[unit.case], played, form)
 
     def selftest(self) -> list[Check]:
         return selftest.checks(self, self._language)
@@ -94,10 +108,8 @@ class AceBench(Suite):
                 f"Agent tasks were given {options.max_dialog_turns} turns, "
                 f"and a ranked run gives them {STANDARD_PLAY.max_dialog_turns}."
             )
-        if options.native_tools or not options.tool_docs:
-            return (
-                "ACEBench is ranked only with its own prompts: no native tool calling, and its API descriptions kept."
-            )
+        if not options.tool_docs or (options.native_tools and not self.is_native):
+            return "ACEBench is ranked only with its API descriptions kept, and native runs only as `native` records."
         return None
 
     def caveats(self, options: PlayOptions) -> list[str]:

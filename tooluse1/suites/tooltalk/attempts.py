@@ -7,9 +7,11 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from tooluse1.calls.formats import json_calls, json_values, thinking
+from tooluse1.calls.formats import json_calls, json_values, served, thinking
 from tooluse1.calls.formats.extraction import extract
-from tooluse1.calls.tool import Tool
+from tooluse1.calls.formats.native import NativeFormat
+from tooluse1.calls.syntax.parsing import CallSyntax
+from tooluse1.calls.tool import Tool, Toolbox
 from tooluse1.suites.tooltalk.plugins import HANDLERS
 
 Attempt = tuple[str, dict[str, Any] | None]
@@ -39,6 +41,18 @@ def attempts(output: str) -> list[Attempt]:
     if extraction.malformed:
         return [(_named_in(text), None)]
     return [(call.name, dict(call.arguments)) for call in extraction.calls]
+
+
+def native_attempts(output: str, syntax: CallSyntax | None, tools: Toolbox) -> tuple[list[Attempt], list[Any]]:
+    """The same in a native run, with the entries of `tool_calls` if a server sent any."""
+    entries = [] if syntax else served.split(output)[1]
+    if not syntax and not entries:  # Released files hold a server's calls as the `json` protocol writes them.
+        return attempts(output), []
+    found = NativeFormat(syntax).parse(output, tools)
+    read = list(found.json_attempts)
+    if found.malformed and all(arguments is not None for _, arguments in read):
+        read.append(("" if read else _named_in(thinking.strip(output)), None))
+    return read, entries
 
 
 def _broken(text: str, start: int, end: int) -> list[Attempt]:

@@ -4,9 +4,11 @@ from collections.abc import Generator, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from tooluse1.calls import CallSyntax
+from tooluse1.calls.tool import toolbox
 from tooluse1.core.episodes import ChatRequest, Message
 from tooluse1.suites.tooltalk import prompts
-from tooluse1.suites.tooltalk.attempts import attempts
+from tooluse1.suites.tooltalk.attempts import attempts, native_attempts
 from tooluse1.suites.tooltalk.data import Conversation, Data, Step
 from tooluse1.suites.tooltalk.execution import execute, world_before
 
@@ -30,10 +32,15 @@ class PlayedTurn:
 
 
 def converse(
-    data: Data, conversation: Conversation, system: str, tools: Sequence[Mapping[str, Any]] = ()
+    data: Data,
+    conversation: Conversation,
+    system: str,
+    tools: Sequence[Mapping[str, Any]] = (),
+    syntax: CallSyntax | None = None,
 ) -> Generator[ChatRequest, str | None, list[PlayedTurn]]:
     """Returns one entry per assistant turn. Those after a prompt that outgrew the context stay empty."""
     played = [PlayedTurn() for _ in conversation.turns]
+    offered = toolbox(tools) if syntax else {}
     history: list[Message] = [{"role": "system", "content": system}]
     for index, turn in enumerate(conversation.turns):
         history.append({"role": "user", "content": turn.user})
@@ -44,22 +51,29 @@ def converse(
             played[index].outputs.append((output, steps))
             if output is None:
                 return played
-            for name, arguments in attempts(output)[:left]:
+            tried, served = native_attempts(output, syntax, offered) if tools else (attempts(output), [])
+            for name, arguments in tried[:left]:
                 world = world or world_before(data, conversation, index)
                 steps.append(execute(data, world, name, arguments))
-                messages += prompts.step_messages(steps[-1], bool(tools), len(messages))
             if not steps:
                 break
+            messages += prompts.step_messages(steps, bool(tools), len(messages), served)
             left -= len(steps)
         for step in turn.gold:
-            history += prompts.step_messages(step, bool(tools), len(history))
+            history += prompts.step_messages([step], bool(tools), len(history))
         history.append({"role": "assistant", "content": turn.answer})
     return played
 
 
-def play_again(data: Data, conversation: Conversation, outputs: Iterable[str | None]) -> list[PlayedTurn] | None:
+def play_again(
+    data: Data,
+    conversation: Conversation,
+    outputs: Iterable[str | None],
+    tools: Sequence[Mapping[str, Any]] = (),
+    syntax: CallSyntax | None = None,
+) -> list[PlayedTurn] | None:
     """What recorded outputs do, or None if they are too few for the conversation."""
-    dialogue = converse(data, conversation, "")
+    dialogue = converse(data, conversation, "", tools, syntax)
     try:
         next(dialogue)
         for output in outputs:

@@ -23,7 +23,8 @@ def panels(data: Data, conversation: Conversation, replay: Transcript) -> list[P
         names = ", ".join(tool["function"]["name"] for tool in first.tools)
         shown.append(Panel("system", "Tools, sent as schemas", names))
     # A verdict does not carry the tools' replies, which can be large.
-    played = play_again(data, conversation, (exchange.output for exchange in replay.exchanges))
+    outputs = (exchange.output for exchange in replay.exchanges)
+    played = play_again(data, conversation, outputs, first.tools, replay.call_syntax)
     if played is None:
         raise ValueError("the replay is not a whole conversation")
     for number, parts in enumerate(zip(conversation.turns, played, details["turns"], strict=True), 1):

@@ -1,9 +1,11 @@
-"""What the model receives: the `json` protocol, or the server's own tool calling."""
+"""What the model receives: the `json` protocol, or native tool calling."""
 
 import json
 import re
+from collections.abc import Sequence
 from typing import Any
 
+from tooluse1.calls import Call, NativeFormat
 from tooluse1.core.episodes import Message
 from tooluse1.suites.tooltalk.data import Conversation, Data, Step, Tool
 
@@ -78,22 +80,25 @@ def result_text(step: Step) -> str:
     return json.dumps({"response": step.response, "exception": step.exception})
 
 
-def step_messages(step: Step, native: bool, position: int) -> list[Message]:
-    """A call and its result, as they follow `position` earlier messages."""
-    # Servers refuse a history whose tool names or arguments break their rules, whoever wrote them.
-    name = step.tool if _NATIVE_NAME.fullmatch(step.tool) else "unknown"
-    if not native:
-        return [
-            {"role": "assistant", "content": call_text(step)},
-            {"role": "user", "content": f"Tool result from {name}: {result_text(step)}"},
-        ]
-    call_id = f"call{position:05d}"  # some chat templates take only nine letters and digits
-    function = {"name": name, "arguments": json.dumps(step.arguments or {})}
+def _safe_name(step: Step) -> str:
+    """Servers refuse a history whose tool names break their rules, whoever wrote them."""
+    return step.tool if _NATIVE_NAME.fullmatch(step.tool) else "unknown"
+
+
+def step_messages(steps: Sequence[Step], native: bool, position: int, served: Sequence[Any] = ()) -> list[Message]:
+    """One output's calls and their results, as they follow `position` earlier messages.
+
+    `served` holds what a server sent for each call, whose ids and signatures it needs back.
+    """
+    if native:
+        sent = [entry if isinstance(entry, dict) else None for entry in served] or [None] * len(steps)
+        calls = [Call(_safe_name(step), step.arguments or {}, entry) for step, entry in zip(steps, sent, strict=False)]
+        return NativeFormat().exchange(calls, [result_text(step) for step in steps], position)
     return [
-        {
-            "role": "assistant",
-            "content": None,
-            "tool_calls": [{"id": call_id, "type": "function", "function": function}],
-        },
-        {"role": "tool", "tool_call_id": call_id, "content": result_text(step)},
+        message
+        for step in steps
+        for message in (
+            {"role": "assistant", "content": call_text(step)},
+            {"role": "user", "content": f"Tool result from {_safe_name(step)}: {result_text(step)}"},
+        )
     ]

@@ -66,7 +66,8 @@ class ToolTalk(Suite):
         conversation = self.data.conversations[case_id]
         facts = prompts.facts(self.data, conversation)
         if options.native_tools:
-            played = yield from converse(self.data, conversation, facts, self._schemas[options.tool_docs])
+            tools = self._schemas[options.tool_docs]
+            played = yield from converse(self.data, conversation, facts, tools, options.call_syntax)
         else:
             played = yield from converse(self.data, conversation, self._instructions[options.tool_docs] + facts)
         return self._scorer.verdict(conversation, played)
