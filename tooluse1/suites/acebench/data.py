@@ -60,8 +60,8 @@ class Language:
         return {key: value for path in pack.world_files(self.code) for key, value in self.literals[path].items()}
 
 
-def load_language(code: str) -> Language:
-    files = packs.read(pack.PACK)
+def load_language(code: str, source: packs.Pack = pack.PACK) -> Language:
+    files = packs.read(source)
     cases = {}
     for category in CATEGORIES:
         rows = _rows(files[f"data_all/data_{code}/data_{category}.json"])

@@ -13,6 +13,8 @@ from tooluse1.suites.acebench.native_rollout import NativeRollout
 from tooluse1.suites.acebench.pack import PACK
 from tooluse1.suites.acebench.rollout import Rollout
 from tooluse1.suites.acebench.verdicts import REASONS, Finding, clip
+from tooluse1.suites.pack_suite import PackSuite
+from tooluse1.suites.packs import Pack
 
 ABOUT = f"""\
 {PACK.credit} Its data, prompts and world texts are fetched from
@@ -41,7 +43,7 @@ worlds are our own, and give the official verdicts.
 """
 
 
-class AceBench(Suite):
+class AceBench(PackSuite):
     version = PACK.commit[:7]
     grader_version = "1"
     pack = PACK
@@ -56,12 +58,15 @@ class AceBench(Suite):
     stratum_tag = "category"
     breakdown_metrics = ("strict_accuracy", "process_acc", "format_error_rate", "wrong_call_rate")
 
-    def __init__(self, lang: str) -> None:
+    def __init__(self, lang: str, pack: Pack = PACK) -> None:
         self.name = f"acebench-{lang}"
         self.title = f"ACEBench ({'Chinese' if lang == 'zh' else 'English'})"
-        self.digest = PACK.digest
-        self._language = load_language(lang)
+        self.digest = pack.digest
+        self._language = load_language(lang, pack)
         self.cases = {case.id: _info(case) for case in self._language.cases.values()}
+
+    def with_pack(self, pack: Pack) -> Suite:
+        return AceBench(self._language.code, pack)
 
     def play(self, case_id: str, protocol: str, options: PlayOptions = STANDARD_PLAY) -> Episode:
         case = self._language.cases[case_id]

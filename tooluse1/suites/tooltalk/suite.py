@@ -8,6 +8,7 @@ from tooluse1.core.episodes import Episode, Transcript, Verdict
 from tooluse1.core.scoring import CaseInfo, Tally, Unit
 from tooluse1.core.suite import STANDARD_PLAY, Baseline, Check, Panel, PlayOptions, Suite
 from tooluse1.suites import packs
+from tooluse1.suites.pack_suite import PackSuite
 from tooluse1.suites.tooltalk import data, present, prompts, selftest, summary
 from tooluse1.suites.tooltalk.dialogue import MAX_NEW_TOKENS, converse
 from tooluse1.suites.tooltalk.pack import PACK
@@ -37,7 +38,7 @@ the score. Grading executes the recorded calls again.
 """
 
 
-class ToolTalk(Suite):
+class ToolTalk(PackSuite):
     name = "tooltalk"
     title = "ToolTalk"
     version = "1.0.0"
@@ -50,10 +51,10 @@ class ToolTalk(Suite):
     about = _ABOUT
     play_options = ("native_tools", "tool_docs")
 
-    def __init__(self, similarity: Similarity | None = None) -> None:
+    def __init__(self, similarity: Similarity | None = None, pack: packs.Pack = PACK) -> None:
         """`similarity` replaces the pinned DistilBERT, which is otherwise started when two texts first differ."""
-        self.data = data.read(packs.read(PACK))
-        self.digest = PACK.digest
+        self.data = data.read(packs.read(pack))
+        self.digest = pack.digest
         self.cases = {
             name: CaseInfo(name, one.turns[0].user, {"subset": one.subset}, name)
             for name, one in self.data.conversations.items()
@@ -61,6 +62,9 @@ class ToolTalk(Suite):
         self._scorer = Scorer(self.data, similarity or DistilBert())
         self._instructions = {documented: prompts.instructions(self.data, documented) for documented in (True, False)}
         self._schemas = {documented: prompts.native_tools(self.data, documented) for documented in (True, False)}
+
+    def with_pack(self, pack: packs.Pack) -> Suite:
+        return ToolTalk(pack=pack)
 
     def play(self, case_id: str, protocol: str, options: PlayOptions = STANDARD_PLAY) -> Episode:
         conversation = self.data.conversations[case_id]
