@@ -84,7 +84,7 @@ def regrade() -> None:
 
 @app.command()
 def retry(request_id: Annotated[str, typer.Argument(metavar="ID")]) -> None:
-    """Queue a failed request again or, given a submission's id, have that submission replayed."""
+    """Queue a failed or withdrawn request again or, given a submission's id, have that submission replayed."""
     table = _existing_table()
     if request_id in table.latest().rows:
         print(followups.retry_follow_ups(table, request_id))

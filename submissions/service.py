@@ -244,8 +244,9 @@ class Service:
         """
         loaded = tooluse1.suites.by_name(suite or DEFAULT)
         settings, snapshot = self.settings, self.table.latest()
-        workers, auto_dtype = heartbeats.capacities(snapshot, settings), heartbeats.auto_dtype(snapshot, settings)
+        workers = heartbeats.capacities(snapshot, settings)
         vetted = vet(settings, model, revision, dtype, allow_private=submitter == LOCAL, workers=workers)
+        auto_dtype = heartbeats.auto_dtype(snapshot, settings, vetted.stored_dtype)
         request, created = lifecycle.add(self.table, settings, vetted, loaded, submitter, auto_dtype=auto_dtype)
         [queued] = self._monitor.describe(self.table.latest(), [request])
         self._scheduler.wake()

@@ -59,6 +59,7 @@ class ServiceSettings(BaseModel):
     download_budget_gb: float = Field(30, gt=0)
     gpu_hours_per_day: float | None = Field(None, ge=0)
     replay_uploads: bool = True
+    replay_bundled: bool = False
     fresh_cases: bool = True
 
     jobs_flavor: str = Field("l4x1", max_length=64)
@@ -83,6 +84,8 @@ class ServiceSettings(BaseModel):
     def from_env(cls, environ: Mapping[str, str] = os.environ) -> Self:
         """Read and check the environment's variables. An error names the variable at fault."""
         values = {name: value for name in cls.model_fields if (value := environ.get(variable(name), "").strip())}
+        if environ.get("SPACE_ID"):  # A public board leads with checked rows, so it checks the ones that it opens with.
+            values.setdefault("replay_bundled", "1")
         _check_simulator(values)
         try:
             return cls.model_validate(values)

@@ -25,6 +25,7 @@ from tooluse1.results.reading import Limits, read_results
 log = logging.getLogger(__name__)
 
 MAX_NAME = checks.MAX_NAME
+_MAX_QUANTIZATION = 48
 # A file that was accepted stays readable when an operator lowers the limits.
 STORED_LIMITS = Limits(max_bytes=2**40, max_output_bytes=2**40, max_depth=200)
 
@@ -74,6 +75,8 @@ def derive_columns(raw: bytes, graded: Graded) -> dict[str, Any]:
     shown = settings.model_dump(include={"do_sample", "temperature", "thinking", "max_new_tokens"})
     if getattr(settings, "native_tools_supported", None) is True:
         shown["native_tools_supported"] = True
+    if isinstance(quantization := getattr(settings, "quantization", None), str) and quantization.strip():
+        shown["quantization"] = well_formed(quantization.strip()[:_MAX_QUANTIZATION])
     columns = {
         "id": layout.id_of(raw),
         "suite": suite.name,
@@ -116,7 +119,7 @@ def publish(
     if request is not None:
         event = Event(at=now, kind="evaluated", note=f"Produced by this board's worker for request {request.id}.")
         row = row.replace(trust="evaluated", request=request.id, history=[*row.history, event])
-        row = row.replace(parameters=request.parameters, license=request.license)
+        row = row.replace(parameters=request.parameters, license=request.license, withdrawn=None)
     elif held is None:
         how = "Bundled with the leaderboard" if submitter == BUNDLED else "Uploaded"
         note = f"{how}, and re-graded with grader {row.grader_version}."

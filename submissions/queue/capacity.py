@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from submissions.queue.gpus import visible_gpus
+from submissions.queue.gpus import usable_gpus
 from submissions.settings import ServiceSettings
 
 # What one card offers, a little under its listed size, by how the Hub's names for the hardware begin.
@@ -23,6 +23,6 @@ def executor_capacity(settings: ServiceSettings) -> Capacity | None:
         return Capacity(_RENTED_GB[family], True) if family else None
     if settings.executor != "local":
         return None
-    if gpus := visible_gpus():
+    if gpus := usable_gpus():
         return Capacity(min(gpu.memory_gb or settings.worker_memory_gb for gpu in gpus), True)
     return Capacity(settings.worker_memory_gb, False)

@@ -18,7 +18,7 @@ def order(requests: Iterable[Request]) -> list[Request]:
     people = _round_robin([request for request in everything if not request.follow_up], now)
     follow_ups = [request for request in everything if request.follow_up]
     later = _round_robin(follow_ups, now)
-    due = next((request for request in later if request.not_before <= now), None)
+    due = next((request for request in later if not request.is_paused(now)), None)
     if due and max(due.queued_at, *(_served_at(request, now) for request in follow_ups)) < now - OVERDUE_SECONDS:
         return [due, *people, *(request for request in later if request is not due)]
     return people + later

@@ -5,8 +5,10 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 from dataclasses import dataclass
 from functools import cache
+from importlib.metadata import version
 from itertools import takewhile
 
 log = logging.getLogger(__name__)
@@ -19,6 +21,29 @@ class Gpu:
     name: str
     """The value of CUDA_VISIBLE_DEVICES that shows this one alone."""
     memory_gb: float | None
+
+
+def usable_gpus() -> list[Gpu]:
+    """The visible GPUs, unless torch cannot compute on them, as with an old driver or a build for processors only."""
+    gpus = visible_gpus()
+    return gpus if gpus and _torch_runs_on(gpus[0].name) else []
+
+
+@cache
+def _torch_runs_on(gpu: str) -> bool:
+    if version("torch").endswith("+cpu"):  # No need to wait for the import.
+        log.warning("This torch is built for processors only, so jobs are vetted for the processor and run there.")
+        return False
+    check = "import sys; from tooluse1.backends.transformers.device import cuda_fault; sys.exit(cuda_fault())"
+    environment = os.environ | {"CUDA_VISIBLE_DEVICES": gpu, "PYTHONPATH": os.pathsep.join(sys.path)}
+    try:
+        done = subprocess.run([sys.executable, "-c", check], capture_output=True, env=environment, timeout=300)
+    except (OSError, subprocess.SubprocessError):
+        return True  # Nothing was learnt, and a job will say what is wrong.
+    if done.returncode:
+        cause = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        log.warning("torch cannot use the GPU (%s), so jobs are vetted for the processor and run there.", cause)
+    return done.returncode == 0
 
 
 def visible_gpus() -> list[Gpu]:

@@ -94,9 +94,9 @@ def capacities(snapshot: StoreSnapshot, settings: ServiceSettings) -> list[Capac
     return found or [Capacity(_LARGE_GPU_GB, True)]
 
 
-def auto_dtype(snapshot: StoreSnapshot, settings: ServiceSettings) -> str | None:
-    """The dtype that "auto" resolves to, or None where it depends on the GPU."""
-    return None if any(each.gpu for each in capacities(snapshot, settings)) else "float32"
+def auto_dtype(snapshot: StoreSnapshot, settings: ServiceSettings, stored: str | None = None) -> str | None:
+    """The dtype that "auto" resolves to for weights `stored` in a dtype, or None where it depends on the hardware."""
+    return None if stored == "bfloat16" or any(each.gpu for each in capacities(snapshot, settings)) else "float32"
 
 
 class HeartbeatWriter:

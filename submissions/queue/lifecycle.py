@@ -8,7 +8,7 @@ from dataclasses import asdict
 from typing import Any
 
 from submissions.intake import admission
-from submissions.queue import budget, fair_share
+from submissions.queue import budget, fair_share, native
 from submissions.queue.vetting import VettedModel
 from submissions.settings import ServiceSettings
 from submissions.store.layout import id_of
@@ -33,8 +33,9 @@ def add(
     *,
     auto_dtype: str | None = None,
 ) -> tuple[Request, bool]:
-    """Queue a model, and return its request with whether it is new. A request that failed may be made again.
+    """Queue a model, and return its request with whether it is new.
 
+    A request may be made again if it failed or its row was withdrawn.
     `auto_dtype` is what "auto" will resolve to on the worker, if that is known.
     """
 
@@ -48,21 +49,36 @@ def add(
     request_id, submitter = id_for(vetted.dtype), well_formed(submitter)
     wanted = auto_dtype if vetted.dtype == "auto" else vetted.dtype
 
-    def change(edit: Edit) -> tuple[Request, bool]:
-        held = edit.base.requests.get(request_id)
-        if held and held.state != "failed":
-            return held, False
-        # "auto" and the dtype that it comes to are one evaluation under two names.
-        for dtype in ("auto", wanted) if wanted else ():
-            if (other := edit.base.requests.get(id_for(dtype))) and other.state != "failed":
-                row = edit.base.rows.get(other.submission or "")
-                if wanted == (row.dtype if row else auto_dtype if dtype == "auto" else dtype):
-                    return other, False
+    def asked(edit: Edit) -> Event:
         events = (event for request in edit.base.requests.values() for event in request.history)
         times = (event.at for event in events if event.details.get("submitter") == submitter)
         admission.check_quota(submitter, times, settings.requests_per_day, "requests")
-        now = time.time()
-        event = Event(at=now, kind="requested", note="Vetted and queued.", details={"submitter": submitter})
+        return Event(at=time.time(), kind="requested", note="Vetted and queued.", details={"submitter": submitter})
+
+    def complete(edit: Edit, held: Request) -> tuple[Request, bool]:
+        """The request that is held or, if its native run is missing, that run."""
+        if (row := edit.base.rows.get(held.submission or "")) is None:
+            return held, False
+        # An earlier release did not find out whether the template takes tools.
+        untried = held.template_names_tools is None and held.native_request is None and vetted.template_names_tools
+        if not native.is_due(edit.base, held, bool(untried or row.settings.get("native_tools_supported"))):
+            return held, False
+        second = native.request_for(edit.base, held, row.dtype, asked(edit))
+        edit.put(held.replace(native_request=second.id))
+        edit.put(second := second.replace(submitter=submitter, queued_at=time.time(), files=vetted.files))
+        return second, True
+
+    def change(edit: Edit) -> tuple[Request, bool]:
+        held = edit.base.requests.get(request_id)
+        if held and not edit.base.may_run_again(held):
+            return complete(edit, held)
+        # "auto" and the dtype that it comes to are one evaluation under two names.
+        for dtype in ("auto", wanted) if wanted else ():
+            if (other := edit.base.requests.get(id_for(dtype))) and not edit.base.may_run_again(other):
+                row = edit.base.rows.get(other.submission or "")
+                if wanted == (row.dtype if row else auto_dtype if dtype == "auto" else dtype):
+                    return complete(edit, other)
+        now, event = time.time(), asked(edit)
         request = Request(
             id=request_id,
             **asdict(vetted),
@@ -71,6 +87,8 @@ def add(
             submitter=submitter,
             submitted_at=now,
             queued_at=now,
+            # The prompted run comes first, since every template allows it.
+            flags=["--protocol", suite.in_mode(False).protocols[0]] if suite.native_by_default else [],
             history=[*(held.history if held else []), event],
         )
         edit.put(request)
@@ -80,18 +98,20 @@ def add(
 
 
 def retry(table: StoreTable, request_id: str) -> Request:
-    """Put a failed request back in the queue, with its attempts reset."""
+    """Put a request that failed, or whose row was withdrawn, back in the queue with its attempts reset."""
 
     def change(edit: Edit) -> Request:
         request = edit.base.request(request_id)
-        if request.state != "failed":
+        if not edit.base.may_run_again(request):
             raise InputError(
-                "not_failed", f"Request {request_id} is {request.state}. Only a failed one can be retried."
+                "not_failed",
+                f"Request {request_id} is {request.state}. Only a failed one can be retried, or one whose row was "
+                "withdrawn.",
             )
         note = "Queued again by the operator."
         _update_row(edit, request, "queued", note)
         anew = {"attempts": 0, "restarts": 0, "failure": None, "queued_at": time.time(), "not_before": 0.0}
-        return _transition(edit, request.replace(**anew), "pending", note)
+        return _transition(edit, request.replace(**anew, submission=None, progress=None), "pending", note)
 
     return table.update(f"Retry {request_id}", change, lane="worker")
 
@@ -114,7 +134,7 @@ def ready(snapshot: StoreSnapshot, settings: ServiceSettings, gpu: bool = True) 
         for follow_up in (False, True)
     }
     known = (request for request in waiting(snapshot) if request.kind in KINDS and request.suite in installed)
-    return [request for request in known if request.not_before <= now and affordable[request.follow_up]]
+    return [request for request in known if not request.is_paused(now) and affordable[request.follow_up]]
 
 
 def claim(
@@ -124,7 +144,7 @@ def claim(
 
     def change(edit: Edit) -> Request | None:
         request, now = edit.base.request(request_id), time.time()
-        if request.state != "pending" or request.not_before > now:
+        if request.state != "pending" or request.is_paused(now):
             return None
         lease = Lease(machine=machine, token=secrets.token_hex(8), expires_at=now + settings.lease_seconds)
         started = {"lease": lease, "progress": Progress(stage="starting"), "started_at": now, "failure": None}
@@ -171,6 +191,12 @@ def finish_with(table: StoreTable, claimed: Request, publish: Callable[[Edit, Re
         stage = "replaying" if request.kind == "replay" else "evaluating"
         progress = Progress(stage=stage, done=len(row.reasons), total=len(row.reasons))
         note = f"Recorded on {row.id}." if request.follow_up else f"Published as {row.id}."
+        # In this transaction, so that no crash comes between a request's two rows.
+        if not request.follow_up and native.is_due(edit.base, request, "native_tools_supported" in row.settings):
+            # With no submitter in its details, the event uses up nobody's quota.
+            event = Event(at=time.time(), kind="requested", note=f"The native run of request {request.id}.")
+            edit.put(second := native.request_for(edit.base, request, row.dtype, event))
+            request = request.replace(native_request=second.id)
         _transition(edit, request, "finished", note, submission=row.id, progress=progress)
         return row
 

@@ -1,19 +1,22 @@
 """Vetting: checking from the Hub's metadata, when a request is made, that a worker can evaluate the model."""
 
-import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from itertools import accumulate, takewhile
 from typing import Any
 from urllib.parse import unquote
 
 from huggingface_hub import ModelInfo
 
 from submissions.queue.capacity import Capacity
+from submissions.queue.contents import INDEX, RUN_IT, Contents
 from submissions.queue.model_repo import ModelRepo, not_found
 from submissions.settings import GB, HUB_NAME, ServiceSettings
 from submissions.store.records import Request
+from tooluse1.backends.architectures import stored_dtype
+from tooluse1.backends.quantization import quantization_of
 from tooluse1.core.errors import InputError, UnavailableError
 from tooluse1.core.text import well_formed
 
@@ -23,18 +26,20 @@ _ID = re.compile(rf"(?!.*(?:--|\.\.|\.git$))(?:{HUB_NAME}/)?{HUB_NAME}", re.ASCI
 _URL = re.compile(
     r"(?:https?://)?(?:www\.)?(?:huggingface\.co|hf\.co)/(?!(?:datasets|spaces|collections|papers|docs)/)"
     r"(?P<id>[^/?#]+(?:/[^/?#]+)?)"
-    r"(?:/(?:tree|blob|resolve|commit|commits)/(?P<revision>refs/[^/]+/[^/?#]+|[^/?#]+)[^?#]*)?/?(?:[?#].*)?",
+    r"(?:/(?P<view>tree|blob|resolve|commit|commits)/(?P<path>[^?#]+))?/?(?:[?#].*)?",
     re.IGNORECASE,
 )
 _REVISION = re.compile(r"(?!.*\.\.)\w[\w./+-]{0,199}")
 _COMMIT = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
-_INDEX, _WEIGHTS = "model.safetensors.index.json", "model.safetensors"
 _SMALL_FILES = (
-    *("config.json", "generation_config.json", "chat_template.jinja", "chat_template.json", _INDEX),
+    *("config.json", "generation_config.json", "chat_template.jinja", "chat_template.json", INDEX),
     *("tokenizer.json", "tokenizer_config.json", "special_tokens_map.json", "added_tokens.json", "tekken.json"),
     *("vocab.json", "vocab.txt", "merges.txt", "*.model", "tokenizer.model.v*", "*.tiktoken"),
+    "additional_chat_templates/*.jinja",
 )
-_RUN_IT = "run it yourself with `tooluse1 run` and upload the file"
+_ROOM_SHARE, _MOST_ROOM_GB = 0.2, 8
+"""What a run needs beside its weights, for the key-value cache, activations and the runtime."""
+_MAX_BRANCH_PARTS = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +54,9 @@ class VettedModel:
     parameters: int | None
     license: str | None
     weight_bytes: int | None = None
+    quantization: str | None = None
+    stored_dtype: str | None = None
+    template_names_tools: bool | None = None
 
 
 def vet(
@@ -64,6 +72,7 @@ def vet(
 
     It has to fit one of `workers` or, without any, a GPU of `settings.worker_memory_gb`.
     """
+    from_address = not (revision or "").strip()
     model, revision = parse_model(text, revision)
     dtype = (dtype or "").strip() or "auto"
     if dtype not in DTYPES:
@@ -72,33 +81,54 @@ def vet(
     info = _head(repo, allow_private)
     model = repo.model = info.id
     if revision is not None:
-        info = _pin(repo, info, revision)
+        info = _pin_path(repo, info, revision) if from_address else _pin(repo, info, revision)
     commit = str(info.sha)
     sizes = {sibling.rfilename: sibling.size for sibling in info.siblings or []}
 
-    weights = _weights(repo, commit, set(sizes))
-    config = _check_code_and_template(repo, commit, set(sizes))
-    parameters, weight_bytes = _parameters(info), None
-    if not parameters:
-        weight_bytes = sum(sizes[name] or repo.size(commit, name) for name in weights)
-        weight_bytes //= 2 if (config.get("dtype") or config.get("torch_dtype")) == "float32" else 1
-    small = [name for name in sizes if "/" not in name and any(fnmatchcase(name, shape) for shape in _SMALL_FILES)]
-    vetted = VettedModel(model, commit, dtype, sorted(small) + weights, parameters, _license(info), weight_bytes)
+    contents = Contents(repo, commit, sizes)
+    weights, config, template = contents.weights(), contents.config(), contents.template()
+    parameters, weight_bytes, quantization = _parameters(info), None, quantization_of(config)
+    if quantization or not parameters:
+        weight_bytes = _weight_bytes(
+            parameters, sum(sizes[name] or repo.size(commit, name) for name in weights), config
+        )
+    small = [
+        name
+        for name in sizes
+        if any(name.count("/") == shape.count("/") and fnmatchcase(name, shape) for shape in _SMALL_FILES)
+    ]
+    vetted = VettedModel(
+        model,
+        commit,
+        dtype,
+        sorted(small) + weights,
+        parameters,
+        _license(info),
+        weight_bytes,
+        quantization=quantization.label if quantization else None,
+        stored_dtype=stored if (stored := stored_dtype(config)) in DTYPES else None,
+        template_names_tools="tools" in template,
+    )
     reasons = [too_large(vetted, worker) for worker in sorted(workers) or [Capacity(settings.worker_memory_gb, True)]]
     if all(reasons):
-        raise InputError("model_too_large", f"{reasons[-1]} Choose a smaller model or dtype, or {_RUN_IT}.")
+        raise InputError("model_too_large", f"{reasons[-1]} Choose a smaller model or dtype, or {RUN_IT}.")
     return vetted
 
 
+def half_precision_bytes(job: VettedModel | Request) -> int:
+    """What the weights take in memory at 16 bits, or 0 if that is unknown."""
+    return 2 * job.parameters if job.parameters and not job.quantization else job.weight_bytes or 0
+
+
 def too_large(job: VettedModel | Request, worker: Capacity) -> str | None:
-    """Why the weights do not fit the worker, or None. A CPU runs "auto" in float32, and a GPU in 16 bits."""
+    """Why the model does not fit the worker, or None. "auto" counts as float32 on a CPU, and 16 bits on a GPU."""
     wide = job.dtype == "float32" or (job.dtype == "auto" and not worker.gpu)
-    needed = (2 * job.parameters if job.parameters else job.weight_bytes or 0) * (2 if wide else 1)
-    if needed <= worker.memory_gb * GB:
+    weights = half_precision_bytes(job) * (2 if wide else 1) / GB
+    if (needed := weights + min(weights * _ROOM_SHARE, _MOST_ROOM_GB)) <= worker.memory_gb:
         return None
     return (
-        f"{job.model} is too large: its weights need {needed / GB:.3g} GB of memory{' in float32' * wide}, and the "
-        f"worker has {worker.memory_gb:.3g} GB."
+        f"{job.model} is too large: its weights need {weights:.3g} GB of memory{' in float32' * wide}, and the "
+        f"worker has {worker.memory_gb:.3g} GB, where it takes {needed:.3g} GB with room to run."
     )
 
 
@@ -117,7 +147,9 @@ def parse_model(text: str, revision: str | None) -> tuple[str, str | None]:
     """A Hub id and a revision, from an id or the address of a model's page. Nothing here looks at the disk."""
     model, revision = text.strip(), (revision or "").strip() or None
     if url := _URL.fullmatch(model):
-        model, revision = url["id"], revision or (url["revision"] and unquote(url["revision"]))
+        model, revision = url["id"], revision or _revision_in(url["view"], url["path"])
+    elif model.count("/") == 2:
+        model = model.removesuffix("/")
     if not _ID.fullmatch(model):
         raise InputError(
             "invalid_model",
@@ -126,6 +158,27 @@ def parse_model(text: str, revision: str | None) -> tuple[str, str | None]:
     if revision is not None and (not _REVISION.fullmatch(revision) or re.match(r"refs/(?!heads/|tags/)", revision)):
         raise _foreign(model, revision)
     return model, revision
+
+
+def _revision_in(view: str | None, path: str | None) -> str | None:
+    """An address does not say where a branch with slashes ends and a folder begins, so this may include folders."""
+    if not (view and path):
+        return None
+    first, *rest = unquote(path).strip("/").split("/")
+    rest = rest[:-1] if view.lower() in ("blob", "resolve") else rest
+    return "/".join([first, *takewhile(re.compile(r"\w[\w.+-]*").fullmatch, rest)][:_MAX_BRANCH_PARTS])
+
+
+def _pin_path(repo: ModelRepo, head: ModelInfo, path: str) -> ModelInfo:
+    """Pin the shortest beginning of `path` that is a revision."""
+    *shorter, _ = accumulate(path.split("/"), lambda start, part: f"{start}/{part}")
+    for revision in shorter:
+        try:
+            return _pin(repo, head, revision)
+        except InputError as error:
+            if error.code != "revision_not_found":
+                raise
+    return _pin(repo, head, path)
 
 
 def _head(repo: ModelRepo, allow_private: bool) -> ModelInfo:
@@ -161,63 +214,15 @@ def _foreign(model: str, revision: str) -> InputError:
     )
 
 
-def _weights(repo: ModelRepo, commit: str, names: set[str]) -> list[str]:
-    if "adapter_config.json" in names:
-        raise InputError(
-            "unsupported_model", f"{repo.model} is an adapter. Merge it into its base and request that, or {_RUN_IT}."
-        )
-    if _WEIGHTS in names:
-        return [_WEIGHTS]
-    if _INDEX not in names:
-        raise InputError(
-            "no_safetensors",
-            f"{repo.model} has no safetensors weights, and the worker loads no other kind. Save the model with "
-            "`save_pretrained`, push it and request it again.",
-        )
-    shards = _read_object(repo, commit, _INDEX).get("weight_map")
-    listed = sorted(set(map(str, shards.values()))) if isinstance(shards, dict) else []
-    if not listed or not all(name in names and name.endswith(".safetensors") for name in listed):
-        raise InputError(
-            "no_safetensors", f"{_INDEX} in {repo.model} names safetensors files that are missing. Push every shard."
-        )
-    return listed
-
-
-def _check_code_and_template(repo: ModelRepo, commit: str, names: set[str]) -> dict[str, Any]:
-    """Returns the model's configuration."""
-    if "config.json" not in names:
-        raise InputError("unsupported_model", f"{repo.model} has no config.json. Push it in the transformers format.")
-    config = _read_object(repo, commit, "config.json")
-    tokenizer = _read_object(repo, commit, "tokenizer_config.json") if "tokenizer_config.json" in names else {}
-    if config.get("auto_map") or tokenizer.get("auto_map"):
-        raise InputError(
-            "remote_code",
-            f"{repo.model} asks for remote code (`auto_map`), which the worker never runs. Remove that entry if "
-            "transformers supports the model, or serve it yourself and upload the results of `--backend openai`.",
-        )
-    if "chat_template.jinja" not in names and not tokenizer.get("chat_template"):
-        raise InputError(
-            "no_chat_template",
-            f"{repo.model} has no chat template. Request its instruction-tuned variant, or add a chat_template.jinja.",
-        )
-    if config.get("is_encoder_decoder") is True:
-        raise InputError(
-            "unsupported_model",
-            f"{repo.model} is an encoder-decoder, and the worker loads causal language models only. Serve it yourself "
-            "and upload the results of `--backend openai`.",
-        )
-    return config
-
-
-def _read_object(repo: ModelRepo, commit: str, name: str) -> dict[str, Any]:
-    data = repo.read(commit, name)
-    try:
-        value = json.loads(data)
-    except (ValueError, RecursionError):
-        value = None
-    if not isinstance(value, dict):
-        raise InputError("unsupported_model", f"{name} in {repo.model} is not a JSON object. Correct the file.")
-    return value
+def _weight_bytes(parameters: int | None, stored: int, config: dict[str, Any]) -> int:
+    """What the weights take in memory at 16 bits, given the bytes of their files."""
+    if (quantization := quantization_of(config)) is None:
+        return stored // 2 if stored_dtype(config) == "float32" else stored
+    if not quantization.expanded:
+        return stored
+    # For packed weights the Hub may count the containers. The files then say more: they are mostly such weights.
+    counted = parameters is not None and (quantization.bits >= 8 or parameters >= stored)
+    return 2 * parameters if parameters and counted else stored * 16 // quantization.bits
 
 
 def _parameters(info: ModelInfo) -> int | None:

@@ -21,6 +21,7 @@ LOCAL = "(local)"
 BUNDLED = "(bundled)"
 """The submitter of the results that a new store opens with."""
 
+_CLOCK_SKEW_SECONDS = 60
 KINDS = ("evaluate", "replay", "fresh")
 _REPLAYABLE_DTYPES = ("float32", "bfloat16", "float16")
 
@@ -109,14 +110,19 @@ class Row(StoredRecord):
         return self.trust in ("evaluated", "replayed")
 
     @property
+    def quantization(self) -> str | None:
+        """How the weights were quantised, as the file says. `dtype` is only what they were computed in."""
+        return self.settings.get("quantization")
+
+    @property
     def entry(self) -> tuple[str | None, ...]:
         """The key under which rows compete for one place on the board. Hub ids ignore case."""
-        revision, dtype, user_model = self.revision, self.dtype, self.user_model
+        revision, dtype, user_model, quantization = self.revision, self.dtype, self.user_model, self.quantization
         if self.trust == "replayed" and self.replay.get("revision"):
             # What the replay found, or each other way of naming the same weights would be a checked row of its own.
-            revision, user_model = self.replay["revision"], None
+            revision, user_model, quantization = self.replay["revision"], None, self.replay.get("quantization")
             dtype = dtype if dtype in _REPLAYABLE_DTYPES else self.replay.get("dtype")
-        return self.model.casefold(), revision, dtype, self.division, self.tool_mode, user_model
+        return self.model.casefold(), revision, dtype, self.division, self.tool_mode, user_model, quantization
 
     @property
     def in_native_view(self) -> bool:
@@ -215,13 +221,25 @@ class Request(StoredRecord):
     history: list[Event] = []
 
     weight_bytes: int | None = None
-    """The size of the weights in 16 bits, where the Hub gives no parameter count."""
+    """The size of the weights in 16 bits, where the Hub gives no parameter count or they are quantised."""
     row: str | None = None
     """The submission that a replay or a fresh-case job is about."""
     seed: int | None = None
     """Of the fresh cases."""
     flags: list[str] = []
-    """What `tooluse1 run` needs to play the fresh cases as the row played the public ones."""
+    """What `tooluse1 run` needs to play in this job's tool mode, or the fresh cases as the row played the others."""
+    quantization: str | None = None
+    stored_dtype: str | None = None
+    template_names_tools: bool | None = None
+    """A hint only: the prompted run finds out whether tools work. None in a request of an earlier release."""
+    native: bool = False
+    """Whether this is the native run that followed a prompted request."""
+    native_request: str | None = None
+    """The id of this request's native run, once that is queued."""
+
+    def is_paused(self, now: float) -> bool:
+        """Whether it is waiting out the pause after a fault. A clock that was set back ends the pause."""
+        return self.not_before > now and not (self.history and self.history[-1].at > now + _CLOCK_SKEW_SECONDS)
 
     @property
     def follow_up(self) -> bool:

@@ -29,6 +29,11 @@ class StoreSnapshot:
             raise InputError("not_found", f"There is no submission {submission_id[:40]!r}. Check the id.")
         return self.rows[submission_id]
 
+    def may_run_again(self, request: Request) -> bool:
+        """Whether the request failed, or is an evaluation whose row was withdrawn."""
+        row = None if request.follow_up else self.rows.get(request.submission or "")
+        return request.state == "failed" or (request.state == "finished" and bool(row and row.withdrawn is not None))
+
     def request(self, request_id: str) -> Request:
         if request_id not in self.requests:
             raise InputError("not_found", f"There is no request {request_id[:40]!r}. Check the id.")

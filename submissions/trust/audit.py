@@ -82,7 +82,8 @@ def _check_fresh(table: StoreTable, row: Row) -> list[str]:
 
 def _lacking_evidence(snapshot: StoreSnapshot, row: Row) -> str | None:
     if row.trust == "evaluated":
-        return None if _job(snapshot, row, row.request, "evaluate") else "no finished request produced it"
+        produced = _job(snapshot, row, row.request, "evaluate") or _was_run_again(snapshot, row)
+        return None if produced else "no finished request produced it"
     replay = row.replay
     verdict = replay.get("verdict") if replay.get("state") == "done" else None
     earned = {"match": "self-reported" if replay.get("uploaded_user_turns") else "replayed", "mismatch": "disputed"}
@@ -95,6 +96,14 @@ def _lacking_evidence(snapshot: StoreSnapshot, row: Row) -> str | None:
     if (str(replay.get("model")).casefold(), replay.get("revision")) != (row.model.casefold(), job.revision):
         return "its replay is of other weights"
     return None
+
+
+def _was_run_again(snapshot: StoreSnapshot, row: Row) -> bool:
+    """The request of a withdrawn row may have moved on. Its history still names the row."""
+    job = snapshot.requests.get(str(row.request))
+    if job is None or row.withdrawn is None or job.follow_up:
+        return False
+    return any(event.kind == "finished" and row.id in event.note for event in job.history)
 
 
 def _fresh_was_played(snapshot: StoreSnapshot, row: Row) -> bool:

@@ -13,6 +13,7 @@ from typing import Any
 
 from submissions.intake.admission import STORED_LIMITS
 from submissions.queue import heartbeats
+from submissions.queue.clock import is_waiting
 from submissions.queue.vetting import DTYPES, VettedModel, describe, is_hub_id, vet
 from submissions.settings import ServiceSettings
 from submissions.store.layout import id_of
@@ -21,7 +22,7 @@ from submissions.store.table import Edit, StoreSnapshot, StoreTable
 from submissions.suite_info import declared
 from submissions.trust import fresh
 from submissions.trust.lookups import Backoff, Deferred, HubLookups
-from tooluse1 import suites
+from tooluse1 import backends, suites
 from tooluse1.core.errors import InputError, ToolUseError
 from tooluse1.results.reading import read_results
 from tooluse1.verify import skip_reason
@@ -68,14 +69,14 @@ class FollowUpPlanner:
         if not self._passing.acquire(blocking=False):
             return 0
         try:
-            snapshot = self._table.latest()
-            if snapshot.rows is self._settled or (time.time() < self._next_pass and not at_once):
+            snapshot, pause = self._table.latest(), _REMOTE_PAUSE_SECONDS * self._table.remote
+            if snapshot.rows is self._settled or (is_waiting(self._next_pass, pause) and not at_once):
                 return 0
             due = sorted(filter(self._is_due, snapshot.rows.values()), key=lambda row: -row.submitted_at)
             self._settled = None if due else snapshot.rows
             if not (plans := list(self._plan_all(snapshot, due))):
                 return 0
-            self._next_pass = time.time() + _REMOTE_PAUSE_SECONDS * self._table.remote
+            self._next_pass = time.time() + pause
             return self._table.update("Follow up on rows", lambda edit: _apply(edit, plans), lane="worker")
         finally:
             self._passing.release()
@@ -89,7 +90,8 @@ class FollowUpPlanner:
         reason = row.replay.get("reason")
         if reason == _OTHER_VERSION:
             return _is_current(row)
-        return not row.replay or (self._settings.replay_uploads and reason == _SWITCHED_OFF)
+        wanted_now = {_SWITCHED_OFF: True, _BUNDLED.format(id=row.id): self._settings.replay_bundled}
+        return not row.replay or (self._settings.replay_uploads and wanted_now.get(str(reason), False))
 
     def _lacks_fresh(self, row: Row) -> bool:
         if not (row.checked and self._settings.fresh_cases and _has_fresh_cases(row)):
@@ -148,13 +150,15 @@ class FollowUpPlanner:
         """A reason to skip the replay that needs no call to the Hub."""
         if not self._settings.replay_uploads:
             return _SWITCHED_OFF
-        if row.submitter == BUNDLED and not any(event.kind == "replay_requested" for event in row.history):
-            # Otherwise a first start would download models and compute for an hour, unasked.
+        asked = self._settings.replay_bundled or any(event.kind == "replay_requested" for event in row.history)
+        if row.submitter == BUNDLED and not asked:
+            # Otherwise a first start on a laptop would download models and compute for an hour, unasked.
             return _BUNDLED.format(id=row.id)
         if not is_hub_id(row.model):
             return "It names no model on the Hub, so there are no weights to replay it against."
-        if row.settings.get("do_sample") or row.tool_mode == "native":
-            return self._unfit_file(row)
+        served_natively = row.tool_mode == "native" and not backends.runs_weights(row.backend)
+        if (row.settings.get("do_sample") or served_natively) and (reason := self._unfit_file(row)):
+            return reason
         if not suites.by_name(row.suite).accepts(row.digest):
             return _OTHER_VERSION
         return None
@@ -183,7 +187,8 @@ def retry_follow_ups(table: StoreTable, submission_id: str) -> str:
     def change(edit: Edit) -> str:
         row = edit.base.row(submission_id)
         if row.withdrawn is not None:
-            raise InputError("withdrawn", f"Submission {row.id} is withdrawn, so nothing is run for it.")
+            again = f" To evaluate the model again, retry its request, {row.request}." if row.request else ""
+            raise InputError("withdrawn", f"Submission {row.id} is withdrawn, so nothing is run for it.{again}")
         if row.checked and row.fresh.get("state") == "skipped":
             edit.put(row.replace(fresh={}))
             return f"Submission {row.id} will be considered for fresh cases again."

@@ -15,7 +15,7 @@ from submissions.store import layout
 from submissions.store.records import Row
 from submissions.store.table import Edit, StoreTable
 from submissions.suite_info import declared
-from tooluse1 import suites
+from tooluse1 import backends, suites
 from tooluse1.core.errors import InputError, UnavailableError
 from tooluse1.core.suite import Suite
 from tooluse1.core.text import quoted
@@ -42,7 +42,7 @@ def skip_reason(row: Row) -> str | None:
         return f"{row.suite} has no fresh cases."
     if row.digest != suites.by_name(row.suite).digest:
         return OTHER_VERSION
-    if row.tool_mode == "native":
+    if row.tool_mode == "native" and not backends.runs_weights(row.backend):
         return "The row used a server's native tool calls, which the worker cannot repeat."
     return None
 
@@ -65,7 +65,9 @@ def skipped(reason: str) -> dict[str, Any]:
 def run_flags(row: Row, seed: int) -> list[str]:
     """The flags for `tooluse1 run` that repeat the row's settings on fresh cases, so that only the cases differ."""
     flags = ["--variant-seed", str(seed)]
-    if len(row.protocol_scores) == 1:
+    if row.tool_mode == "native":
+        flags.append("--native-tools")
+    elif len(row.protocol_scores) == 1:
         flags += ["--protocol", *row.protocol_scores]
     if (limit := row.settings.get("max_new_tokens")) != suites.by_name(row.suite).standard_max_new_tokens:
         flags += ["--max-new-tokens", str(limit)]
@@ -143,6 +145,7 @@ def _check(row: Row, found: Graded, seed: int | None) -> None:
         "seed": (played.seed, seed),
         "model": (model.id.casefold(), row.model.casefold()),
         "commit": (model.revision, commit if re.fullmatch("[0-9a-f]{40}", commit) else model.revision),
+        "tool mode": ("native" if found.results.native else "prompt", row.tool_mode),
         "token limit": (settings.max_new_tokens, row.settings.get("max_new_tokens")),
         "thinking": (settings.thinking, bool(row.settings.get("thinking"))),
         "sampling": (settings.do_sample, bool(row.settings.get("do_sample"))),
@@ -163,7 +166,7 @@ def _check(row: Row, found: Graded, seed: int | None) -> None:
 def _derive(table: StoreTable, row: Row, found: Graded, raw_id: str) -> dict[str, Any]:
     from tooluse1.stats.drop import measure
 
-    suite, played = versions.suite_of(table, row), found.suite.fresh_set
+    suite, played = row.view(versions.suite_of(table, row)), found.suite.fresh_set
     assert played is not None
     drop = measure(suite, row.passes(suite), {unit: v.passed for unit, v in found.verdicts.items()})
     kept = {key: value for key, value in row.fresh.items() if key != "reason"}

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+from submissions.queue.clock import is_waiting
 from tooluse1.core.errors import InputError, UnavailableError
 
 log = logging.getLogger(__name__)
@@ -26,7 +27,7 @@ class Backoff:
         """When each pause ends, and its length."""
 
     def is_paused(self, key: object) -> bool:
-        return key in self._pauses and self._pauses[key][0] > time.time()
+        return key in self._pauses and is_waiting(*self._pauses[key])
 
     def pause(self, key: object) -> None:
         seconds = min(2 * self._pauses[key][1], 3600) if key in self._pauses else 30

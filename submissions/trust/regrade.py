@@ -43,6 +43,8 @@ def recheck(table: StoreTable, row: Row) -> Recheck:
     raw = table.raw(row)
     graded = admission.regrade(table, row, raw)
     columns = admission.derive_columns(raw, graded)
+    if row.quantization is None:  # An earlier release did not record it, and `regrade` adds it.
+        columns["settings"].pop("quantization", None)
     differences = [_difference(name, getattr(row, name), columns[name]) for name in _changed(row, columns)]
     if "usage" in row.extra and not agree(row.extra["usage"], used := usage(graded.results)):
         differences.append(_difference("usage", row.extra["usage"], used))

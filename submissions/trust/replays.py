@@ -50,6 +50,7 @@ def attach(row: Row, request: Request, evidence: dict[str, Any]) -> Row:
     kind = trust if trust in ("replayed", "disputed") else "replay_inconclusive"
     event = Event(at=time.time(), kind=kind, note=reason, details={"request": request.id})
     replay = evidence | {"state": "done", "verdict": verdict, "reason": reason, "request": request.id}
+    replay |= {"quantization": request.quantization} if request.quantization else {}
     return row.replace(trust=trust, replay=replay, history=[*row.history, event])
 
 

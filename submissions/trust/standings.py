@@ -1,6 +1,6 @@
 """The standings: which row represents each entry, and its rank.
 
-An entry is a model, commit, dtype, division, tool mode and user simulator (`Row.entry`).
+An entry is a model, commit, dtype, quantisation, division, tool mode and user simulator (`Row.entry`).
 """
 
 import threading

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from submissions.queue import lifecycle
+from submissions.queue.clock import is_waiting
 from submissions.settings import ServiceSettings
 from submissions.store.records import Progress, Request
 from submissions.store.table import StoreTable
@@ -48,13 +49,16 @@ class LeaseRenewer:
 
     def report(self, held: HeldLease, progress: Progress) -> None:
         """Record progress, and renew the leases when due. Raises `LeaseLost` once another worker has the job."""
-        held.progress, now, settings = progress, time.time(), self._settings
-        age = now - held.renewed_at
+        held.progress, settings = progress, self._settings
+        age = abs(time.time() - held.renewed_at)  # The clock may have been set back.
         news = progress != held.stored and age >= settings.progress_seconds and not self._table.remote
-        if (news or age >= settings.lease_seconds / 3) and now >= self._next_try:
+        if (news or age >= settings.lease_seconds / 3) and not self._is_paused():
             self._renew()
         if held.lost:
             self._take_back(held)
+
+    def _is_paused(self) -> bool:
+        return is_waiting(self._next_try, _pause(self._settings))
 
     def _renew(self) -> None:
         if not self._renewing.acquire(blocking=False):
@@ -71,7 +75,7 @@ class LeaseRenewer:
 
     def _take_back(self, held: HeldLease) -> None:
         """A lease that ran out during an outage is no reason to start again, if nobody else has taken the job."""
-        if time.time() < self._next_try or held.claimed.lease is None:
+        if self._is_paused() or held.claimed.lease is None:
             return
         try:
             again = lifecycle.claim(
@@ -102,7 +106,8 @@ class LeaseReclaimer:
         """Reclaim the requests that are `orphaned`, and those whose lease has expired unless they are `spared`."""
 
         def expired(request: Request) -> bool:
-            return lifecycle.has_expired(request) and time.time() >= self._spare_until and not spared(request)
+            sparing = is_waiting(self._spare_until, 4 * _pause(self._settings))
+            return lifecycle.has_expired(request) and not sparing and not spared(request)
 
         was_down, self._down = self._down, True
         snapshot = self._table.refresh()

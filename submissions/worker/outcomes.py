@@ -13,6 +13,7 @@ from submissions.worker.executor import REPLAY_INPUT, JobFailed
 from submissions.worker.privacy import scrub
 from tooluse1 import suites
 from tooluse1.core.errors import InputError
+from tooluse1.core.suite import NATIVE
 
 Publish = Callable[[Edit, Request], Row]
 
@@ -52,6 +53,8 @@ def _evaluation(table: StoreTable, settings: ServiceSettings, request: Request, 
     for name in ("model", "revision", "suite", *(() if request.dtype == "auto" else ("dtype",))):
         if (found := candidate.columns[name]) != getattr(request, name):
             raise JobFailed("invalid_result", f"The run's results file names another {name}: {found!r}.")
+    if (NATIVE in candidate.columns["protocol_scores"]) != request.native:
+        raise JobFailed("invalid_result", "The run's results file is in the other tool mode.")
     return lambda edit, held: admission.publish(table, edit, candidate, held.submitter, held).row
 
 

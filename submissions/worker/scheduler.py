@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from datetime import UTC, datetime
 
+from apscheduler.job import Job
 from apscheduler.schedulers.background import BackgroundScheduler
 
 from submissions.intake.pull_requests import PullRequestIntake
@@ -46,6 +47,7 @@ class Scheduler:
         self._maintaining = threading.Lock()
         self._working = threading.Lock()
         self._wanted = threading.Event()
+        self._stopped = threading.Event()
         self._faults: dict[str, str] = {}
 
     def start(self, *, standalone: bool = False) -> None:
@@ -60,9 +62,21 @@ class Scheduler:
             defaults = {"misfire_grace_time": None, "max_instances": 4}
             self._scheduler = BackgroundScheduler(timezone=UTC, job_defaults=defaults)
             seconds = self._settings.poll_seconds
-            self._scheduler.add_job(self._tick, "interval", seconds=seconds, next_run_time=datetime.now(UTC))
+            ticks = self._scheduler.add_job(self._tick, "interval", seconds=seconds, next_run_time=datetime.now(UTC))
             self._scheduler.add_job(self._work)
             self._scheduler.start()
+            self._stopped = threading.Event()
+            threading.Thread(target=self._watch_clock, args=(ticks, self._stopped), name="clock", daemon=True).start()
+
+    def _watch_clock(self, ticks: Job, stopped: threading.Event) -> None:
+        """APScheduler goes by the time of day, so after a clock is set back it would sleep for the difference."""
+        seconds = self._settings.poll_seconds
+        while not stopped.wait(seconds):
+            with self._switching:
+                now = datetime.now(UTC)
+                if not stopped.is_set() and (ticks.next_run_time - now).total_seconds() > seconds + 1:
+                    log.warning("The clock was set back. The scheduler goes on from the new time.")
+                    ticks.modify(next_run_time=now)
 
     def wake(self) -> None:
         """Run a tick now, besides the periodic ones."""
@@ -75,6 +89,7 @@ class Scheduler:
     def stop(self) -> None:
         with self._switching:
             scheduler, self._scheduler = self._scheduler, None
+            self._stopped.set()
             self._follow_ups.stop()
             if self._worker is not None:
                 self._worker.stop()

@@ -33,11 +33,13 @@ def auto_class(name: str, config: Mapping[str, Any]) -> str:
     found = next((auto for auto, kinds in model_types().items() if isinstance(kind, str) and kind in kinds), None)
     if found is None and config.get("auto_map"):
         raise InputError("remote_code", f"{name} needs code from its own repo, which is never run. {SERVE_IT}")
+    if setting(config, "is_encoder_decoder") is True:
+        raise InputError("unsupported_model", f"{name} is an encoder-decoder, not a causal language model. {SERVE_IT}")
     if not isinstance(kind, str):
         raise InputError(
             "unsupported_model", f"The config.json of {name} has no model_type. Save it again with save_pretrained."
         )
-    if found is None or kind in _NO_TEXT_SIDE or setting(config, "is_encoder_decoder") is True:
+    if found is None or kind in _NO_TEXT_SIDE:
         raise InputError(
             "unsupported_model",
             f"{name} ({quoted(kind, 40)}) is not a causal language model that the installed transformers has. "

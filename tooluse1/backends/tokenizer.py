@@ -12,9 +12,15 @@ PROCESSOR_TEMPLATE = "chat_template.json"
 
 def load_tokenizer(source: Source) -> Any:
     """The tokenizer of `source`, with no code from its repo. It may lack a template."""
-    from transformers import AutoTokenizer
+    from transformers import AutoTokenizer, PreTrainedTokenizerFast
 
-    tokenizer = AutoTokenizer.from_pretrained(source.location, revision=source.commit, trust_remote_code=False)
+    try:
+        tokenizer = AutoTokenizer.from_pretrained(source.location, revision=source.commit, trust_remote_code=False)
+    except ValueError as error:
+        # tokenizer.json describes a tokenizer fully, whatever class of its own the repo would wrap it in.
+        if "trust_remote_code" not in str(error) or not source.has("tokenizer.json"):
+            raise
+        tokenizer = PreTrainedTokenizerFast.from_pretrained(source.location, revision=source.commit)
     if not getattr(tokenizer, "chat_template", None) and (path := source.file(PROCESSOR_TEMPLATE)):
         saved = json.loads(path.read_bytes())
         tokenizer.chat_template = saved.get("chat_template") if isinstance(saved, dict) else None

@@ -1,7 +1,6 @@
 """What a file says about its origin. A claim decides what a divergence may be called, never what counts as one."""
 
 import re
-from collections.abc import Collection
 
 from tooluse1 import backends
 from tooluse1.calls import CallSyntax, call_format
@@ -50,11 +49,12 @@ def benefit_of_doubt(
     commit: str | None,
     template_digest: str,
     base_commit: str | None = None,
-    stop_tokens: Collection[int] = (),
+    outdated_stops: list[int] | None = None,
 ) -> str | None:
     """An honest reason why these outputs could differ from those of the weights at `commit`, if there is one.
 
-    `base_commit` is that of the model under them, if they are an adapter.
+    `base_commit` is that of the model under them, if they are an adapter. `outdated_stops` are the stop tokens
+    that earlier releases used for these weights, if they were too few.
     """
     if not backends.runs_weights(results.settings.backend):
         return "It was not made by this harness's transformers backend, and a server may quantise or prompt otherwise."
@@ -67,8 +67,7 @@ def benefit_of_doubt(
         return "It names an adapter, but not the commit of the base model that was replayed under it."
     if getattr(results.settings, "chat_template_hash", None) != template_digest:
         return "It does not claim the repo's chat template, so its prompts may have differed."
-    stops = getattr(results.settings, "stop_token_ids", None)
-    if isinstance(stops, list) and any(token not in stops for token in stop_tokens):
+    if outdated_stops is not None and getattr(results.settings, "stop_token_ids", None) == outdated_stops:
         return "It was made by a release that did not stop at this template's end of turn. Run it again."
     if str(getattr(results.settings, "quantization", "")).startswith("bnb-"):
         return "bitsandbytes rounds by the device and the batch."

@@ -13,7 +13,7 @@ from jinja2 import TemplateError
 
 from tooluse1.backends.templates import ChatTemplate
 from tooluse1.backends.transformers.device import memory_budget
-from tooluse1.backends.transformers.loading import Checkpoint, open_checkpoint
+from tooluse1.backends.transformers.loading import Checkpoint, declared_stop_tokens, open_checkpoint
 from tooluse1.core.episodes import Exchange
 from tooluse1.core.errors import InputError
 from tooluse1.core.scoring import Unit
@@ -65,6 +65,8 @@ def replay(
     """`progress` is told how many records are done. `narrow` says that the file is known to show no rounding."""
     started, results, model = time.perf_counter(), graded.results, checkpoint.model
     template = ChatTemplate(checkpoint.tokenizer, results.settings.thinking, results.native)
+    declared = declared_stop_tokens(model, checkpoint.tokenizer)
+    outdated = None if declared == checkpoint.stop_tokens else declared
     checkpoint = replace(checkpoint, stop_tokens=template.stop_tokens(checkpoint.stop_tokens))
     turns = list(_turns(graded, checkpoint, template))
     left, found = Counter(turn.unit for turn in turns), []
@@ -93,8 +95,7 @@ def replay(
         dtype=str(model.dtype).removeprefix("torch."),
         uploaded_user_turns=user_turns,
         seconds=time.perf_counter() - started,
-        doubt=benefit_of_doubt(results, source.commit, template.digest, base_commit, checkpoint.stop_tokens)
-        or rescaled,
+        doubt=benefit_of_doubt(results, source.commit, template.digest, base_commit, outdated) or rescaled,
         narrow=narrow,
         misread=misread(graded, template.support.syntax) if template.support else None,
         remarks=tuple(remarks),

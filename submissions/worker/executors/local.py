@@ -9,7 +9,8 @@ from queue import Empty, SimpleQueue
 
 import psutil
 
-from submissions.queue.gpus import Gpu, visible_gpus
+from submissions.queue.gpus import Gpu, usable_gpus
+from submissions.queue.vetting import half_precision_bytes
 from submissions.settings import GB, ServiceSettings
 from submissions.store.records import Progress, Request
 from submissions.worker.executors.interface import REPLAY_INPUT, Report
@@ -33,7 +34,7 @@ class LocalExecutor:
         self._harness = harness
         self._token = {"HF_TOKEN": hub_token} if hub_token else {}
         self._downloads = DownloadCache(settings)
-        self._gpus = visible_gpus()
+        self._gpus = usable_gpus()
         self._free: SimpleQueue[Gpu] = SimpleQueue()
         for gpu in self._gpus:
             self._free.put(gpu)
@@ -95,7 +96,6 @@ class LocalExecutor:
         if self._gpus or cap * GB >= psutil.virtual_memory().available:
             return []
         room = max(cap - _LIBRARIES_GB, cap / 2)
-        half_precision = 2 * request.parameters if request.parameters else request.weight_bytes
-        weights = (half_precision or room * GB) * (1 if request.dtype in ("bfloat16", "float16") else 2) / GB
+        weights = (half_precision_bytes(request) / GB or room) * (1 if request.dtype in ("bfloat16", "float16") else 2)
         # Half of what the weights leave is the engine's own rule. If they may not fit, it is for the engine to say.
         return ["--memory-gb", f"{(weights + room) / 2 if weights < room else cap:.6g}"]

@@ -28,6 +28,8 @@ def refusal(service, *arguments, **options):
         ("https://huggingface.co/org/name/?library=transformers#top", ("org/name", None)),
         ("hf.co/org/name/tree/v1.0", ("org/name", "v1.0")),
         ("https://huggingface.co/org/name/blob/main/config.json", ("org/name", "main")),
+        ("org/name/", ("org/name", None)),
+        ("https://huggingface.co/org/name/tree/feature/x/", ("org/name", "feature/x")),
     ],
 )
 def test_ids_and_pasted_addresses(text, parsed):
@@ -75,6 +77,14 @@ def test_a_request_is_pinned_and_deduplicated_without_the_refs_route(service, hu
     assert service.request("org/model", dtype="bfloat16").position == 2
 
 
+def test_an_address_may_hold_a_branch_with_a_slash_and_then_a_folder(service, hub):
+    main, feature = hub.add("org/model", FILES), hub.add("org/model", FILES, "refs/heads/feature/x")
+    paths = {"tree/feature/x": feature, "blob/feature/x/onnx/a b.json": feature, "tree/main/onnx": main}
+    assert {path: service.request(f"hf.co/org/model/{path}").request.revision for path in paths} == paths
+    with pytest.raises(InputError, match="no revision 'feature/y'"):
+        service.request("hf.co/org/model/tree/feature/y")
+
+
 def test_only_the_repos_own_commits_are_taken(service, hub):
     oldest, *_ = [hub.add("org/model", FILES) for _ in range(3)]
     tagged, foreign = hub.add("org/model", FILES, "refs/tags/v1"), hub.add("org/model", FILES, "refs/pr/1")
@@ -95,7 +105,7 @@ def test_only_the_repos_own_commits_are_taken(service, hub):
         ({"tokenizer_config.json": b"{}"}, {}, "no_chat_template"),
         ({"config.json": b'{"auto_map": {"AutoModel": "m.M"}}'}, {}, "remote_code"),
         ({"config.json": b"[1"}, {}, "unsupported_model"),
-        ({"adapter_config.json": b"{}"}, {}, "unsupported_model"),
+        ({"adapter_config.json": b"{}", "model.safetensors": None}, {}, "unsupported_model"),
         ({}, {"gated": "manual"}, "gated"),
         ({}, {"private": True}, "model_not_found"),
         ({}, {"safetensors": {"total": 10**9, "parameters": {"BF16": 10**9}}}, "model_too_large"),

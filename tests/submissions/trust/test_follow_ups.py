@@ -230,6 +230,18 @@ def test_bundled_rows_are_replayed_only_when_the_operator_asks(open_service, hub
     assert [request.row for request in drain(service)] == [first.id]
 
 
+def test_a_space_checks_the_bundled_rows_also_those_that_were_skipped_before(open_service, hub):
+    first, *_ = (service := open_service(seed_results=True)).table.latest().rows.values()
+    hub.add(first.model, fake_model_files())
+    repo = hub.repos[first.model.lower()]
+    repo.commits[first.revision], repo.history["refs/heads/main"] = fake_model_files(), [first.revision]
+    derive(service)
+    space = open_service(replay_bundled=type(service.settings).from_env({"SPACE_ID": "org/board"}).replay_bundled)
+    derive(space)
+    drain(space)
+    assert space.submission(first.id).trust == "replayed"
+
+
 def test_replays_that_were_switched_off_catch_up_when_they_are_switched_on(service, open_service, sha):
     row = replayed(open_service(replay_uploads=False))
     assert (row.replay["reason"], row.parameters) == ("This board does not replay uploads.", 1000)

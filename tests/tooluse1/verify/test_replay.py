@@ -91,6 +91,13 @@ def test_one_edited_record_is_a_mismatch_and_is_named(verify, honest, tmp_path):
     assert json.loads((tmp_path / "status.json").read_bytes()) == {"done": 8, "total": 8, "error": None}
 
 
+def test_a_file_from_before_the_templates_end_of_turn_was_a_stop_is_not_disputed(verify, honest, monkeypatch):
+    tokens = next(r["token_ids"][0] for r in honest["records"] if r["finish_reasons"] == ["length"])
+    monkeypatch.setattr(loading, "turn_end", lambda *_: tokens[1])
+    evidence = verify(honest, "--json").json
+    assert evidence["verdict"] == "inconclusive" and "end of turn" in evidence["reason"]
+
+
 def test_no_claim_widens_the_tolerance_or_moves_the_stop(verify, honest):
     record = next(r for r in honest["records"] if r["finish_reasons"] == ["length"])
     record |= {"outputs": [""], "token_ids": [record["token_ids"][0][:1]]}

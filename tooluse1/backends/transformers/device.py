@@ -4,12 +4,15 @@ import platform
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import psutil
 import torch
-from transformers import PreTrainedModel
 
 from tooluse1.core.errors import InputError
+
+if TYPE_CHECKING:  # The worker imports this module just to try a GPU.
+    from transformers import PreTrainedModel
 
 _GB = 1 << 30
 _DTYPES = {"float32": torch.float32, "bfloat16": torch.bfloat16, "float16": torch.float16}
@@ -86,7 +89,7 @@ def spare_memory(device: torch.device) -> int:
     return free // 2
 
 
-def memory_budget(model: PreTrainedModel, memory_gb: float | None) -> int:
+def memory_budget(model: "PreTrainedModel", memory_gb: float | None) -> int:
     """The bytes left for work beside the weights, of `--memory-gb` if it was given."""
     if memory_gb is None:
         return spare_memory(model.device)

@@ -218,12 +218,16 @@ def _refuse_mismatch(source: Source, faults: dict[str, Collection[str]]) -> None
 
 def stop_tokens(model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase) -> list[int]:
     """Every declared end of turn, and the template's. With one missing, a right call runs on and counts as several."""
+    declared = declared_stop_tokens(model, tokenizer)
+    closing = turn_end(tokenizer, declared)
+    return declared if closing is None else sorted({*declared, closing})
+
+
+def declared_stop_tokens(model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase) -> list[int]:
     found: set[int] = set()
     for holder in (tokenizer, model.generation_config, model.config, model.config.get_text_config()):
         if (ids := getattr(holder, "eos_token_id", None)) is not None:
             found.update([ids] if isinstance(ids, int) else ids)
-    if (closing := turn_end(tokenizer, found)) is not None:
-        found.add(closing)
     return sorted(found)
 
 

@@ -5,11 +5,13 @@ import os
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from functools import cache
 from itertools import pairwise
 from types import SimpleNamespace
 
 import pytest
 
+from submissions.queue import gpus
 from submissions.queue.gpus import visible_gpus
 from submissions.worker.executor import REPLAY_INPUT, JobFailed, capacity, open_executor, slots
 from submissions.worker.executors.local import LocalExecutor
@@ -27,7 +29,9 @@ THREE_CARDS = "printf '0, GPU-aa11, 24576\\n1, GPU-bb22, 81920\\n2, GPU-cc33, [N
 def machine(tmp_path, monkeypatch):
     """Sets what nvidia-smi does, and CUDA_VISIBLE_DEVICES. None is for neither."""
 
-    def set_up(script, visible):
+    def set_up(script, visible, usable=True):
+        if usable:
+            monkeypatch.setattr(gpus, "_torch_runs_on", lambda name: True)
         (programs := tmp_path / "bin").mkdir()
         monkeypatch.setenv("PATH", str(programs))
         monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
@@ -71,6 +75,15 @@ def test_the_visible_gpus_are_those_that_cuda_would_show(machine, tmp_path, scri
 def test_a_model_has_to_fit_the_smallest_card(machine, tmp_path, visible, room):
     machine(THREE_CARDS, visible)
     assert capacity(settings_in(tmp_path, executor="local", worker_memory_gb=7)) == room
+
+
+@pytest.mark.parametrize("build", ["2.13.0+cpu", "2.13.0+cu130"])
+def test_cards_that_torch_cannot_use_are_not_counted(machine, tmp_path, monkeypatch, build):
+    machine(THREE_CARDS, None, usable=False)  # No real GPU has these names.
+    monkeypatch.setattr(gpus, "version", lambda name: build)
+    monkeypatch.setattr(gpus, "_torch_runs_on", cache(gpus._torch_runs_on.__wrapped__))
+    settings = settings_in(tmp_path, executor="local", worker_memory_gb=7)
+    assert (capacity(settings), slots(open_executor(settings))) == ((7, False), 1)
 
 
 def test_an_executor_with_only_run_has_one_slot(tmp_path):
