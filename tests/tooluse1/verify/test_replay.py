@@ -38,7 +38,7 @@ def on_the_hub(monkeypatch, folder):
 def on_the_processor():
     """Elsewhere `auto` means 16 bits, and these tests are about what float32 shows."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(loading, "choose_device", lambda name: torch.device("cpu"))
+        patch.setattr(loading, "choose_device", lambda *_: torch.device("cpu"))
         yield
 
 
