@@ -1,8 +1,7 @@
 """Decides whether a fast engine gives a model's own answers, and up to what length."""
 
 import copy
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,6 +15,7 @@ from tooluse1.backends.transformers.engine.plan import Plan, Span, Tiling
 from tooluse1.backends.transformers.engine.states import Batch, cache_bytes, extend, joinable, reads_its_state
 
 _ATTENTION_LAYERS = {"full_attention", "sliding_attention", "chunked_attention"}
+_TRIALS = 3
 _TRIAL_PREFIX = 6
 _TRIAL_LENGTH = 10
 
@@ -43,40 +43,12 @@ def examine(model: PreTrainedModel) -> Support:
         raise UnsupportedModelError("state-space or recurrent layers")
     if not getattr(model, "_supports_attention_backend", False):
         raise UnsupportedModelError("attention that cannot be replaced")
-    with _trying("on packed input"):
-        pool, vocabulary = _packed_trial(model)
-    return Support(pool.bytes_per_token, vocabulary, _max_length(config), _unscaled_length(config))
+    return _try(_packed_trial, model, "on packed input")
 
 
-@torch.inference_mode()
 def examine_cache(model: PreTrainedModel) -> Support:
-    """Raise `UnsupportedModelError` unless the model's own cache can be copied, extended and joined into a batch.
-
-    Two rows go on from one prefix to different lengths, and then take a step together.
-    """
-    rows = _trial_rows(model)
-    ends = (_TRIAL_LENGTH - 1, _TRIAL_LENGTH - 2)
-    with _trying("on a copied cache"):
-        prefix, _ = extend(model, None, rows[0][:_TRIAL_PREFIX], 0, 1)
-        if not joinable(prefix):
-            raise UnsupportedModelError("a cache of an unknown kind")
-        whole = not reads_its_state(model, prefix, rows[0][_TRIAL_PREFIX:], _TRIAL_PREFIX)
-        base, start = (None, 0) if whole else (prefix, _TRIAL_PREFIX)
-        batch, caches, logits = Batch(model), [], []
-        for row, end in zip(rows, ends, strict=True):
-            cache, scores = extend(model, copy.deepcopy(base), row[start:end], start, 2)
-            caches.append(cache)
-            logits.append(scores)
-        slot_bytes = cache_bytes(caches[0]) - cache_bytes(caches[1])
-        state_bytes = cache_bytes(prefix) - _TRIAL_PREFIX * slot_bytes
-        batch.join(caches, ends)
-        last = batch.step([row[end] for row, end in zip(rows, ends, strict=True)])
-        alone = _stock_logits(model, rows)
-        ours = torch.cat([logits[0], last[:1], logits[1], last[1:]])
-        if not _agree(ours, torch.cat([alone[i, end - 2 : end + 1] for i, end in enumerate(ends)]), model.dtype):
-            raise UnsupportedModelError("layers whose results change on a copied cache")
-    max_length = _max_length(model.config.get_text_config())
-    return Support(max(1, slot_bytes), alone.shape[-1], max_length, state_bytes=state_bytes, whole_prompts=whole)
+    """Raise `UnsupportedModelError` unless the model's own cache can be copied, extended and joined into a batch."""
+    return _try(_cache_trial, model, "on a copied cache")
 
 
 def rope_switches(config: Any) -> list[int]:
@@ -95,22 +67,27 @@ def _max_length(config: Any) -> int | None:
     return min(filter(None, lengths), default=None)
 
 
-@contextmanager
-def _trying(how: str) -> Iterator[None]:
+@torch.inference_mode()
+def _try(
+    trial: Callable[[PreTrainedModel, list[list[int]]], Support | None], model: PreTrainedModel, how: str
+) -> Support:
+    """A trial gives None if its logits are not the stock model's.
+
+    Rounding can send a token to another expert, so it gets other rows then: a real fault shows in all of them.
+    """
+    size, random = model.get_input_embeddings().num_embeddings, np.random.default_rng(0)
     try:
-        yield
+        for _ in range(_TRIALS):
+            first, second = random.integers(size // 8, size // 2, (2, _TRIAL_LENGTH)).tolist()
+            if support := trial(model, [first, first[:_TRIAL_PREFIX] + second[_TRIAL_PREFIX:]]):
+                return support
     except UnsupportedModelError:
         raise
     except Exception as error:  # whatever an unknown architecture raises, the stock path may still serve it
         if is_out_of_memory(error):
             raise
         raise UnsupportedModelError(f"layers that fail {how} ({type(error).__name__})") from error
-
-
-def _trial_rows(model: PreTrainedModel) -> list[list[int]]:
-    size = model.get_input_embeddings().num_embeddings
-    first, second = np.random.default_rng(0).integers(size // 8, size // 2, (2, _TRIAL_LENGTH)).tolist()
-    return [first, first[:_TRIAL_PREFIX] + second[_TRIAL_PREFIX:]]
+    raise UnsupportedModelError(f"layers whose results change {how}")
 
 
 def _stock_logits(model: PreTrainedModel, rows: list[list[int]]) -> torch.Tensor:
@@ -124,13 +101,12 @@ def _agree(ours: torch.Tensor, stock: torch.Tensor, dtype: torch.dtype) -> bool:
     return bool((ours.float() - stock).norm() / stock.norm() <= max(1e-3, 8 * torch.finfo(dtype).eps))
 
 
-@torch.inference_mode()
-def _packed_trial(model: PreTrainedModel) -> tuple[Pool, int]:
+def _packed_trial(model: PreTrainedModel, rows: list[list[int]]) -> Support | None:
     """Two rows with a common prefix, packed over two steps, must get the logits that each gets alone.
 
     Anything that mixes tokens outside attention, or counts positions by itself, shows up here.
     """
-    first, second = _trial_rows(model)
+    first, second = rows
     first_slots = np.arange(_TRIAL_LENGTH)
     second_slots = np.where(first_slots < _TRIAL_PREFIX, first_slots, first_slots + _TRIAL_LENGTH)
     tail = _TRIAL_LENGTH - _TRIAL_PREFIX
@@ -145,7 +121,33 @@ def _packed_trial(model: PreTrainedModel) -> tuple[Pool, int]:
     last, packed = (run_step(model, Plan(spans, Tiling(0, pool.capacity, 0), model.device), pool) for spans in steps)
     if len(last) != 1:
         raise UnsupportedModelError("a model that cannot limit its logits to chosen tokens")
-    alone = _stock_logits(model, [first, second])[:, _TRIAL_PREFIX:].flatten(0, 1)
+    alone = _stock_logits(model, rows)[:, _TRIAL_PREFIX:].flatten(0, 1)
     if not pool.layers or not _agree(packed, alone, model.dtype):
-        raise UnsupportedModelError("layers whose results change on packed input")
-    return pool, alone.shape[-1]
+        return None
+    config = model.config.get_text_config()
+    return Support(pool.bytes_per_token, alone.shape[-1], _max_length(config), _unscaled_length(config))
+
+
+def _cache_trial(model: PreTrainedModel, rows: list[list[int]]) -> Support | None:
+    """Two rows go on from one prefix to different lengths, and then take a step together."""
+    prefix, _ = extend(model, None, rows[0][:_TRIAL_PREFIX], 0, 1)
+    if not joinable(prefix):
+        raise UnsupportedModelError("a cache of an unknown kind")
+    whole = not reads_its_state(model, prefix, rows[0][_TRIAL_PREFIX:], _TRIAL_PREFIX)
+    base, start = (None, 0) if whole else (prefix, _TRIAL_PREFIX)
+    ends, caches, logits = (_TRIAL_LENGTH - 1, _TRIAL_LENGTH - 2), [], []
+    for row, end in zip(rows, ends, strict=True):
+        cache, scores = extend(model, copy.deepcopy(base), row[start:end], start, 2)
+        caches.append(cache)
+        logits.append(scores)
+    slot_bytes = cache_bytes(caches[0]) - cache_bytes(caches[1])
+    state_bytes = cache_bytes(prefix) - _TRIAL_PREFIX * slot_bytes
+    batch = Batch(model)
+    batch.join(caches, ends)
+    last = batch.step([row[end] for row, end in zip(rows, ends, strict=True)])
+    alone = _stock_logits(model, rows)
+    ours = torch.cat([logits[0], last[:1], logits[1], last[1:]])
+    if not _agree(ours, torch.cat([alone[i, end - 2 : end + 1] for i, end in enumerate(ends)]), model.dtype):
+        return None
+    max_length = _max_length(model.config.get_text_config())
+    return Support(max(1, slot_bytes), alone.shape[-1], max_length, state_bytes=state_bytes, whole_prompts=whole)
