@@ -65,7 +65,7 @@ def simulate(suite: Suite, scenario: Scenario, trials: int, seed: int = 0) -> Co
         return np.asarray(rng.normal(0, spread, len(kinds))[index] * (len(kinds) > 1))
 
     # Some protocols and strata are harder than others, for all models and for each.
-    strata = [suite.cases[unit.case].tags.get(suite.stratum_tag or "", "") for unit in units]
+    strata = [suite.weighting.stratum(unit.case) for unit in units]
     protocols = [unit.protocol for unit in units]
     common = offsets(strata, 0.6) + offsets(protocols, 0.2)
 

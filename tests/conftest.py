@@ -4,6 +4,7 @@ import shutil
 import signal
 import socket
 import sys
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -52,9 +53,13 @@ def shared():
 
 
 @pytest.fixture(scope="session", autouse=True)
-def offline_packs(tmp_path_factory):
-    """Packs come from beside the checkout, and a fetch goes nowhere."""
-    packs = SHARED / "packs" if SHARED.is_dir() else tmp_path_factory.mktemp("packs")
+def offline_packs():
+    """Packs of GitHub's come from beside the checkout, and their fetch goes nowhere. A wheel comes through pip, once."""
+    packs = Path(__file__).resolve().parents[1] / "build" / "packs"
+    packs.mkdir(parents=True, exist_ok=True)
+    for pack in SHARED.glob("packs/*"):
+        with suppress(FileExistsError):
+            (packs / pack.name).symlink_to(pack)
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("TOOLUSE1_PACKS", os.environ.get("TOOLUSE1_PACKS") or str(packs))
         patch.setenv("TOOLUSE1_PACK_SOURCE", NOWHERE)

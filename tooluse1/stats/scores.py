@@ -102,7 +102,8 @@ class Scale:
         counts = inside.sum(axis=0)
         unbiased = np.sqrt(inside @ (counts / np.maximum(counts - 1, 1)) * (1 - 1 / len(members)))
         self._scaled = (self.point * unbiased).astype(np.float32)
-        self._to_means = (inside * (counts > 1) * self.point[:, None] / shares).astype(np.float32)
+        # A stratum may weigh nothing, so its mean is not taken through its share.
+        self._to_means = (inside * (counts > 1) / (self.most @ inside)).astype(np.float32)
         self._from_means = (inside.T * weights * unbiased).astype(np.float32)
 
         self.cluster_of = np.full(len(every), -1)

@@ -1,4 +1,4 @@
-"""Data that stays upstream's: fetched from a pinned commit, and checked against pinned hashes at every use."""
+"""Data that stays upstream's: fetched from a pinned commit or wheel, and checked against pinned hashes at every use."""
 
 import hashlib
 import logging
@@ -9,7 +9,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 from tooluse1.core.errors import InputError, UnavailableError
 
@@ -26,8 +26,24 @@ log = logging.getLogger(__name__)
 _failures: dict[tuple[Path, str], tuple[float, UnavailableError]] = {}
 
 
+class Fetchable(Protocol):
+    """What `read` and `fetch` need of a pack: a `Pack`, or a `wheels.WheelPack`."""
+
+    @property
+    def name(self) -> str: ...
+    @property
+    def origin(self) -> str: ...
+    @property
+    def files(self) -> list[str]: ...
+    @property
+    def hashes(self) -> dict[str, str]: ...
+    def download(self) -> dict[str, bytes]: ...
+
+
 @dataclass(frozen=True)
 class Pack:
+    """Files of one commit of a GitHub repository."""
+
     name: str
     """The folder's name, and the argument of `tooluse1 fetch`."""
     repository: str
@@ -60,11 +76,19 @@ class Pack:
         """The hash of the pack's `SHA256SUMS`, and so of every file in it."""
         return "sha256:" + _sha256(self.listing(self.files))
 
+    @property
+    def origin(self) -> str:
+        return f"{self.repository} at {self.commit}"
+
+    def download(self) -> dict[str, bytes]:
+        """The contents of the pack's folder, by path, each checked against its pin."""
+        return _build(self, _download(self, _source()))
+
     def listing(self, paths: list[str]) -> bytes:
         return "".join(f"{self.hashes[path]}  {path}\n" for path in paths).encode()
 
 
-def folder(pack: Pack) -> Path:
+def folder(pack: Fetchable) -> Path:
     if configured := os.environ.get("TOOLUSE1_PACKS"):
         return Path(configured).expanduser() / pack.name
     from platformdirs import user_cache_path
@@ -72,7 +96,7 @@ def folder(pack: Pack) -> Path:
     return user_cache_path("tooluse1", appauthor=False) / "packs" / pack.name
 
 
-def read(pack: Pack) -> dict[str, bytes]:
+def read(pack: Fetchable) -> dict[str, bytes]:
     """The pack's files by path, each checked against its pin. An absent pack is fetched first."""
     target = folder(pack)
     if not any(os.path.exists(target / path) for path in pack.files):  # noqa: PTH110 (Path.exists raises if denied)
@@ -80,18 +104,18 @@ def read(pack: Pack) -> dict[str, bytes]:
     return _verified(pack, target)
 
 
-def fetch(pack: Pack) -> bool:
+def fetch(pack: Fetchable) -> bool:
     """Put a whole, checked pack in `folder(pack)`, repairing a damaged one. False if it was already there."""
     return _fetch(pack, remember=False)
 
 
-def _fetch(pack: Pack, *, remember: bool) -> bool:
+def _fetch(pack: Fetchable, *, remember: bool) -> bool:
     from filelock import FileLock, Timeout
 
     target = folder(pack)
     if _intact(pack, target):
         return False
-    source = (os.environ.get("TOOLUSE1_PACK_SOURCE") or DEFAULT_SOURCE).rstrip("/")
+    source = _source()
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(target.with_name(f".{pack.name}.lock"), timeout=LOCK_SECONDS):
@@ -101,9 +125,9 @@ def _fetch(pack: Pack, *, remember: bool) -> bool:
             until, failure = _failures.get((target, source), (0.0, None))
             if remember and failure and time.monotonic() < until:
                 raise UnavailableError(failure.code, failure.message)
-            log.warning("Fetching the %s data from %s at commit %s.", pack.name, pack.repository, pack.commit[:7])
+            log.warning("Fetching the %s data from %s.", pack.name, pack.origin)
             try:
-                files = _build(pack, _download(pack, source))
+                files = pack.download()
             except UnavailableError as error:
                 _failures[target, source] = time.monotonic() + RETRY_AFTER_SECONDS, error
                 raise
@@ -120,7 +144,11 @@ def _fetch(pack: Pack, *, remember: bool) -> bool:
     return True
 
 
-def _verified(pack: Pack, target: Path) -> dict[str, bytes]:
+def _source() -> str:
+    return (os.environ.get("TOOLUSE1_PACK_SOURCE") or DEFAULT_SOURCE).rstrip("/")
+
+
+def _verified(pack: Fetchable, target: Path) -> dict[str, bytes]:
     # These messages reach the site's visitors, so they name no path of the server.
     files = {}
     for path in pack.files:
@@ -133,13 +161,13 @@ def _verified(pack: Pack, target: Path) -> dict[str, bytes]:
     return files
 
 
-def _damaged(pack: Pack, fault: str) -> UnavailableError:
+def _damaged(pack: Fetchable, fault: str) -> UnavailableError:
     return UnavailableError(
         "pack_damaged", f"The {pack.name} data is damaged: {fault}. Run `tooluse1 fetch {pack.name}` to repair it."
     )
 
 
-def _intact(pack: Pack, target: Path) -> bool:
+def _intact(pack: Fetchable, target: Path) -> bool:
     try:
         _verified(pack, target)
     except UnavailableError:
