@@ -54,7 +54,7 @@ def shared():
 
 @pytest.fixture(scope="session", autouse=True)
 def offline_packs():
-    """Packs of GitHub's come from beside the checkout, and their fetch goes nowhere. A wheel comes through pip, once."""
+    """GitHub's packs come from beside the checkout, and their fetch goes nowhere. A wheel comes through pip, once."""
     packs = Path(__file__).resolve().parents[1] / "build" / "packs"
     packs.mkdir(parents=True, exist_ok=True)
     for pack in SHARED.glob("packs/*"):

@@ -2,28 +2,14 @@
 
 import ast
 import re
-import threading
-import warnings
-from collections.abc import Iterable
 from typing import Any
 
 from tooluse1.calls.call import Call
+from tooluse1.calls.formats.python_calls import MAX_DEPTH, MAX_INTEGER, FormatError, callee, expression, render
 
-MAX_DEPTH = 64
-MAX_MARKS = 8_000
-MAX_BRACES = 500
-"""Far more punctuation than 1,200 tokens of calls hold. Python takes quadratic time over the fields of an f-string."""
-MAX_INTEGER = 10**600
-"""Python refuses to print longer integers, at a length that each installation may lower to 640 digits."""
+__all__ = ["FormatError", "decode_message", "first_list", "milestone_calls", "parse_calls", "render"]
 
-_FILENAME = "<acebench output>"
 _BRACKET = re.compile(r"[][]")
-_WORDS = re.compile(r"[\w\s]+")
-_parser_lock = threading.Lock()
-
-
-class FormatError(ValueError):
-    """The text is not a list of calls. The message completes "an output that ..."."""
 
 
 def first_list(text: str) -> str:
@@ -40,7 +26,7 @@ def first_list(text: str) -> str:
 
 
 def parse_calls(text: str) -> list[Call]:
-    node = _expression(text)
+    node = expression(text)
     if not isinstance(node, ast.List | ast.Tuple | ast.Set):
         raise FormatError("is not a list of calls")
     return _calls(node.elts)
@@ -48,7 +34,7 @@ def parse_calls(text: str) -> list[Call]:
 
 def decode_message(text: str) -> list[Call]:
     """An agent's message in a rollout, where the brackets are optional and a bare word is zero calls."""
-    node = _expression(text.removeprefix(" ").strip("[]'"))
+    node = expression(text.removeprefix(" ").strip("[]'"))
     if isinstance(node, ast.List | ast.Tuple):
         calls = _calls(node.elts)
     else:
@@ -66,27 +52,6 @@ def milestone_calls(milestone: str) -> list[Call]:
         return []
 
 
-def render(calls: Iterable[Call]) -> str:
-    """Calls as a model should write them."""
-    spelt = (
-        f"{name}({', '.join(f'{key}={value!r}' for key, value in arguments.items())})" for name, arguments in calls
-    )
-    return f"[{', '.join(spelt)}]"
-
-
-def _expression(text: str) -> ast.expr:
-    if text.count("{") > MAX_BRACES or (len(text) > MAX_MARKS and len(_WORDS.sub("", text)) > MAX_MARKS):
-        raise FormatError("has far more punctuation than any answer")
-    # The parser warns about text such as '\d', which would be printed, or under `-W error` change the verdict.
-    # `catch_warnings` would disturb other threads, so a filter for our file name alone is kept in front instead.
-    with _parser_lock:
-        warnings.filterwarnings("ignore", module=_FILENAME)
-        try:
-            return ast.parse(text, _FILENAME, mode="eval").body
-        except (SyntaxError, ValueError, RecursionError, MemoryError):
-            raise FormatError("is not valid Python syntax") from None
-
-
 def _calls(nodes: list[ast.expr]) -> list[Call]:
     calls = []
     for node in nodes:
@@ -97,18 +62,12 @@ def _calls(nodes: list[ast.expr]) -> list[Call]:
 
 
 def _call(node: ast.Call, depth: int) -> Call:
-    path, part = [], node.func
-    while isinstance(part, ast.Attribute):
-        path.append(part.attr)
-        part = part.value
-    if isinstance(part, ast.Name):
-        path.append(part.id)
     arguments = {}
     for keyword in node.keywords:  # Positional arguments are dropped unseen, as they are officially.
         if keyword.arg is None:
             raise FormatError("unpacks arguments with **")
         arguments[keyword.arg] = _value(keyword.value, depth + 1)
-    return Call(".".join(reversed(path)), arguments)
+    return Call(callee(node), arguments)
 
 
 def _value(node: ast.expr | None, depth: int) -> Any:
