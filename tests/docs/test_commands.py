@@ -19,7 +19,7 @@ from tests.support.hub.models import StandInHub, tiny_model_files
 from tests.support.hub.space_routes import serve_discussions, serve_spaces
 from tests.support.results import results_bytes
 from tests.support.stores import settings_in
-from tests.support.tiny import make_model, save
+from tests.support.tiny import TOOLS_TEMPLATE, make_model, save
 from tooluse1.backends.transformers import loading
 
 # These install software, start a cluster or never return. `.ci/run`, test_ray.py and test_commands.py cover them.
@@ -94,7 +94,7 @@ class Reader:
 
 @pytest.fixture(scope="module")
 def tiny(tmp_path_factory):
-    return save(tmp_path_factory.mktemp("manual") / "tiny", make_model())
+    return save(tmp_path_factory.mktemp("manual") / "tiny", make_model(), TOOLS_TEMPLATE)
 
 
 @pytest.fixture
