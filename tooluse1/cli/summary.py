@@ -30,7 +30,7 @@ def print_summary(graded: Graded) -> None:
     if graded.summary.breakdowns:
         _print_breakdowns(graded)
         say()
-    for caveat in suite.caveats(graded.results.settings.play_options):
+    for caveat in graded.caveats:
         say_line(caveat)
     if graded.unranked_reason:
         say(f"Not ranked. {graded.unranked_reason}")

@@ -15,9 +15,9 @@ class Reply:
     """A model's answer to one chat request."""
 
     text: str | None
-    """None when the prompt outgrew the model's context."""
+    """None when the prompt outgrew the model's context, or the server refused it."""
     finish_reason: str
-    """"stop", "length", "context", or whatever a server said."""
+    """"stop", "length", "context", one from `refusals.finish_reason`, or whatever a server said."""
     token_ids: list[int] | None = None
     """The generated ids, with the stop token if there was one."""
     reasoning: str | None = None

@@ -6,11 +6,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from inspect import getattr_static
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 from tooluse1.core.episodes import Episode, Transcript, Verdict, play_recorded
 from tooluse1.core.errors import InputError
+from tooluse1.core.reasons import Reason, Reasons
 from tooluse1.core.scoring import CaseInfo, Figures, Summary, Tally, Unit, Weighting
 
 NATIVE = "native"
@@ -30,16 +32,6 @@ class PlayOptions:
 
 
 STANDARD_PLAY = PlayOptions()
-
-
-@dataclass(frozen=True, slots=True)
-class Reason:
-    """One way in which a case passes or fails."""
-
-    char: str
-    """Stands for this reason in stored rows, so a released character never changes its meaning."""
-    label: str
-    passed: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,7 +99,8 @@ class Suite(ABC):
     """`sha256:` and a hash of whatever decides the prompts and the right answers. Scores compare within one digest."""
     cases: Mapping[str, CaseInfo]
     """In the suite's own order, which stored rows rely on."""
-    reasons: Mapping[str, Reason]
+    reasons: Mapping[str, Reason] = cast(Any, Reasons())
+    """Reading it gives those that the suite declares, and `server_refused`, which every suite has."""
     title: str
     grader_version: str = "1"
     protocols: tuple[str, ...] = ("json",)
@@ -139,6 +132,8 @@ class Suite(ABC):
         super().__init_subclass__(**options)
         if not hasattr(cls, "title") and isinstance(vars(cls).get("name"), str):
             cls.title = cls.name
+        if not isinstance(declared := getattr_static(cls, "reasons"), Reasons):
+            cls.reasons = cast(Any, Reasons(declared))
 
     @abstractmethod
     def play(self, case_id: str, protocol: str, options: PlayOptions = STANDARD_PLAY) -> Episode:

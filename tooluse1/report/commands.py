@@ -22,7 +22,7 @@ def run_command(graded: Graded) -> str:
         "--suite": suite.name != suites.DEFAULT and suite.name,
         "--protocol": len(graded.protocols) == 1 < len(suite.protocols) and graded.protocols[0],
         "--variant-seed": fresh and str(fresh.seed),
-        "--thinking": settings.thinking,
+        "--thinking": graded.results.thinking_requested,
         "--max-new-tokens": settings.max_new_tokens != suite.standard_max_new_tokens and str(settings.max_new_tokens),
         "--temperature": settings.sampled and settings.temperature and f"{settings.temperature:g}",
         "--user-model": settings.user_model and _word(settings.user_model, "USER_MODEL"),

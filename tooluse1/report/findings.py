@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+from tooluse1.core import refusals
 from tooluse1.core.episodes import Verdict
 from tooluse1.core.scoring import Unit
 from tooluse1.report import gaps
@@ -164,6 +165,13 @@ _BY_REASON = {
         "Each one fails. If a server ran the model, check its context length.",
         True,
     ),
+    "refused": (
+        {refusals.REASON},
+        "evaluation",
+        "failed because the server refused",
+        "It refused these each time while it answered others. Check its content filter and its tool-call parser.",
+        True,
+    ),
     "simulator": (
         {"no_simulator"},
         "agent task",
@@ -211,7 +219,9 @@ def _conversations(graded: Graded) -> Iterator[Finding]:
         return counted(len(units), "conversation")
 
     total = len(graded.verdicts)
-    silent = _where(graded, lambda v: v.details.get("predictions") == 0 and v.reason != "context_overflow")
+    silent = _where(
+        graded, lambda v: v.details.get("predictions") == 0 and v.reason not in ("context_overflow", refusals.REASON)
+    )
     if _habit(silent, total):
         headline = "Never calls a tool" if len(silent) == total else "Often makes no call at all"
         yield Finding("no-call", headline, f"No call in {len(silent)} of {total} conversations.", silent)

@@ -45,9 +45,7 @@ class Overview:
         return slices.reason_counts(self.graded, self.graded.verdicts, passed=passed).most_common()
 
     def panels(self, unit: Unit) -> list[Panel]:
-        suite, record = self.graded.suite, self.graded.records[unit]
-        options = self.graded.results.settings.play_options
-        shown = suite.present(unit, suite.transcript(unit, record.outputs, record.user_outputs, options))
+        record, shown = self.graded.records[unit], self.graded.panels(unit)
         ends = (record.finish_reasons or [])[: len(record.outputs)]
         if cut := [str(number) for number, end in enumerate(ends, 1) if end == "length"]:
             which = "The output" if len(record.outputs) == 1 else f"Output {', '.join(cut)} of {len(record.outputs)}"

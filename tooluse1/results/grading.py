@@ -4,10 +4,11 @@ from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
 from tooluse1 import suites
+from tooluse1.core import refusals
 from tooluse1.core.episodes import Verdict
 from tooluse1.core.errors import InputError
 from tooluse1.core.scoring import Summary, Unit
-from tooluse1.core.suite import NATIVE, FreshSet, Suite
+from tooluse1.core.suite import NATIVE, FreshSet, Panel, Suite
 from tooluse1.core.text import quoted, some
 from tooluse1.results.schema import Record, Results, Settings
 from tooluse1.stats.scores import clustered_interval
@@ -29,6 +30,8 @@ class Graded:
     """Those that the file uses."""
     missing: list[Unit]
     """What the file lacks in the protocols that it uses."""
+    thought: bool = False
+    """Whether the model wrote thoughts, which makes it a thinking run whatever the settings say."""
 
     @property
     def complete(self) -> bool:
@@ -49,7 +52,7 @@ class Graded:
     @property
     def departures(self) -> list[str]:
         """How decoding differed from the suite's own: what puts a ranked file in the open division."""
-        return departures(self.results.settings, self.suite)
+        return departures(self.results.settings, self.suite, self.thought)
 
     @property
     def division(self) -> Division | None:
@@ -69,6 +72,17 @@ class Graded:
         return reasons.count("length") / len(reasons) if reasons else None
 
     @property
+    def refused(self) -> int:
+        """How many evaluations failed because the server refused a request."""
+        return sum(verdict.reason == refusals.REASON for verdict in self.verdicts.values())
+
+    @property
+    def caveats(self) -> list[str]:
+        """What a reader of the score should know: the suite's own caveats, and the count of refusals."""
+        refused = f"The server refused {self.refused} of {len(self.verdicts)} evaluations, which count as failed."
+        return self.suite.caveats(self.results.settings.play_options) + ([refused] if self.refused else [])
+
+    @property
     def clustered_interval(self) -> tuple[float, float]:
         """Unlike the summary's interval, it does not take a case's protocols for independent."""
         return clustered_interval(self.suite, {unit: verdict.passed for unit, verdict in self.verdicts.items()})
@@ -82,6 +96,18 @@ class Graded:
         if isinstance(score, bool) or not isinstance(score, int | float) or not abs(score) < 1e15:
             return None
         return float(score)
+
+    def panels(self, unit: Unit) -> list[Panel]:
+        """The audit view of one evaluation."""
+        suite, record = self.suite, self.records[unit]
+        played = suite.transcript(unit, record.outputs, record.user_outputs, self.results.settings.play_options)
+        shown = suite.present(unit, played)
+        if not (cause := record.refusal):
+            return shown
+        # A suite's own view takes a missing output for a prompt that outgrew the context.
+        asked = [panel for panel in Suite.present(suite, unit, played) if panel.kind != "output"]
+        note = Panel("note", "Raw output", f"None: the server refused each time, and {refusals.CAUSES[cause]}.")
+        return [*asked, note, *(panel for panel in shown if panel.kind == "expected")]
 
     def to_json(self) -> dict[str, Any]:
         """What `grade --json` prints and a file's `summary` holds. It depends on no claim in the file."""
@@ -102,6 +128,7 @@ class Graded:
             "division": self.division,
             "unranked_reason": self.unranked_reason,
             "truncated_rate": self.truncated_rate,
+            "refused": self.refused,
             "breakdowns": {
                 axis: {value: figures(found) for value, found in values.items()}
                 for axis, values in self.summary.breakdowns.items()
@@ -109,11 +136,11 @@ class Graded:
         }
 
 
-def departures(settings: Settings, suite: Suite) -> list[str]:
+def departures(settings: Settings, suite: Suite, thought: bool = False) -> list[str]:
     found = []
     if settings.sampled:
         found.append(f"sampling at temperature {settings.temperature:g}" if settings.temperature else "sampling")
-    if settings.thinking:
+    if settings.thinking or thought:
         found.append("thinking")
     if settings.max_new_tokens != suite.standard_max_new_tokens:
         found.append(f"a limit of {settings.max_new_tokens} tokens")
@@ -154,6 +181,8 @@ def grade_results(results: Results, suite: Suite | None = None) -> Graded:
     for unit, record in records.items():
         try:
             verdicts[unit] = suite.transcript(unit, record.outputs, record.user_outputs, options).verdict
+            if cause := record.refusal:
+                verdicts[unit] = refusals.refused(verdicts[unit], cause)
         except InputError as error:
             if error.code not in ("missing_outputs", "surplus_outputs"):
                 raise
@@ -175,6 +204,7 @@ def grade_results(results: Results, suite: Suite | None = None) -> Graded:
         missing=[
             Unit(case, protocol) for protocol in protocols for case in suite.cases if (case, protocol) not in records
         ],
+        thought=any(record.thought for record in records.values()),
     )
 
 

@@ -6,6 +6,8 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_valida
 
 from tooluse1 import backends
 from tooluse1.calls import CallSyntax
+from tooluse1.calls.formats import thinking
+from tooluse1.core import refusals
 from tooluse1.core.suite import NATIVE, STANDARD_PLAY, PlayOptions
 
 FORMAT = "tooluse1-results/1"
@@ -85,6 +87,19 @@ class Record(_Part):
     finish_reasons: list[str | None] | None = None
     """One per entry of `outputs`."""
 
+    @property
+    def refusal(self) -> str | None:
+        """Why a server refused one of its turns, as a key of `core.refusals.CAUSES`, if it did."""
+        return refusals.first_cause(self.outputs, self.finish_reasons or ()) if None in self.outputs else None
+
+    @property
+    def thought(self) -> bool:
+        """Whether the model wrote thoughts, in an output or apart from it."""
+        apart = (self.model_extra or {}).get("reasoning")
+        if isinstance(apart, list) and any(isinstance(text, str) and thinking.is_thought(text) for text in apart):
+            return True
+        return any(output and thinking.has_thoughts(output) for output in self.outputs)
+
 
 class Results(_Part):
     format: str
@@ -99,3 +114,10 @@ class Results(_Part):
     def native(self) -> bool:
         """Whether the tools went to the model's chat template or server, as the records or else the settings say."""
         return self.settings.native_tools or any(record.protocol == NATIVE for record in self.records)
+
+    @property
+    def thinking_requested(self) -> bool:
+        """Whether the prompts asked for thoughts. `settings.thinking` is also true of a model that thought unasked."""
+        run = getattr(self, "run", None)
+        asked = run.get("requested_settings") if isinstance(run, dict) else None
+        return self.settings.thinking and not (isinstance(asked, dict) and asked.get("thinking") is False)

@@ -3,6 +3,7 @@
 import json
 import os
 import time
+from collections import Counter
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -27,6 +28,8 @@ class _Entry(BaseModel):
     reply: Reply
     seconds: float
     observed: dict[str, Any] = {}
+    turn: int | None = None
+    """How many replies of this speaker come before it. Earlier releases did not write it."""
 
 
 def path_for(output: Path) -> Path:
@@ -46,8 +49,11 @@ def load(path: Path) -> State:
         raise InputError(
             "damaged_checkpoint", f"{path} is not a checkpoint. Delete it, or choose another --output."
         ) from None
+    seen, rewritten_at = set(), round(state.header.timings.seconds, 3)
     # What follows the last line break is empty, or was torn by a kill.
     for number, line in enumerate(lines[:-1], 2):
+        if line == first:
+            continue
         try:
             entry = _Entry.model_validate_json(line)
         except ValueError:
@@ -57,7 +63,12 @@ def load(path: Path) -> State:
                 "damaged_checkpoint",
                 f"Line {number} of {path} is damaged. Delete it and the lines after it, then resume.",
             ) from None
-        state.replies[Unit(entry.case, entry.protocol)][entry.speaker].append(entry.reply)
+        replies = state.replies[Unit(entry.case, entry.protocol)][entry.speaker]
+        # A sync tool or a merge may repeat lines. Lines that a resume wrote anew share a time, so may well be equal.
+        if (line in seen and entry.seconds != rewritten_at) if entry.turn is None else entry.turn < len(replies):
+            continue
+        seen.add(line)
+        replies.append(entry.reply)
         state.header.observed |= entry.observed
         state.header.timings.seconds = entry.seconds
     return state
@@ -68,6 +79,7 @@ class Journal:
 
     def __init__(self, path: Path, state: State) -> None:
         self._header = state.header
+        self._turns: Counter[tuple[Unit, Speaker]] = Counter()
         lines = [_line({"format": CHECKPOINT_FORMAT, **state.header.model_dump()})]
         for unit, turns in state.replies.items():
             lines += [self._entry(unit, speaker, reply) for speaker, replies in turns.items() for reply in replies]
@@ -90,9 +102,11 @@ class Journal:
         fields = {key: value for key, value in asdict(reply).items() if value is not None or key == "text"}
         entry = unit._asdict() | {
             "speaker": speaker,
+            "turn": self._turns[unit, speaker],
             "reply": fields,
             "seconds": round(self._header.timings.seconds, 3),
         }
+        self._turns[unit, speaker] += 1
         return _line(entry | ({"observed": self._header.observed} if self._header.observed else {}))
 
 

@@ -5,11 +5,15 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import count
 
+from tooluse1.core import refusals
 from tooluse1.core.backend import Backend, Failure, Reply
 from tooluse1.core.episodes import ChatRequest, Episode, Speaker
 from tooluse1.core.scoring import Unit
 from tooluse1.core.text import well_formed
 from tooluse1.runner.state import Turns
+
+# Not the model's doing, so it is never scored.
+_USER_REFUSED = Failure("request_refused", "The simulated user's server refuses this chat. Try another --user-model.")
 
 
 @dataclass(slots=True)
@@ -42,6 +46,11 @@ class Driver:
     def busy(self) -> bool:
         return bool(self._waiting)
 
+    @property
+    def waiting(self) -> int:
+        """How many episodes wait for a reply."""
+        return len(self._waiting)
+
     def start(self, unit: Unit, episode: Episode, turns: Turns) -> None:
         """Play an episode as far as the replies in `turns` go. Its new replies are added to `turns`."""
         self._advance(_Playing(unit, episode, turns), None)
@@ -55,6 +64,9 @@ class Driver:
             # The whole batch is saved before any episode goes on, since grading can be slow or fail.
             for ticket, answer in backend.collect():
                 playing = self._waiting.pop(ticket)
+                if playing.speaker == "user" and isinstance(answer, Reply) and refusals.cause_of(answer.finish_reason):
+                    self.failures[playing.unit] = _USER_REFUSED
+                    continue
                 if isinstance(answer, Failure):
                     self.failures[playing.unit] = answer
                     continue
@@ -79,6 +91,8 @@ class Driver:
                 request = playing.episode.send(playing.turns[request.speaker][turn].text)
         except StopIteration:
             self.finished.add(playing.unit)
+            for speaker, replies in playing.turns.items():
+                del replies[playing.used[speaker] :]  # A checkpoint may hold a reply twice.
         else:
             self._submit(playing, request)
 

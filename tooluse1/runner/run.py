@@ -13,9 +13,11 @@ from typing import Any, Protocol
 
 from tooluse1 import __version__
 from tooluse1.calls import CallSyntax
+from tooluse1.calls.formats import thinking
 from tooluse1.core.backend import Backend, Decoding, Failure, Reply
 from tooluse1.core.episodes import Speaker
 from tooluse1.core.errors import InputError, ToolUseError, UnavailableError
+from tooluse1.core.refusals import cause_of
 from tooluse1.core.scoring import Unit
 from tooluse1.core.secrets import scrubbed
 from tooluse1.core.suite import STANDARD_PLAY, PlayOptions, Suite
@@ -24,7 +26,7 @@ from tooluse1.results.grading import Graded, describe, grade_results
 from tooluse1.results.prompts import prompt_frames
 from tooluse1.results.schema import Results
 from tooluse1.results.writing import dumps, write_file
-from tooluse1.runner import checkpoint
+from tooluse1.runner import checkpoint, refusals
 from tooluse1.runner.catching_up import catch_up
 from tooluse1.runner.driver import Driver
 from tooluse1.runner.output import claimed, earlier_work, holds_run, move_aside, refuse_changes
@@ -40,6 +42,10 @@ _WARNINGS = {
     "context": "are missing because the prompt outgrew the model's context, which fails a case. If the context "
     "length is a setting of your server, stop and raise it.",
 }
+_NOTHING_FITS = (
+    "No prompt of this run fits the model's context, so it gets no score. Use a model with a longer context, or raise "
+    "the context length of its server."
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -178,6 +184,7 @@ class _Run:
         self.journal: checkpoint.Journal | None = None
         self.finish_reasons: Counter[str] = Counter()
         self.warned: set[str] = set()
+        self.unchecked_refusal = False
         self.clock = time.monotonic() - state.header.timings.seconds
         limit = plan.max_new_tokens
         # A suite's limit may vary by turn, so naming the standard one overrides nothing.
@@ -190,6 +197,12 @@ class _Run:
         if driver.finished and self.state.header.timings.resumes:
             self.reporter.notify(f"Resuming: {len(driver.finished)} of {len(units)} evaluations are already done.")
         error = self._drive()
+        if self._nothing_fits():
+            # The checkpoint goes too: with a larger context, a resumed run would keep these missing outputs.
+            if self.checkpoint:
+                self.checkpoint.unlink(missing_ok=True)
+            error = error or (self._failed(driver.failures) if driver.failures else None)
+            return Outcome(None, error or InputError("context_too_small", _NOTHING_FITS))
         finished = [unit for unit in units if unit in driver.finished]
         if len(finished) == len(units):
             error = None
@@ -213,6 +226,8 @@ class _Run:
         try:
             while True:
                 self.reporter.progress(len(driver.finished), len(driver.failures))
+                if (self.unchecked_refusal or not driver.busy) and (excess := self._check_refusals()):
+                    return excess
                 if not driver.busy:
                     return None
                 driver.step()
@@ -224,6 +239,21 @@ class _Run:
             if self.journal:
                 with suppress(OSError):
                     self.journal.close()
+
+    def _check_refusals(self) -> ToolUseError | None:
+        self.unchecked_refusal = False
+        excess = refusals.excess(self.state.replies, self.driver.waiting + len(self.driver.failures), self.plan.suite)
+        if excess:
+            self.driver.finished -= refusals.withdraw(self.state.replies)
+            if self.journal:
+                self.journal.close()
+            if self.checkpoint:
+                self.journal = checkpoint.Journal(self.checkpoint, self.state)
+        return excess
+
+    def _nothing_fits(self) -> bool:
+        replies = [reply for turns in self.state.replies.values() for reply in turns["model"]]
+        return bool(replies) and all(reply.text is None and not cause_of(reply.finish_reason) for reply in replies)
 
     def _as_error(self, error: ToolUseError | OSError) -> ToolUseError:
         if isinstance(error, ToolUseError):
@@ -240,8 +270,8 @@ class _Run:
     def _save(self, unit: Unit, speaker: Speaker, reply: Reply) -> None:
         header = self.state.header
         header.timings.seconds = time.monotonic() - self.clock
-        # Only backends that a server can overrule have `observed`.
-        header.observed |= getattr(self.backends["model"], "observed", {})
+        if speaker == "model":
+            self._observe(reply)
         if self.checkpoint and self.journal is None:
             # Not before the first reply: a mistyped key or URL then leaves nothing behind and moves nothing.
             self._make_room()
@@ -250,6 +280,20 @@ class _Run:
             self.journal.append(unit, speaker, reply)
         if speaker == "model":
             self._watch(reply.finish_reason)
+
+    def _observe(self, reply: Reply) -> None:
+        """Record where the run differs from what was asked."""
+        header = self.state.header
+        # Only backends that a server can overrule have `observed`.
+        found = dict(getattr(self.backends["model"], "observed", {}))
+        if "served_models" in found:
+            found["served_models"] = sorted({*found["served_models"], *header.observed.get("served_models", ())})
+        thought = thinking.is_thought(reply.reasoning or "") or thinking.has_thoughts(reply.text or "")
+        if (thought or found.get("thinking")) and not (header.settings | header.observed)["thinking"]:
+            found["thinking"] = True
+            self.reporter.notify("The model thinks although it was asked not to: the run goes in the open division.")
+        header.observed |= found
+        self.unchecked_refusal |= cause_of(reply.finish_reason) is not None
 
     def _make_room(self) -> None:
         output, header = self.plan.output, self.state.header

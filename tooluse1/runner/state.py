@@ -62,7 +62,7 @@ class Header(BaseModel):
     settings: dict[str, Any]
     """As asked for. A resumed run must ask for the same."""
     observed: dict[str, Any] = {}
-    """Settings that a server imposed. They override `settings` in the file, and no resume takes them back."""
+    """What a server or the model imposed. It overrides `settings` in the file, and no resume takes it back."""
     selection: Selection
     timings: Timings = Field(default_factory=Timings)
 

@@ -64,7 +64,7 @@ def replay(
 ) -> Evidence:
     """`progress` is told how many records are done. `narrow` says that the file is known to show no rounding."""
     started, results, model = time.perf_counter(), graded.results, checkpoint.model
-    template = ChatTemplate(checkpoint.tokenizer, results.settings.thinking, results.native)
+    template = ChatTemplate(checkpoint.tokenizer, results.thinking_requested, results.native)
     declared = declared_stop_tokens(model, checkpoint.tokenizer)
     outdated = None if declared == checkpoint.stop_tokens else declared
     checkpoint = replace(checkpoint, stop_tokens=template.stop_tokens(checkpoint.stop_tokens))

@@ -3,17 +3,18 @@
 import re
 import threading
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
-from tooluse1.backends.openai import tool_calls
-from tooluse1.backends.openai.responses import Refusal
+from tooluse1.backends.openai import responses, tool_calls
+from tooluse1.backends.openai.errors import ServerError
 from tooluse1.backends.roles import fold_roles
-from tooluse1.core.backend import Decoding
+from tooluse1.core.backend import Decoding, Reply
 from tooluse1.core.episodes import ChatRequest, Message
 from tooluse1.core.errors import InputError
 
 LIMIT_FIELDS = ("max_tokens", "max_completion_tokens")
-_RESERVED = ("model", "messages", "tools", "functions", "stream", "n", "chat_template")
+_RESERVED = ("model", "messages", "prompt", "tools", "functions", "stream", "n", "chat_template")
 # Fields that change even a greedy model's output, with the value at which they do not.
 _STEERING = {
     **dict.fromkeys(("frequency_penalty", "presence_penalty", "min_tokens", "no_repeat_ngram_size"), 0),
@@ -25,10 +26,26 @@ _STEERING = {
     "response_format": {"type": "text"},
     "tool_choice": "auto",
 }
-_NO_SYSTEM_ROLE = re.compile(r"system (role|message|prompt)s? (is |are )?not supported|support the system role", re.I)
+_NO_SYSTEM_ROLE = re.compile(
+    r"(system|developer).(role|message|prompt|instruction).{0,40}not (supported|enabled)|support the system role", re.I
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Variant:
+    """Another way to put a request, for a server that refuses every request without saying why."""
+
+    bare: bool = False
+    """Without the switches for thinking."""
+    folded: bool = False
+    """With the system message in the user's turn."""
 
 
 class Dialect:
+    """Requests to the chat-completions route, and its replies."""
+
+    route = "chat/completions"
+
     def __init__(
         self, model: str, decoding: Decoding, extra_body: Mapping[str, Any], notify: Callable[[str], None]
     ) -> None:
@@ -64,53 +81,72 @@ class Dialect:
             settings["decoding_overrides"] = steering
         return settings | ({"extra_body": extra} if extra else {})
 
-    def body(self, request: ChatRequest, room: int | None = None, *, bare: bool = False) -> dict[str, Any]:
-        """`room` caps the token limit at what the context has left. `bare` leaves out the switches for thinking."""
+    def limit(self, request: ChatRequest) -> int:
+        return self._fixed_limit or request.max_new_tokens
+
+    def variants(self, request: ChatRequest) -> list[Variant]:
+        """In the order to try them. Folding changes the prompt, so the plain form gets a second chance before it."""
+        folded = [Variant(), Variant(folded=True), Variant(bare=True, folded=True)]
+        return [Variant(bare=True), *(folded if request.messages[0]["role"] == "system" else ())]
+
+    def adopt(self, variant: Variant) -> None:
+        """Put every later request as this one, which was answered."""
         with self._lock:
-            messages, tools = tool_calls.outgoing(request, self._required)
-            messages = _recast(messages, self.observed.get("system_role"))
-            body = {"model": self._model, "messages": messages, "temperature": self._decoding.temperature}
-            hints = {} if bare else self._hints
-            body |= hints | ({"tools": tools} if tools else {})
+            if variant.bare:
+                self._drop(list(self._hints))
+            if variant.folded:
+                self.observed |= {"system_role": "folded"}
+
+    def read(self, data: Any, request: ChatRequest) -> Reply | None:
+        return responses.read_reply(data, request)
+
+    def is_empty(self, choice: Mapping[str, Any]) -> bool:
+        return not choice.get("message")
+
+    def prompt(self, request: ChatRequest, variant: Variant) -> dict[str, Any]:
+        """The fields that carry the conversation."""
+        messages, tools = tool_calls.outgoing(request, self._required)
+        system_role = "folded" if variant.folded else self.observed.get("system_role")
+        return {"messages": _recast(messages, system_role), "tools": tools or None}
+
+    def body(self, request: ChatRequest, limit: int, variant: Variant) -> dict[str, Any]:
+        with self._lock:
+            hints = {} if variant.bare else self._hints
+            body = {"model": self._model, **self.prompt(request, variant), "temperature": self._decoding.temperature}
+            body |= hints
             for name, value in self._extra.items():
                 hint = hints.get(name)
                 if name not in LIMIT_FIELDS:
                     body[name] = hint | value if isinstance(hint, dict) and isinstance(value, dict) else value
-            limit = self._fixed_limit or request.max_new_tokens
-            body[self._limit_field] = min(limit, room or limit)
+            body[self._limit_field] = limit
             if "temperature" in self.dropped:
                 body["temperature"] = None
             return {name: value for name, value in body.items() if value is not None}
 
-    def learn(self, refusal: Refusal, sent: Sequence[Message]) -> None:
-        """Stop sending what the server objects to. `sent` are the messages that it refused."""
+    def learn(self, error: ServerError, body: Mapping[str, Any]) -> None:
+        """Stop sending what the server objects to in `body`."""
+        late_system = any(message["role"] == "system" for message in body.get("messages", [])[1:])
         with self._lock:
-            if missing := {name for name in (tool_calls.SIGNATURE, tool_calls.REASONING) if refusal.names(name)}:
-                self._required |= missing
-            elif hints := [name for name in self._hints if refusal.names(name)]:
+            self._required |= {name for name in (tool_calls.SIGNATURE, tool_calls.REASONING) if error.names(name)}
+            if hints := [name for name in self._hints if error.names(name)]:
                 self._drop(hints)
-            elif any(refusal.names(name) for name in self.dropped):
+            elif any(error.names(name) for name in self.dropped):
                 pass  # Another request in flight has already taught this.
-            elif refusal.names("max_tokens") and refusal.unsupported:
+            elif error.names("max_tokens") and error.unsupported:
                 self._limit_field = "max_completion_tokens"
-            elif refusal.names("temperature") and refusal.unsupported:
+            elif error.names("temperature") and error.unsupported:
                 self.dropped.append("temperature")
                 self.observed |= {"do_sample": True, "temperature": None}
                 self._notify("The server refuses the temperature, so it samples: the run goes in the open division.")
-            elif _NO_SYSTEM_ROLE.search(refusal.text):
+            elif _NO_SYSTEM_ROLE.search(error.text):
                 self.observed |= {"system_role": "folded"}
-            elif refusal.about_roles and any(message["role"] == "system" for message in sent[1:]):
+            elif error.about_roles and late_system:
                 self.observed.setdefault("system_role", "first_only")
-
-    def stay_bare(self) -> None:
-        with self._lock:
-            self._drop(list(self._hints))
 
     def saw_thinking(self) -> None:
         with self._lock:
-            if "thinking" not in self.observed and not self.settings()["thinking"]:
+            if not self.settings()["thinking"]:
                 self.observed |= {"thinking": True}
-                self._notify("The model thinks although it was asked not to: the run goes in the open division.")
 
     def _drop(self, names: list[str]) -> None:
         self.dropped += names

@@ -9,14 +9,22 @@ from typing import Any
 import httpx
 
 from tooluse1 import __version__
+from tooluse1.core.backend import Failure
 from tooluse1.core.errors import InputError
 from tooluse1.core.secrets import mask
 
 _MAX_REPLY_BYTES = 32 * 2**20
 
 
+def read_json(body: bytes | str) -> Any:
+    try:
+        return json.loads(body)
+    except (ValueError, RecursionError):
+        return None
+
+
 class Endpoint:
-    def __init__(self, base_url: str, api_key: str | None, timeout: float) -> None:
+    def __init__(self, base_url: str, api_key: str | None, timeout: float, route: str) -> None:
         try:
             url = httpx.URL(base_url.strip())
         except (httpx.InvalidURL, UnicodeError):
@@ -26,8 +34,8 @@ class Endpoint:
         key = (api_key or "").strip()
         if not re.fullmatch(r"[ -~]*", key):
             raise InputError("bad_key", "The API key holds characters that no key has. Copy it again.")
-        path = url.path.rstrip("/").removesuffix("/chat/completions")
-        self._url = url.copy_with(path=f"{path}/chat/completions")
+        path = url.path.rstrip("/").removesuffix("/chat/completions").removesuffix("/completions")
+        self._url = url.copy_with(path=f"{path}/{route}")
         self._secrets = [secret for secret in (key, url.password, *url.params.values()) if len(secret) >= 6]
         self._timeout = timeout
         self.address = f"{url.scheme}://{url.netloc.decode()}{path}"
@@ -54,6 +62,20 @@ class Endpoint:
                 if len(content) > _MAX_REPLY_BYTES:
                     raise httpx.ReadError("the reply has no end")
         return response, bytes(content)
+
+    def failure(self, error: httpx.HTTPError) -> Failure:
+        reason = self.quote(str(error))
+        if isinstance(error, httpx.ConnectError | httpx.ConnectTimeout | httpx.ProxyError):
+            return Failure(
+                "unreachable",
+                f"Cannot connect to {self.address}: {reason}. Check the URL, and that the server is up.",
+            )
+        if isinstance(error, httpx.TimeoutException):
+            return Failure(
+                "timeout",
+                f"The server timed out after {self._timeout:g} s. Raise --timeout, or lower --concurrency.",
+            )
+        return Failure("connection_lost", f"The connection broke: {reason}.")
 
     def quote(self, text: str) -> str:
         """A server's words, fit for a message. Some servers echo the key."""

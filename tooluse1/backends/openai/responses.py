@@ -1,129 +1,82 @@
-"""Reading what servers send back: completions, and errors in their many shapes."""
+"""Reading a completion: its text, its thoughts, and how it ended."""
 
-import json
 import re
-from dataclasses import dataclass
 from typing import Any
 
 from tooluse1.backends.openai import tool_calls
-from tooluse1.calls.formats import served
+from tooluse1.calls.formats import served, thinking
 from tooluse1.core.backend import Reply
 from tooluse1.core.episodes import ChatRequest
 
-_OVERFLOW = re.compile(
-    r"context_length_exceeded|exceed_context_size|maximum context length"
-    r"|longer than the (model's context|maximum model)"
-    r"|exceeds? (the )?(model's )?(available |maximum )?(context|model length)|prompt is too long"
-    r"|`inputs` tokens \+ `max_new_tokens` must be|context length is only"
-    r"|prompt has \d+ tokens, but",
-    re.I,
+ORDINARY_ENDINGS = frozenset(
+    ("stop", "length", "tool_calls", "tool_use", "function_call", "eos", "eos_token", "end_turn", "stop_sequence")
 )
-_CONTEXT_SIZE = re.compile(r"context length (?:is|of) (?:only )?(\d{1,9})")
-_PROMPT_SIZE = re.compile(r"(\d{1,9}) (?:in the messages|input tokens|tokens from the input)")
-_UNSUPPORTED = re.compile(
-    r"unsupported|not support|unrecognized|unknown|unexpected|not permitted|not allowed|only the default|deprecated",
-    re.I,
-)
+_CUT = re.compile(r"length|max_\w*tokens|context_window", re.I)
+_FAILED = re.compile(r"error|abort|fail|cancel|time.?out|insufficient|overload|unavailable|interrupt", re.I)
+_THOUGHT_PARTS = ("thinking", "reasoning", "reasoning_text", "thought")
+_EMPTY_BLOCK_TOKENS = 4
 
 
-@dataclass(frozen=True, slots=True)
-class Refusal:
-    status: int
-    message: str
-    text: str
-    """The message with its code, type and parameter: what is searched."""
-
-    def names(self, field: str) -> bool:
-        return re.search(rf"\b{field}\b", self.text) is not None
-
-    @property
-    def unsupported(self) -> bool:
-        return _UNSUPPORTED.search(self.text) is not None
-
-    @property
-    def overflow(self) -> bool:
-        return self.status in (400, 413, 422, 500) and _OVERFLOW.search(self.text) is not None
-
-    @property
-    def room(self) -> int | None:
-        """How many tokens would still fit, when it is only the token limit that overflows the context."""
-        context, prompt = _CONTEXT_SIZE.search(self.text), _PROMPT_SIZE.search(self.text)
-        left = int(context[1]) - int(prompt[1]) if context and prompt else 0
-        return left if left > 0 else None
-
-    @property
-    def about_roles(self) -> bool:
-        return (
-            re.search(r"system (role|message|prompt)|role\W+system|roles? must alternate", self.text, re.I) is not None
-        )
-
-    @property
-    def out_of_credit(self) -> bool:
-        return self.status == 402 or "insufficient_quota" in self.text
-
-    @property
-    def unknown_model(self) -> bool:
-        pattern = (
-            r"model_not_(found|supported)|\bmodel\b.{0,200}(not found|does not exist)|(unknown|invalid) model|pinned to"
-        )
-        return self.status in (400, 404) and re.search(pattern, self.text, re.I) is not None
+def first_choice(data: Any) -> dict[str, Any]:
+    choices = data.get("choices") if isinstance(data, dict) else None
+    return choices[0] if isinstance(choices, list) and choices and isinstance(choices[0], dict) else {}
 
 
-def read_json(body: bytes) -> Any:
-    try:
-        return json.loads(body)
-    except (ValueError, RecursionError):
-        return None
+def ending(choice: dict[str, Any]) -> str:
+    """The finish reason. A gateway may give an ordinary one beside the provider's own failure."""
+    own = choice.get("native_finish_reason")
+    if isinstance(own, str) and (failed(own) or "malformed" in own.lower()):
+        return own
+    reason = str(choice.get("finish_reason") or "stop")[:80]
+    return "length" if _CUT.search(reason) else reason
 
 
-def read_refusal(status: int, body: bytes) -> Refusal:
-    data = read_json(body)
-    error = (data.get("error") or data.get("detail") or data) if isinstance(data, dict) else data
-    if isinstance(error, list):
-        # FastAPI's validation errors. Their `input` echoes our request, which must not be mistaken for the complaint.
-        error = "; ".join(f"{item.get('loc', '')} {item.get('msg', item)}" for item in error if isinstance(item, dict))
-    if not isinstance(error, dict):
-        message = str(error or body.decode(errors="replace"))[:2000]
-        return Refusal(status, message, message)
-    if status == 200 and type(error.get("code")) is int:
-        status = error["code"]
-    message = str(error.get("message") or error)[:2000]
-    return Refusal(
-        status, message, " ".join([message, *(str(error.get(key, "")) for key in ("code", "type", "param"))])
-    )
+def failed(finish_reason: str) -> bool:
+    return _FAILED.search(finish_reason) is not None
 
 
 def read_reply(data: Any, request: ChatRequest) -> Reply | None:
-    """None when `data` is not a finished completion."""
+    """None when `data` is not a chat completion."""
+    choice = first_choice(data)
     try:
-        choice = data["choices"][0]
         message = choice["message"]
-        finish_reason = str(choice.get("finish_reason") or "stop")
-        if finish_reason in ("error", "abort") or not message:
-            return None
-        text = _text(message.get("content")) or _text(message.get("refusal"))
-        text = served.join(text, tool_calls.incoming(message, request))
-        reasoning = message.get("reasoning") or message.get("reasoning_content")
-    except (KeyError, IndexError, TypeError, AttributeError):
+        text, thoughts = _content(message.get("content"))
+        text = served.join(text or _content(message.get("refusal"))[0], tool_calls.incoming(message, request))
+    except (KeyError, TypeError, AttributeError):
         return None
-    return Reply(
-        text,
-        finish_reason,
-        reasoning=reasoning if isinstance(reasoning, str) and reasoning.strip() else None,
-        prompt_tokens=_count(data, "usage", "prompt_tokens"),
-        completion_tokens=_count(data, "usage", "completion_tokens"),
-    )
+    apart = (message.get(key) for key in ("reasoning", "reasoning_content", "reasoning_details", "thinking_blocks"))
+    reasoning = next((found for found in (*map(_thought, apart), thoughts) if thinking.is_thought(found)), None)
+    return Reply(text, ending(choice), None, reasoning, *usage(data))
+
+
+def usage(data: Any) -> tuple[int | None, int | None]:
+    """The tokens of the prompt and of the completion."""
+    return _count(data, "usage", "prompt_tokens"), _count(data, "usage", "completion_tokens")
 
 
 def thought_unseen(data: Any) -> bool:
-    """OpenAI returns no thoughts, but counts them."""
-    return bool(_count(data, "usage", "completion_tokens_details", "reasoning_tokens"))
+    """OpenAI returns no thoughts, but counts them. Others also count the marks of an empty block, which they return."""
+    message = first_choice(data).get("message") or {}
+    returned = any(isinstance(message.get(key), str) for key in ("reasoning", "reasoning_content"))
+    counted = _count(data, "usage", "completion_tokens_details", "reasoning_tokens") or 0
+    return counted > (_EMPTY_BLOCK_TOKENS if returned else 0)
 
 
-def _text(content: Any) -> str:
+def _content(content: Any) -> tuple[str, str]:
+    """The answer and the thoughts in a message's content, which may be a list of parts."""
     if content is None or isinstance(content, str):
-        return content or ""
-    return "".join(part.get("text") or part.get("refusal") or "" for part in content)
+        return content or "", ""
+    thoughts = [part for part in content if part.get("type") in _THOUGHT_PARTS or part.get("thought") is True]
+    text = "".join(part.get("text") or part.get("refusal") or "" for part in content if part not in thoughts)
+    return text, _thought(thoughts)
+
+
+def _thought(node: Any, depth: int = 0) -> str:
+    if isinstance(node, dict):
+        node = [node.get(key) for key in ("thinking", "reasoning", "text", "summary", "content")]
+    if isinstance(node, list) and depth < 4:
+        return "".join(_thought(item, depth + 1) for item in node)
+    return node if isinstance(node, str) else ""
 
 
 def _count(data: Any, *keys: str) -> int | None:

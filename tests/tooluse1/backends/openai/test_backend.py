@@ -6,7 +6,7 @@ from email.utils import formatdate
 import pytest
 
 from tests.support.chat_server import HANG, OK, REQUEST, Raw, ask, completion, error, in_turn
-from tooluse1.backends.openai.backend import public_name
+from tooluse1.backends.openai.names import public_name
 from tooluse1.core.backend import Decoding, Failure, Reply
 from tooluse1.core.episodes import ChatRequest
 from tooluse1.core.errors import InputError, ToolUseError, UnavailableError
@@ -114,9 +114,9 @@ def test_a_refused_switch_is_dropped(server, connect, refusal, switch_kept):
 
 def test_one_refused_prompt_does_not_turn_thinking_back_on(server, connect):
     server.answer = in_turn(error(400, "Filtered"), error(400, "Filtered"), "ok")
-    backend = connect()
-    assert (ask(backend).code, ask(backend)) == ("request_refused", OK)
-    assert server.bodies[-1]["reasoning_effort"] == "none"
+    backend = connect(concurrency=1)
+    assert ask(backend, 2) == [OK, OK]
+    assert (server.bodies[-1]["reasoning_effort"], backend.observed) == ("none", {})
 
 
 @pytest.mark.parametrize("status", [400, 500])
