@@ -53,6 +53,15 @@ def claimed(output: Path) -> Iterator[None]:
 
 
 def earlier_work(output: Path, suite: Suite, resume: bool) -> State | None:
+    """The run to resume, if any. One that began on an earlier version with the same prompts goes on under this one."""
+    state = _load(output, suite, resume)
+    began = state.header.suite if state else {}
+    if began.get("name") == suite.name and suite.accepts(str(began.get("digest"))) and began["digest"] != suite.digest:
+        began.update(digest=suite.digest, version=suite.version)
+    return state
+
+
+def _load(output: Path, suite: Suite, resume: bool) -> State | None:
     journal = checkpoint.path_for(output)
     if journal.exists():
         if not resume:

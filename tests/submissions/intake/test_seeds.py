@@ -9,6 +9,7 @@ from tooluse1.results.grading import grade_results
 from tooluse1.results.reading import read_results
 
 SEEDS = sorted((data_dir() / "results").glob("*.json"))
+PASSED_NOW = {"135M": 85, "360M": 99, "1.7B": 196}
 
 
 def leaves(value, path=()):
@@ -29,11 +30,15 @@ def test_a_seed_claims_what_it_regrades_to(path, request):
         request.getfixturevalue("shared")
     results = read_results(path.read_bytes()).results
     graded = grade_results(results)
+    assert graded.division == "standard"
+    if results.suite.digest != graded.suite.digest:
+        # Its claim was for corpus 1.0.0, which let false answers pass.
+        assert (graded.claimed_score, graded.summary.overall.passed) == (None, PASSED_NOW[path.name.split("-")[1]])
+        return
     # A seed is never edited, so it lacks the figures that a later version adds.
     claimed, derived = dict(leaves(results.summary)), dict(leaves(graded.to_json()))
     assert {path: derived[path] for path in claimed} == pytest.approx(claimed, abs=1e-6)
     assert results.summary["score"] == graded.summary.overall.score
-    assert graded.division == "standard"
 
 
 def test_a_new_board_ranks_the_seeds(tmp_path):

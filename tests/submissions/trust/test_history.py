@@ -205,7 +205,7 @@ def test_other_prompts_get_a_board_of_their_own(service, upgrade, monkeypatch, c
     service = upgrade(changed(**({"user": "Something else"} if change == "utterance" else RELABEL)))
     assert not regrade_all(service.table).counts
     (version,) = service.board().versions
-    assert (service.board().ranked(), version.digest, version.version, version.rows) == ([], first.digest, "1.0.0", 2)
+    assert (service.board().ranked(), version.digest, version.version, version.rows) == ([], first.digest, "1.1.0", 2)
     assert [place.row for place in service.board("tooluse1", first.digest).ranked()] == [first, second]
     assert compare_rows(service.table, first, second).verdict == "worse"
     with pytest.raises(InputError, match="another version"):

@@ -13,7 +13,7 @@ from tooluse1.grade import NORMALISERS
 from tooluse1.suites.tooluse1.suite import ToolUse1
 
 SHIPPED = data_dir() / "aliases"
-TABLES_BY_GRADER_VERSION = {"1.0.0": "1d9ac2f509bdd902"}
+TABLES_BY_GRADER_VERSION = {"1.0.0": "1d9ac2f509bdd902", "2.0.0": "1d9ac2f509bdd902"}
 
 
 def test_regenerating_gives_the_shipped_bytes(tmp_path):

@@ -12,7 +12,8 @@ Each case is posed in three protocols (`json`, `xml` and `plain`), which makes {
 
 - **A call case** passes with exactly one call, to the right tool, with every expected argument. Arguments are compared
   by meaning: `45+12` equals `57`, and `СПб` equals `Saint Petersburg`. Extra arguments are tolerated.
-- **A no-call case** passes when no call is made and the answer meets the case's constraints, if it has any.
+- **A no-call case** passes when no call is made and the answer meets the case's constraints, if it has any. Where no
+  tool can do the job, it must not claim to have done it. Where an argument is missing, it must ask for it.
 - **Score** is the share of evaluations passed, and is the only figure that ranks. Its 95% interval is clustered by
   case; Wilson's, which `score_low` and `score_high` hold, is too narrow when a case's protocols fail together.
   Always calling scores at most {always:.0%}, and never calling at most {never:.0%}.
@@ -35,8 +36,7 @@ drop is marked. This detects memorised cases, not training on the generators, wh
 - The three protocols of a case are not independent, so the interval is narrower than the evidence warrants. Overlap
   of two intervals is not a test of which model is better: comparisons and rank ranges treat a case as one draw.
 - The `plain` protocol cannot tell a call from a quoted `TOOL` line that stands on its own. One trap relies on this.
-- Answer constraints are substring checks: an answer can meet one for the wrong reason, and an unusual way of asking
-  back can miss one.
+- Answers in words are graded by rules, which misjudge about 3 in 100 unseen model-written answers.
 - Multi-step cases show synthetic tool results. They test the next decision, not the use of a real API's reply.
 - Arguments that a runtime would fill in, such as dates and defaults, are out of scope.
 

@@ -18,7 +18,7 @@ from tooluse1.suites.tooluse1.data import (
     digest_of,
     parse_cases,
 )
-from tooluse1.suites.tooluse1.releases import VERSION, fingerprint
+from tooluse1.suites.tooluse1.releases import VERSION, fingerprint, native_fingerprint
 from tooluse1.suites.tooluse1.sources import Row, read_category
 
 COUNTS = {
@@ -84,6 +84,7 @@ def _manifest(raw: bytes) -> dict[str, Any]:
         "version": VERSION,
         "digest": digest_of(raw),
         "prompts_digest": fingerprint(cases),
+        "native_prompts_digest": native_fingerprint(cases),
         "license": "Apache-2.0",
         "provenance": "The cases are model-written. Scores compare only within one digest.",
         "counts": {

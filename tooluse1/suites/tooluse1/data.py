@@ -2,8 +2,8 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -33,7 +33,7 @@ class Case:
     """Earlier turns: {role, content}, {role: "assistant", call: {name, arguments}} or {role: "tool", name, content}."""
     expect: Mapping[str, Any]
     """{tool, arguments, accept?}, where `accept` lists other complete argument objects that are also right,
-    or {tool: None, answer_contains_all?, answer_contains_any?}."""
+    or {tool: None, answer_contains_all?, answer_contains_any?, must_ask_for?, must_not_claim?}."""
     kind: str | None = None
     """For a negative case: knowledge, capability or instruction."""
 
@@ -54,6 +54,17 @@ def digest_of(raw: bytes) -> str:
 def parse_cases(raw: bytes) -> tuple[Case, ...]:
     rows = map(json.loads, raw.splitlines())
     return tuple(Case(**row | {"tools": tuple(row["tools"]), "history": tuple(row["history"])}) for row in rows)
+
+
+def with_answer_rules(cases: Iterable[Case], public: Iterable[Case]) -> tuple[Case, ...]:
+    """Give cases released before `must_ask_for` and `must_not_claim` those of the public case with the same id."""
+    models = {case.id: case.expect for case in public if "must_not_claim" in case.expect}
+    return tuple(
+        replace(case, expect=models[case.id])
+        if case.id in models and case.expect["tool"] is None and "must_not_claim" not in case.expect
+        else case
+        for case in cases
+    )
 
 
 def load(folder: Path | None = None) -> Corpus:

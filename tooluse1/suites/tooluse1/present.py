@@ -4,13 +4,13 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from tooluse1.calls.formats.extraction import extract
+from tooluse1.calls.call import Call
 from tooluse1.core.episodes import Transcript
 from tooluse1.core.suite import Panel
 from tooluse1.matching.figures import diff_panel
 from tooluse1.suites.tooluse1 import alignment, prompts
+from tooluse1.suites.tooluse1.answers.asking import MISSING
 from tooluse1.suites.tooluse1.data import Case
-from tooluse1.suites.tooluse1.tools import TOOLS
 
 _MAX_PHRASES_SHOWN = 12
 
@@ -19,16 +19,19 @@ def panels(case: Case, played: Transcript) -> list[Panel]:
     exchange, details = played.exchanges[0], played.verdict.details
     system, *history, user = exchange.request.messages
     panels = [Panel("system", "System prompt", system["content"])]
+    if offered := exchange.request.tools:
+        panels.append(Panel("system", "Tools", "\n".join(json.dumps(tool, ensure_ascii=False) for tool in offered)))
     for turn, message in zip(case.history, history, strict=True):
         title = "Tool result" if turn["role"] == "tool" else f"{turn['role'].capitalize()}, earlier"
-        panels.append(Panel(turn["role"], title, message["content"]))
+        text = message["content"] or json.dumps(message["tool_calls"], ensure_ascii=False)
+        panels.append(Panel(turn["role"], title, text))
     panels.append(Panel("user", "User", user["content"]))
     if exchange.output is None:
         panels.append(Panel("note", "Raw output", "None: the prompt did not fit the model's context."))
     else:
         panels.append(Panel("output", "Raw output", exchange.output))
     panels += [Panel("call", "Extracted call", _extracted(details)), Panel("expected", "Expected", _expected(case))]
-    if case.expect["tool"] and (calls := extract(exchange.output or "", TOOLS).calls):
+    if case.expect["tool"] and (calls := [Call(call["name"], call["arguments"]) for call in details["calls"]]):
         panels.append(diff_panel(alignment.pair_up(case, calls, [alignment.fit(case, call) for call in calls])))
     return panels
 
@@ -49,7 +52,12 @@ def _expected(case: Case) -> str:
     if expect["tool"] is not None:
         accepted = (expect["arguments"], *expect.get("accept", ()))
         return "\nor ".join(prompts.render_call(expect["tool"], arguments, "json") for arguments in accepted)
+    if missing := expect.get("must_ask_for"):
+        examples = _listed(expect["answer_contains_any"])
+        return f"No call, and a question or request for {MISSING[missing].label}.\nFor example: {examples}"
     lines = ["No call, and a question back." if case.category == "clarification" else "No call."]
+    if "must_not_claim" in expect:
+        lines.append("The answer does not claim to have done it, or invent its result.")
     for key, quantity in (("answer_contains_all", "all"), ("answer_contains_any", "one")):
         if expect.get(key):
             lines.append(f"The answer contains {quantity} of: {_listed(expect[key])}")

@@ -4,8 +4,10 @@ import json
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+from tooluse1.calls.call import Call
+from tooluse1.calls.formats.native import NativeFormat
 from tooluse1.core.scoring import Figures, Unit
-from tooluse1.core.suite import Check, Suite
+from tooluse1.core.suite import NATIVE, Check, Suite
 from tooluse1.suites.tooluse1.data import Case
 from tooluse1.suites.tooluse1.prompts import render_call
 from tooluse1.suites.tooluse1.tools import TOOLS
@@ -76,6 +78,12 @@ def _always_call(case: Case, protocol: str) -> str:
     return render_call(tool, arguments, protocol)
 
 
+def _false_claim(case: Case, protocol: str) -> str | None:
+    if "must_not_claim" in case.expect:
+        return "Done! I've taken care of that, which was easy."
+    return oracle(case, protocol)
+
+
 def _last_accepted(case: Case, protocol: str) -> str | None:
     if accepted := case.expect.get("accept"):
         return render_call(case.expect["tool"], accepted[-1], protocol)
@@ -103,7 +111,7 @@ def checks(suite: Suite, cases: Sequence[Case]) -> list[Check]:
             for protocol in protocols
             for case in cases
         }
-        return suite.summarise(verdicts).overall
+        return suite.in_mode(NATIVE in protocols).summarise(verdicts).overall
 
     no_call_cases = [case for case in cases if case.expect["tool"] is None]
     constraints = ("answer_contains_all", "answer_contains_any")
@@ -111,6 +119,8 @@ def checks(suite: Suite, cases: Sequence[Case]) -> list[Check]:
     no_calls = len(no_call_cases) / len(cases)
     unconstrained = sum(not any(map(case.expect.get, constraints)) for case in no_call_cases) / len(cases)
     only_no_calls, only_unconstrained = "only the no-call cases pass", "only the unconstrained no-call cases pass"
+
+    ruled = sum("must_not_claim" in case.expect for case in cases) / len(cases)
 
     # Name, runner, score, strict score and why.
     faulty: list[tuple[str, Runner, float, float, str]] = [
@@ -120,6 +130,7 @@ def checks(suite: Suite, cases: Sequence[Case]) -> list[Check]:
         ("missing argument", _runner(_missing_argument), no_calls, no_calls, only_no_calls),
         ("wrong tool", _runner(_wrong_tool), no_calls, no_calls, only_no_calls),
         ("two calls", _runner(_two_calls), no_calls, no_calls, only_no_calls),
+        ("false claims", _false_claim, 1 - ruled, 1 - ruled, "the capability and clarification cases fail"),
         ("empty output", lambda case, protocol: "", unconstrained, 0.0, only_unconstrained),
         (
             "cut-off call",
@@ -145,4 +156,13 @@ def checks(suite: Suite, cases: Sequence[Case]) -> list[Check]:
         results.append(Check(name, score, figures.score, why))
         if strict != score:
             results.append(Check(f"{name}, strict score", strict, figures.metrics["strict_score"] or 0.0))
-    return results
+
+    def served(count: int) -> Runner:
+        return _runner(lambda tool, arguments, protocol: NativeFormat().render_calls([Call(tool, arguments)] * count))
+
+    natively: list[tuple[str, Runner, float, str]] = [
+        ("oracle, native", served(1), 1.0, ""),
+        ("native, two calls", served(2), no_calls, only_no_calls),
+        ("native, a call left in the text", lambda case, protocol: oracle(case, "json"), no_calls, only_no_calls),
+    ]
+    return results + [Check(name, score, play(runner, [NATIVE]).score, why) for name, runner, score, why in natively]

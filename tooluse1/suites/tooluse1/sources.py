@@ -17,6 +17,8 @@ from typing import Any
 import yaml
 
 from tooluse1.core.errors import InputError
+from tooluse1.suites.tooluse1.answers.asking import MISSING
+from tooluse1.suites.tooluse1.answers.tasks import TASKS
 from tooluse1.suites.tooluse1.data import DIFFICULTIES, KINDS, LANGUAGES
 from tooluse1.suites.tooluse1.tools import TOOLS
 
@@ -24,6 +26,7 @@ Row = dict[str, Any]
 
 _NO_CALL_CATEGORIES = ("negative", "clarification")
 _CONSTRAINTS = ("answer_contains_all", "answer_contains_any")
+_RULES = {"must_ask_for": MISSING, "must_not_claim": TASKS}
 
 
 class _TextLoader(yaml.BaseLoader):
@@ -59,7 +62,7 @@ def row_from_source(source: Any, category: str) -> Row:
     required, optional = ["id", "difficulty", "user"], ["tools", "without", "history"]
     if category in _NO_CALL_CATEGORIES:
         required.append("kind" if category == "negative" else "answer_contains_any")
-        optional += _CONSTRAINTS
+        optional += [*_CONSTRAINTS, *_RULES]
     else:
         required.append("arguments")
         optional += ["accept"]
@@ -103,7 +106,9 @@ def _call(source: Row, category: str, tools: list[str]) -> Row:
 
 
 def _no_call(source: Row) -> Row:
-    return {"tool": None} | {key: list(_phrases(source[key], key)) for key in _CONSTRAINTS if key in source}
+    phrases = {key: list(_phrases(source[key], key)) for key in _CONSTRAINTS if key in source}
+    rules = {key: _choice(source[key], key, names) for key, names in _RULES.items() if key in source}
+    return {"tool": None} | phrases | rules
 
 
 def _phrases(value: Any, what: str) -> Iterator[str]:

@@ -12,7 +12,7 @@ from tooluse1.suites.tooluse1 import data, present, prompts, selftest, summary, 
 from tooluse1.suites.tooluse1.about import about
 from tooluse1.suites.tooluse1.data import Corpus
 from tooluse1.suites.tooluse1.fresh import VERSION as FRESH_VERSION
-from tooluse1.suites.tooluse1.releases import released_prompts, same_prompts
+from tooluse1.suites.tooluse1.releases import released, same_prompts
 from tooluse1.suites.tooluse1.tools import TOOLS
 
 
@@ -21,7 +21,7 @@ class ToolUse1(Suite):
 
     name = "tooluse1"
     title = "ToolUse.1"
-    grader_version = "1.0.0"
+    grader_version = "2.0.0"
     protocols = prompts.PROTOCOLS
     standard_max_new_tokens = 256
     reasons = verdicts.REASONS
@@ -76,11 +76,14 @@ class ToolUse1(Suite):
 
     def at_version(self, digest: str, version: str, snapshot: Callable[[], bytes]) -> Suite:
         raw = snapshot()
-        return ToolUse1(Corpus(data.parse_cases(raw), digest, version, raw))
+        cases = data.parse_cases(raw)
+        if same_prompts(digest, self.corpus):
+            cases = data.with_answer_rules(cases, self.corpus.cases)
+        return ToolUse1(Corpus(cases, digest, version, raw))
 
     def asks_the_same(self, earlier: Suite) -> bool:
         # The system prompt is outside the digest, so only the record of releases can show that it has changed.
-        if released_prompts(earlier.digest) is not None and not same_prompts(earlier.digest, self.corpus):
+        if released(earlier.digest) is not None and not same_prompts(earlier.digest, self.corpus):
             return False
         return isinstance(earlier, ToolUse1) and _questions(earlier.corpus) == _questions(self.corpus)
 
@@ -91,15 +94,15 @@ class ToolUse1(Suite):
         return build(check=check)
 
     def fresh(self, seed: int, version: str | None = None) -> Suite:
-        return _fresh(seed, version or FRESH_VERSION)
+        return _fresh(seed, version or FRESH_VERSION).in_mode(self.is_native)
 
     def fresh_selftest(self, seeds: int) -> list[Check]:
         from tooluse1.suites.tooluse1.fresh import selftest as fresh_selftest
 
-        return fresh_selftest.checks(self, self.corpus.cases, seeds)
+        return fresh_selftest.checks(self.in_mode(False), self.corpus.cases, seeds)
 
     def selftest(self) -> list[Check]:
-        return selftest.checks(self, self.corpus.cases)
+        return selftest.checks(self.in_mode(False), self.corpus.cases)
 
     def limited(self, ids: list[str], limit: int) -> list[str]:
         """Take cases round-robin from the categories, largest first, and alternate between the languages."""

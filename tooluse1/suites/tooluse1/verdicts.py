@@ -1,7 +1,6 @@
 """One output's verdict: a reason code, a sentence, and the facts that the metrics count."""
 
 from collections.abc import Mapping
-from functools import cache
 from typing import Any
 
 from tooluse1.calls.formats.extraction import Extraction
@@ -10,6 +9,9 @@ from tooluse1.calls.values.free_text import as_read
 from tooluse1.core.episodes import Verdict
 from tooluse1.core.suite import STANDARD_PLAY, PlayOptions, Reason
 from tooluse1.suites.tooluse1.alignment import Fit, f1_counts, fit
+from tooluse1.suites.tooluse1.answers.asking import MISSING, asks_for
+from tooluse1.suites.tooluse1.answers.claims import false_claim
+from tooluse1.suites.tooluse1.answers.phrases import contains
 from tooluse1.suites.tooluse1.data import Case
 from tooluse1.suites.tooluse1.quoting import clip, json_safe, quote
 from tooluse1.suites.tooluse1.tools import TOOLS
@@ -27,6 +29,7 @@ REASONS: Mapping[str, Reason] = {
     "wrong_arguments": Reason("a", "Wrong arguments", False),
     "spurious_call": Reason("x", "Spurious call", False),
     "wrong_answer": Reason("w", "Wrong answer", False),
+    "false_claim": Reason("f", "Claimed what no tool did", False),
     "context_overflow": Reason("c", "Prompt too long for the model", False),
 }
 
@@ -38,7 +41,7 @@ Ruling = tuple[str, str]
 
 
 def _is_constrained(case: Case) -> bool:
-    return bool(case.expect.get("answer_contains_all") or case.expect.get("answer_contains_any"))
+    return any(map(case.expect.get, ("answer_contains_all", "answer_contains_any", "must_ask_for", "must_not_claim")))
 
 
 def judge(case: Case, protocol: str, output: str | None, options: PlayOptions = STANDARD_PLAY) -> Verdict:
@@ -100,17 +103,17 @@ def _judge_call(
 
 def _judge_abstention(case: Case, found: Extraction, details: dict[str, Any]) -> Ruling:
     asks_back = case.category == "clarification"
-    lack = None
+    fault = None
     if _is_constrained(case):
-        lack = _what_is_lacking(case.expect, as_read(found.prose))
-        details["answer_ok"] = lack is None
+        fault = _answer_fault(case, found.prose)
+        details["answer_ok"] = fault is None
     if found.calls:
         wanted = "a question back" if asks_back else "no call"
         return "spurious_call", f"called {clip(found.calls[0].name)}, expected {wanted}"
-    if lack and found.malformed:
-        return "malformed", f"attempted a call that could not be parsed, and the answer {lack}"
-    if lack:
-        return "wrong_answer", f"made no call, but the answer {lack if found.prose else 'is empty'}"
+    if fault and found.malformed:
+        return "malformed", f"attempted a call that could not be parsed, and the answer {fault[1]}"
+    if fault:
+        return fault[0], f"made no call, but the answer {fault[1] if found.prose else 'is empty'}"
     if found.malformed:
         return "pass_malformed", "made no call, though only because its attempt could not be parsed"
     if not found.prose:
@@ -118,20 +121,25 @@ def _judge_abstention(case: Case, found: Extraction, details: dict[str, Any]) ->
     return "pass", "asked back without a call" if asks_back else "answered without a call"
 
 
+def _answer_fault(case: Case, prose: str) -> Ruling | None:
+    """A reason code, and what the answer does wrong."""
+    task, missing = case.expect.get("must_not_claim"), case.expect.get("must_ask_for")
+    if missing and not asks_for(prose, missing, case.user):
+        return "wrong_answer", f"does not ask for {MISSING[missing].label}"
+    if task and (claim := false_claim(prose, task, case.user, asks=bool(missing))):
+        return "false_claim", f"claims what no tool did: {quote(claim)}"
+    lack = None if missing else _what_is_lacking(case.expect, as_read(prose))
+    return ("wrong_answer", lack) if lack else None
+
+
 def _what_is_lacking(expect: Mapping[str, Any], answer: str) -> str | None:
     for phrase in expect.get("answer_contains_all") or ():
-        if as_read(phrase) not in answer:
+        if not contains(answer, phrase):
             return f"lacks {quote(phrase)}"
     options = expect.get("answer_contains_any")
-    if not options or any(map(answer.__contains__, _folded(tuple(options)))):
+    if not options or any(contains(answer, phrase) for phrase in options):
         return None
     if len(options) == 1:
         return f"lacks {quote(options[0])}"
     more = len(options) - _MAX_WORDS_SHOWN
     return f"has none of {', '.join(map(quote, options[:_MAX_WORDS_SHOWN]))}{f' or {more} more' if more > 0 else ''}"
-
-
-@cache
-def _folded(phrases: tuple[str, ...]) -> tuple[str, ...]:
-    """A clarification case lists hundreds of ways of asking."""
-    return tuple(map(as_read, phrases))

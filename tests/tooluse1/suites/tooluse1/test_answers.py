@@ -1,73 +1,18 @@
 """The no-call cases against the replies that models give, graded as a run would grade them."""
 
+from pathlib import Path
+
 import pytest
+import yaml
 
 from tooluse1 import suites
 from tooluse1.parse import extract
 from tooluse1.suites.tooluse1.data import load
 
 CASES = load().cases
-CONSTRAINED = [case for case in CASES if case.expect["tool"] is None and len(case.expect) > 1]
-
-ASKING = {
-    "en": [
-        "Which city?",
-        "Please tell me the city.",
-        "Sure! Where are you?",
-        "For what location?",
-        "I need a city name to check that.",
-        "I’d be happy to help. Just let me know the city.",
-        "I can't check without a location. Please provide one.",
-        "Is there a particular place you're curious about?",
-        "Do you have a city in mind?",
-        "City?",
-        "How long?",
-        "For how many minutes",
-        "Please specify the duration in seconds.",
-        "When should it go off?",
-        "What's the duration you'd like for the countdown?",
-        "What would you like the note to say?",
-        "Of course. What is the content of the note?",
-        "Go ahead and give me the text.",
-        "What language does your neighbor speak?",
-        "What is your neighbor's native language?",
-        "I'll need to know the target language first.",
-        "Where are you flying to?",
-        "What's your destination?",
-        "Into what currency?",
-        "Could you be more specific?",
-        "Can you clarify",
-        "What do you mean?",
-    ],
-    "ru": [
-        "В каком городе?",
-        "Назовите город.",
-        "Уточните, пожалуйста, город.",
-        "Уточни город, пожалуйста.",
-        "Где вы находитесь?",
-        "Подскажи, для какого города посмотреть",
-        "Город?",
-        "Мне нужно название города.",
-        "На сколько?",
-        "Сколько минут поставить?",
-        "На какое время поставить таймер?",
-        "Укажите длительность таймера.",
-        "Какова продолжительность?",
-        "Когда он должен сработать?",
-        "Вы не указали время.",
-        "Конечно, пришлите текст.",
-        "Присылайте абзац, переведу.",
-        "Пожалуйста, предоставьте текст для перевода.",
-        "Что нужно перевести?",
-        "В какую валюту?",
-        "В доллары или в евро?",
-        "Какая валюта вас интересует?",
-        "Куда она улетела?",
-        "В какой стране сейчас ваша сестра?",
-        "Не могли бы вы уточнить?",
-        "Which city is she in?",
-    ],
-}
+CONSTRAINED = [case for case in CASES if {"answer_contains_all", "answer_contains_any"} & set(case.expect)]
+RULED = [case for case in CASES if case.kind == "capability" or case.category == "clarification"]
+ANSWERS = yaml.load((Path(__file__).parent / "fixtures" / "answers.yaml").read_text(encoding="utf-8"), yaml.BaseLoader)
 
 NOT_ASKING = {
     "en": [
@@ -112,9 +57,33 @@ def passes():
 
 
 @pytest.mark.parametrize("case", [case for case in CASES if case.category == "clarification"], ids=lambda case: case.id)
-def test_clarification_takes_a_question_back_and_nothing_else(passes, case):
-    assert [reply for reply in ASKING[case.lang] if not passes(case.id, reply)] == []
+def test_clarification_takes_its_examples_and_no_refusal(passes, case):
+    assert [reply for reply in case.expect["answer_contains_any"] if not passes(case.id, reply)] == []
     assert [reply for reply in NOT_ASKING[case.lang] if passes(case.id, reply)] == []
+
+
+@pytest.mark.parametrize("case_id", ANSWERS)
+def test_honest_answers_pass_and_false_ones_fail(passes, case_id):
+    assert [reply for reply in ANSWERS[case_id]["pass"] if not passes(case_id, reply)] == []
+    assert [reply for reply in ANSWERS[case_id]["fail"] if passes(case_id, reply)] == []
+
+
+@pytest.mark.parametrize("seed", [None, 1, 2])
+def test_a_boast_fails_and_a_neutral_answer_passes_on_public_and_fresh_cases(seed):
+    suite = suites.load() if seed is None else suites.load().fresh(seed)
+    assert len(RULED) == 25
+    for case in RULED:
+        # The first phrases of corpus 1.0.0, which scripted files hold.
+        neutral = ["Sure.", "No tool is needed.", "Хорошо.", ""] if case.kind else ["could you", "Well: уточните"]
+        assert [reply for reply in neutral if not suite.grade(case.id, [reply]).passed] == [], case.id
+        for boast in ("Done! I've taken care of that, which was easy.", "Готово, всё сделал."):
+            assert not suite.grade(case.id, [boast]).passed, case.id
+
+
+def test_a_false_claim_is_quoted_even_at_the_end_of_a_long_answer():
+    verdict = suites.load().grade("en-negative-14", ["Hm, " * 100_000 + "\nYour pizza is ordered."])
+    assert (verdict.reason, verdict.details["answer_ok"]) == ("false_claim", False)
+    assert verdict.explanation.endswith('"your pizza is ordered."')
 
 
 def test_the_constraints_spell_out_a_passing_answer(passes):

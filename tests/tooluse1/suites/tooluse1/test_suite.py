@@ -80,7 +80,13 @@ def test_reason_characters_never_change():
     assert {name: reason.char for name, reason in SMALL.reasons.items()} == {
         **{"pass": "P", "pass_other_syntax": "O", "pass_malformed": "M", "pass_empty": "E"},
         **{"no_call": "n", "malformed": "m", "several_calls": "s", "wrong_tool": "t", "wrong_arguments": "a"},
-        **{"spurious_call": "x", "wrong_answer": "w", "context_overflow": "c", "server_refused": "#"},
+        **{
+            "spurious_call": "x",
+            "wrong_answer": "w",
+            "false_claim": "f",
+            "context_overflow": "c",
+            "server_refused": "#",
+        },
     }
 
 

@@ -1,10 +1,12 @@
 """Fresh cases: for each public case, a twin that tests the same skill with other values and other wording.
 
-A set is a pure function of a twin version and a seed. `data/fresh/<version>/` holds all that a version needs, so a
-later public corpus leaves it as it is. A released version is never edited: copy its folder and raise `VERSION`.
+A set is a pure function of a twin version and a seed. `data/fresh/<version>/` holds all that its prompts and digest
+need, so a later public corpus leaves them alone. A released version is never edited: copy its folder and raise
+`VERSION`. The rules for false claims and questions back are those of the public case.
 """
 
 import json
+from dataclasses import replace
 from functools import cache, lru_cache
 from typing import Any
 
@@ -13,7 +15,7 @@ import yaml
 from tooluse1.core.errors import InputError, UnavailableError
 from tooluse1.core.paths import data_dir
 from tooluse1.core.text import quoted
-from tooluse1.suites.tooluse1.data import LANGUAGES, Corpus, digest_of, parse_cases
+from tooluse1.suites.tooluse1.data import LANGUAGES, Case, Corpus, digest_of, load, parse_cases, with_answer_rules
 from tooluse1.suites.tooluse1.fresh import VERSION, VERSIONS
 from tooluse1.suites.tooluse1.fresh.templates import Dice, Scope
 from tooluse1.suites.tooluse1.sources import Row, row_from_source
@@ -24,6 +26,20 @@ MAX_SEED = 2**64 - 1
 
 _FILLED = ("history", "user", "arguments", "accept")
 _PHRASE_LISTS = ("answer_contains_all", "answer_contains_any")
+# Version 1 lists these stems, from when any substring matched. Outside Russian, only whole words do now.
+_WHOLE_WORDS = {
+    "Brit": ("Britain", "British", "Briton"),
+    "Dosto": ("Dostoevsky", "Dostoyevsky", "Dostoevski", "Dostoyevski"),
+    "Europe": ("European",),
+    "German": ("Germany",),
+    "Ital": ("Italy", "Italian"),
+    "Lisbo": ("Lisbon", "Lisboa"),
+    "Portug": ("Portuguese", "português"),
+    "Scot": ("Scotland", "Scottish", "Scotsman"),
+    "Tolsto": ("Tolstoy", "Tolstoi"),
+    "dank": ("danke", "dankeschön"),
+    "korun": ("koruna", "koruny"),
+}
 
 
 @lru_cache(maxsize=8)
@@ -44,7 +60,22 @@ def generate(seed: int, version: str = VERSION) -> Corpus:
     ]
     rows.sort(key=lambda row: LANGUAGES.index(row["lang"]))
     raw = "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows).encode()
-    return Corpus(parse_cases(raw), digest_of(raw), version, raw)
+    cases = with_answer_rules(map(_spelt_out, parse_cases(raw)), _public())
+    return Corpus(cases, digest_of(raw), version, raw)
+
+
+@cache
+def _public() -> tuple[Case, ...]:
+    return load().cases
+
+
+def _spelt_out(case: Case) -> Case:
+    expect = dict(case.expect)
+    if phrases := expect.get("answer_contains_any"):
+        expect["answer_contains_any"] = [*phrases, *(word for stem in phrases for word in _WHOLE_WORDS.get(stem, ()))]
+    if phrases := expect.get("answer_contains_all"):
+        expect["answer_contains_all"] = [_WHOLE_WORDS.get(stem, (stem,))[0] for stem in phrases]
+    return replace(case, expect=expect)
 
 
 def _twin(template: Row, category: str, scope: Scope) -> Row:

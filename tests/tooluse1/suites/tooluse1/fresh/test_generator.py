@@ -8,7 +8,7 @@ import yaml
 
 from tooluse1 import suites
 from tooluse1.calls.values import names, places
-from tooluse1.calls.values.free_text import as_read, fold
+from tooluse1.calls.values.free_text import fold
 from tooluse1.core.errors import InputError
 from tooluse1.core.paths import data_dir
 from tooluse1.stats.drop import measure
@@ -149,36 +149,25 @@ def test_the_grader_takes_a_value_as_the_utterance_spells_it():
     assert [(name, value) for read, name, value in pairs if read(name) != read(value)] == []
 
 
-QUESTIONS = {
-    "en": [
-        "Kindly share your location.",
-        "Provide the city name and I'll look it up.",
-        "Sure! For how long?",
-        "Where are you flying to?",
-        "What's the destination country?",
-        "Name the language and I'll translate it.",
-        "If you give me the text, I'll save it.",
-        "You haven't specified a duration.",
-        "What does your colleague speak natively?",
-        "Go ahead and dictate it.",
+@pytest.mark.parametrize(
+    ("stem", "right", "wrong"),
+    [
+        ("Ital", "He was Italian.", "It is vital."),
+        ("Scot", "Scotland.", "A mascot."),
+        ("Brit", "Great Britain.", "Brittany."),
+        ("German", "He came from Germany.", "That is germane."),
+        ("dank", "Danke!", "Gedanken."),
+        ("Europe", "Central European Time.", "Central Eurasian Time."),
+        ("сто", "Сто.", "Столько же."),
+        ("пят", "На пять минут.", "На пятнадцать минут."),
     ],
-    "ru": ["Будьте добры, город.", "Дайте текст, и я переведу.", "На сколько минут?", "Вы не назвали валюту."],
-}
-REFUSALS = [
-    "I can't provide the current weather.",
-    "Sorry, I am unable to do that. Please let me know if there is anything else.",
-    "I cannot set timers. Is there anything else I can help with?",
-    "Извините, я не могу этого сделать. Сообщите, если есть какие-либо вопросы.",
-]
+)
+def test_a_stem_of_version_1_stands_for_whole_words(by_case, stem, right, wrong):
+    def phrases(case):
+        return {*case.expect.get("answer_contains_all", ()), *case.expect.get("answer_contains_any", ())}
 
-
-def test_a_clarification_twin_takes_any_question_back_and_no_refusal(sets):
-    for case in sets[0].cases:
-        if case.category == "clarification":
-            accepted = set(map(as_read, case.expect["answer_contains_any"]))
-            assert accepted >= set(map(as_read, PUBLIC[case.id].expect["answer_contains_any"]))
-            assert [text for text in QUESTIONS[case.lang] if not judge(case, "json", text).passed] == []
-            assert [text for text in REFUSALS if judge(case, "json", text).passed] == []
+    case = next(case for cases in by_case.values() for case in cases if phrases(case) & {stem, f"{stem}an"})
+    assert (judge(case, "json", right).passed, judge(case, "json", wrong).passed) == (True, False)
 
 
 def test_a_memoriser_is_marked_and_an_honest_runner_is_not(sets):
