@@ -58,12 +58,10 @@ class Contents:
         if quantization := quantization_of(config):
             try:
                 quantization.require_portable(self._model)
-            except InputError as error:
-                advice = f"Request its unquantised weights, or {RUN_IT}."
-                raise InputError(
-                    error.code,
-                    f"{self._model} is quantised ({quantization.label}), which this board cannot run. {advice}",
-                ) from None
+            except InputError:
+                raise self._quantized(quantization.label) from None
+        elif "hf_quant_config.json" in self._names:  # NVIDIA's ModelOpt keeps its settings apart.
+            raise self._quantized("modelopt")
         context = setting(config, "max_position_embeddings") or setting(config, "n_positions")
         if isinstance(context, int) and 0 < context <= _SHORTEST_CONTEXT:
             raise InputError(
@@ -85,6 +83,13 @@ class Contents:
                 f"{self._model} has no chat template. Request its instruction-tuned variant, or add a {_TEMPLATE}.",
             )
         return str(template)
+
+    def _quantized(self, label: str) -> InputError:
+        return InputError(
+            "unsupported_quantization",
+            f"{self._model} is quantised ({label}), which this board cannot run. Request its unquantised weights, or "
+            "serve it yourself and upload the results of `--backend openai`.",
+        )
 
     def _check_vocabulary(self, tokenizer: dict[str, Any]) -> None:
         if "tokenizer.json" in self._names:

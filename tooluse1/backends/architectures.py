@@ -15,12 +15,14 @@ _TABLES = {
     "AutoModelForCausalLM": "MODEL_FOR_CAUSAL_LM_MAPPING_NAMES",
     "AutoModelForImageTextToText": "MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING_NAMES",
 }
-# Listed there too, but they need an image, or do not write one token after another.
+# Listed there too, but they need an image or another model, or do not write one token after another.
 _NO_TEXT_SIDE = frozenset(
     {"blip", "blip-2", "diffusion_gemma", "evolla", "idefics", "instructblip", "instructblipvideo", "kosmos-2"}
     | {"kosmos-2.5", "pi0", "pi05", "shieldgemma2"}
+    | {"gemma4_assistant", "gemma4_unified_assistant"}
     | {"florence2", "pix2struct", "pp_formulanet", "t5gemma2", "udop", "vision-encoder-decoder"}
 )
+_TIMM_TOWERS = ("fast_vlm", "gemma3n", "perception_lm")
 SERVE_IT = "Serve it yourself and use `--backend openai`."
 
 
@@ -44,6 +46,11 @@ def auto_class(name: str, config: Mapping[str, Any]) -> str:
             "unsupported_model",
             f"{name} ({quoted(kind, 40)}) is not a causal language model that the installed transformers has. "
             f"{SERVE_IT}",
+        )
+    if kind in _TIMM_TOWERS and find_spec("timm") is None:
+        raise InputError(
+            "unsupported_model",
+            f"{name} needs the timm package, which is not installed. Run it where `pip install timm` has added it.",
         )
     return found
 

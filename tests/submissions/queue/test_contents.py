@@ -1,6 +1,7 @@
 """Vetting against loading: whatever the one accepts, the other runs from just the files that the worker downloads."""
 
 import json
+from importlib.util import find_spec
 
 import pytest
 import torch
@@ -105,6 +106,25 @@ def test_fp8_weights_run_as_the_values_that_they_hold(repo, evaluate, family):
     torch.testing.assert_close(backend._checkpoint.model.state_dict(), plain._checkpoint.model.state_dict())
 
 
+@pytest.mark.parametrize(
+    ("family", "scale"), [("mistral3", "_scale_inv"), ("llama", "_scale"), ("qwen3_moe", "_scale")]
+)
+def test_fp8_with_one_scale_a_tensor_is_never_read_without_it(repo, evaluate, family, scale):
+    def eight_bits(name, weight):
+        if name.endswith("proj.weight") and "vis" not in name:
+            return {name: (weight * 4).to(torch.float8_e4m3fn), name + scale: torch.tensor(0.25)}
+
+    save_family(repo, family)
+    edit_weights(repo, lambda name, weight: (q := eight_bits(name, weight)) and {name: q[name].float() / 4})
+    expected = evaluate()[0]._checkpoint.model.state_dict()
+    edit_weights(repo, eight_bits)
+    with pytest.raises(InputError, match="weight_scale"):
+        open_local(str(repo), device="cpu")
+    method = {"quant_method": "fp8", "activation_scheme": "static", "weight_block_size": None}
+    edit_json(repo / "config.json", quantization_config=method)
+    torch.testing.assert_close(evaluate()[0]._checkpoint.model.state_dict(), expected)
+
+
 @pytest.mark.parametrize("dtype", ["float32", "float16"])
 def test_mxfp4_experts_are_expanded_to_the_runs_dtype(repo, evaluate, dtype):
     def four_bits(name, weight):
@@ -122,22 +142,30 @@ def test_mxfp4_experts_are_expanded_to_the_runs_dtype(repo, evaluate, dtype):
     assert (experts.down_proj.dtype, experts.down_proj.unique().tolist()) == (getattr(torch, dtype), [0.125])
 
 
-def test_compressed_tensors_run_where_their_package_is(repo, evaluate):
-    pytest.importorskip("compressed_tensors")
+def test_compressed_tensors_at_four_bits_run_as_the_values_that_they_hold(repo, evaluate):
+    def levels(weight):
+        return (weight * 8).round().clamp(-8, 7)
 
-    def integers(name, weight):
+    def packed(name, weight):
         if name.endswith("proj.weight"):
-            return {name: (weight * 64).round().to(torch.int8), f"{name}_scale": torch.full((len(weight), 1), 1 / 64)}
+            nibbles = (levels(weight).long() + 8).reshape(len(weight), -1, 8) << torch.arange(0, 32, 4)
+            parts = (
+                nibbles.sum(-1).int(),
+                torch.full((len(weight), weight.shape[1] // 16), 1 / 8),
+                torch.tensor(weight.shape),
+            )
+            return dict(zip((f"{name}_packed", f"{name}_scale", f"{name}_shape"), parts, strict=True))
 
     save_family(repo, "llama")
-    edit_weights(repo, lambda name, weight: (q := integers(name, weight)) and {name: q[name] / 64})
-    expected = evaluate()[1]
-    edit_weights(repo, integers)
-    group = {"targets": ["Linear"], "weights": {"num_bits": 8, "type": "int", "strategy": "channel"}}
-    method = {"quant_method": "compressed-tensors", "format": "int-quantized", "quantization_status": "compressed"}
+    edit_weights(repo, lambda name, weight: name.endswith("proj.weight") and {name: levels(weight) / 8})
+    expected = evaluate()[0]._checkpoint.model.state_dict()
+    edit_weights(repo, packed)
+    group = {"targets": ["Linear"], "weights": {"num_bits": 4, "type": "int", "strategy": "group", "group_size": 16}}
+    method = {"quant_method": "compressed-tensors", "format": "pack-quantized", "quantization_status": "compressed"}
     edit_json(repo / "config.json", quantization_config=method | {"config_groups": {"a": group}, "ignore": ["lm_head"]})
-    backend, tokens = evaluate()
-    assert (backend.settings()["quantization"], tokens) == ("compressed-tensors-int8", expected)
+    backend = evaluate()[0]
+    assert backend.settings()["quantization"] == "compressed-tensors-int4"
+    torch.testing.assert_close(backend._checkpoint.model.state_dict(), expected)
 
 
 @pytest.mark.parametrize(
@@ -181,6 +209,11 @@ def test_a_method_whose_package_is_missing_is_refused(vetted, monkeypatch):
     monkeypatch.setattr("tooluse1.backends.quantization.find_spec", lambda name: None)
     with pytest.raises(InputError, match=r"bnb-fp4.*unquantised"):
         vetted(with_config(quantization_config={"quant_method": "bitsandbytes", "load_in_4bit": True}))
+    monkeypatch.setattr(
+        "tooluse1.backends.architectures.find_spec", lambda name: None if name == "timm" else find_spec(name)
+    )
+    with pytest.raises(InputError, match="timm"):
+        vetted(with_config(model_type="gemma3n"))
 
 
 def test_a_context_that_no_prompt_fits_is_refused(vetted):

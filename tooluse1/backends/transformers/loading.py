@@ -23,6 +23,9 @@ from tooluse1.backends.turn_end import turn_end
 from tooluse1.core.errors import InputError, ToolUseError, UnavailableError
 from tooluse1.core.text import quoted
 
+_ESSENTIAL = (".weight", ".bias", ".weight_scale", ".weight_scale_inv")
+"""Quantised weights that are read without their scales are as wrong as missing ones."""
+
 TokenizerCheck = Callable[[PreTrainedTokenizerBase], object]
 """Called before any weights are fetched or loaded. It refuses the run by raising a `ToolUseError`."""
 
@@ -149,6 +152,7 @@ def _quantized(name: str, config: Any, quantization: Quantization | None) -> Ite
 
 
 def _load_weights(source: Source, auto: Any, config: Any, device: torch.device, dtype: torch.dtype) -> PreTrainedModel:
+    method = (getattr(config, "quantization_config", None) or {}).get("quant_method")
     capped = getattr(config.get_text_config(), "attn_logit_softcapping", None)
     model, report = auto.from_pretrained(
         source.location,
@@ -161,13 +165,15 @@ def _load_weights(source: Source, auto: Any, config: Any, device: torch.device, 
         attn_implementation="sdpa" if auto._model_mapping[type(config)]._supports_sdpa and not capped else "eager",
         # transformers applies any adapter that it finds, merged already or not, so it is sent to look elsewhere.
         adapter_kwargs={"subfolder": "no-adapter"} if source.unused_adapter else None,
+        # FP8 checkpoints made for vLLM have another name for the same scales.
+        key_mapping={r"\.weight_scale$": ".weight_scale_inv"} if method == "fp8" else None,
         trust_remote_code=False,
         ignore_mismatched_sizes=True,  # so that the report names them; they are refused below
         output_loading_info=True,
     )
     # A vision tower or a value head may go unused, but a weight inside the decoder may not.
     stacks = tuple(f"{name}." for name, module in model.named_modules() if isinstance(module, torch.nn.ModuleList))
-    unused = [key for key in report["unexpected_keys"] if key.startswith(stacks) and key.endswith((".weight", ".bias"))]
+    unused = [key for key in report["unexpected_keys"] if key.startswith(stacks) and key.endswith(_ESSENTIAL)]
     _refuse_mismatch(
         source,
         {
