@@ -1,7 +1,7 @@
 """Choosing the device and dtype, and telling how much memory there is."""
 
 import platform
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -50,7 +50,7 @@ def cuda_fault(name: str = "cuda") -> str | None:
 
 def multiplies_bfloat16() -> bool:
     """Whether the processor has instructions for it. Others emulate it, several times slower than float32."""
-    capabilities = getattr(torch.cpu, "get_capabilities", dict)()  # Older releases of torch do not say.
+    capabilities: Mapping[str, object] = getattr(torch.cpu, "get_capabilities", dict)()  # Older torch does not say.
     return bool(capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))
 
 
