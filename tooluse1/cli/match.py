@@ -19,6 +19,10 @@ def match(
     weights: Annotated[
         Path | None, typer.Option(help='A JSON file with "tool_weights" and "arg_weights".', readable=False)
     ] = None,
+    ordered: Annotated[bool, typer.Option("--ordered", help="Calls must come in the gold file's order.")] = False,
+    exact_strings: Annotated[
+        bool, typer.Option("--exact-strings", help="Compare strings as written: case, spacing and Unicode form count.")
+    ] = False,
     diff: Annotated[bool, typer.Option("--diff", help="Show each imperfect case argument by argument.")] = False,
     as_json: JsonFlag = False,
 ) -> None:
@@ -28,6 +32,7 @@ def match(
 
     tool_weights, arg_weights = logs.read_weights(weights) if weights else ({}, {})
     cases, warnings = logs.align(logs.read_log(pred), logs.read_log(gold))
+    warnings += logs.remarks(cases)
     seen = {call.name for _, made, wanted in cases for call in made + wanted}
     if unused := [quoted(tool) for tool in tool_weights | arg_weights if tool not in seen]:
         warnings.append(f"Neither file calls these weighted tools: {some(unused)}.")
@@ -36,14 +41,18 @@ def match(
         warnings.append(f"Names are compared exactly, so these are different tools: {some(alike)}.")
     if not seen:
         warnings.append("Neither file holds a call.")
+    elif not any(made for _, made, _ in cases):
+        warnings.append(f"No call was found in {pred}. If the agent made some, see the shapes in docs/matching.md.")
     for warning in warnings:
         note(f"Warning: {warning}")
 
-    score = score_corpus([(made, wanted) for _, made, wanted in cases], level, None, tool_weights, arg_weights)
+    steps: list[str] | None = [] if exact_strings else None
+    sides = [(made, wanted) for _, made, wanted in cases]
+    score = score_corpus(sides, level, steps, tool_weights, arg_weights, ordered=ordered)
     predicted, expected = sum(len(made) for _, made, _ in cases), sum(len(wanted) for _, _, wanted in cases)
     diffs = []
     for name, made, wanted in cases if diff else ():
-        matching = match_calls(made, wanted, arg_weights=arg_weights)
+        matching = match_calls(made, wanted, steps, arg_weights, ordered=ordered, tool_weights=tool_weights)
         if matching.unmatched_pred or matching.unmatched_gold or not all(pair.exact for pair in matching.pairs):
             diffs.append((name, figures.diff_lines(matching)))
     if as_json:

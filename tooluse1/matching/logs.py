@@ -12,12 +12,23 @@ from tooluse1.core import decoding
 from tooluse1.core.errors import InputError
 from tooluse1.core.text import quoted, some
 from tooluse1.matching.pairing import check_weights
-from tooluse1.matching.shapes import ARGUMENT_KEYS, NAME_KEYS, as_calls, is_message
+from tooluse1.matching.shapes import (
+    ARGUMENT_KEYS,
+    NAME_KEYS,
+    TextCall,
+    as_calls,
+    is_message,
+    refuse_hidden_calls,
+    role_of,
+)
 
 MAX_BYTES = 256 * 2**20
 _MAX_DEPTH = 64
-_CASE_KEYS = ("calls", "messages", "steps", "trajectory", "tool_calls")
-_ID_KEYS = ("id", "case", "case_id")
+_CASE_KEYS = ("calls", "messages", "steps", "trajectory", "conversations", "conversation", "contents")
+_SHARED_KEYS = ("tool_calls", "output")
+"""Keys of a case that a message has too."""
+_REPLY_KEYS = ("response", "choices", "candidates")
+_ID_KEYS = ("id", "case", "case_id", "custom_id")
 _BETWEEN_VALUES = re.compile(r"[\s\ufeff]*")
 _ARGUMENT_LIKE = re.compile(r"(?:args|arguments?|params|parameters|inputs?)(?:_?json)?$", re.IGNORECASE)
 _FORMS = 'A log is a list of calls such as {"name": ..., "arguments": {...}} or of chat messages, or one on each line.'
@@ -115,10 +126,11 @@ def _is_pair(item: list[Any]) -> bool:
 def _is_case(item: Any) -> bool:
     if isinstance(item, list):
         return not _is_pair(item)
-    if not isinstance(item, dict) or "role" in item:
+    if not isinstance(item, dict) or "role" in item or role_of(item) or item.get("object") == "response":
         return False
     # Without an id or a role, {"tool_calls": [...]} is a message of the one case.
-    return any(key in item for key in _CASE_KEYS[:-1]) or ("tool_calls" in item and _id_of(item) is not None)
+    listed = "tool_calls" in item or (isinstance(item.get("output"), list) and is_message(item) and "type" not in item)
+    return any(key in item for key in _CASE_KEYS) or (listed and _id_of(item) is not None)
 
 
 def _is_index(item: Any) -> bool:
@@ -144,21 +156,52 @@ def _grouped(items: list[Any]) -> list[Case]:
 
 
 def _calls(case: Any) -> list[Call]:
-    while isinstance(case, dict) and (key := next((key for key in _CASE_KEYS if key in case), None)):
-        case = [] if case[key] is None else case[key]
+    if isinstance(case, dict) and (keys := [key for key in (*_CASE_KEYS, *_SHARED_KEYS) if key in case]):
+        calls = _calls([] if case[keys[0]] is None else case[keys[0]])
+        # A logged request has the earlier turns, with the reply beside them.
+        replies = [{key: case[key]} for key in _REPLY_KEYS if isinstance(case.get(key), dict | list)]
+        if keys[0] in ("messages", "contents"):
+            calls += as_calls(replies[:1])
+        others = (_calls(case[key]) for key in keys[1:] if isinstance(case[key], list))
+        return calls or next(filter(None, others), [])
     if not isinstance(case, list):
         raise InputError("invalid_file", f"{quoted(case)} stands where a list of calls should. {_FORMS}")
     calls = []
     for item in case:
-        found = as_calls([item])
-        if (isinstance(item, list) and not isinstance(item[0], str)) or not all(call.name for call in found):
+        calls += as_calls([item])
+        if isinstance(item, list) and not isinstance(item[0], str):
             raise InputError("invalid_file", f"{quoted(item)} names no tool. {_FORMS}")
-        bare = isinstance(item, dict) and not is_message(item) and item.keys().isdisjoint([*ARGUMENT_KEYS, "function"])
-        if bare and (stray := next(filter(_ARGUMENT_LIKE.search, item), None)):
-            # Read as a call without arguments, it would match any other.
-            raise InputError("invalid_file", f'A call has {quoted(stray)}. Rename that key to "arguments".')
-        calls += found
+        if isinstance(item, dict) and not is_message(item):
+            _check_loose_call(item)
     return calls
+
+
+def _check_loose_call(item: dict[str, Any]) -> None:
+    """Refuse an object that is more likely of an unknown shape than a call."""
+    if item.keys().isdisjoint([*NAME_KEYS, "custom"]) and not ("type" in item and "arguments" in item):
+        raise InputError("invalid_file", f"{quoted(item)} names no tool. {_FORMS}")
+    if item.keys().isdisjoint([*ARGUMENT_KEYS, "function", "custom"]):
+        # Read as a call without arguments, it would match any other.
+        if stray := next(filter(_ARGUMENT_LIKE.search, item), None):
+            raise InputError("invalid_file", f'A call has {quoted(stray)}. Rename that key to "arguments".')
+        refuse_hidden_calls(item)
+
+
+def remarks(cases: list[tuple[str, list[Call], list[Call]]]) -> list[str]:
+    """Warnings about how the calls were read. A gold call without a name is refused, since nothing could match it."""
+    if broken := [quoted(name) for name, _, wanted in cases if not all(call.name for call in wanted)]:
+        raise InputError("invalid_file", f"A gold call names no tool, in case {some(broken)}. Correct the gold file.")
+    kinds = (
+        ("a call without a readable name, which counts as wrong", lambda call: not call.name),
+        (
+            "a call written in a message's text, which counts although the agent may not have run it",
+            lambda call: isinstance(call, TextCall),
+        ),
+    )
+    found = (
+        (what, [quoted(name) for name, made, wanted in cases if any(map(test, made + wanted))]) for what, test in kinds
+    )
+    return [f"There is {what}, in case {some(names)}." for what, names in found if names]
 
 
 def align(pred: list[Case], gold: list[Case]) -> Aligned:

@@ -46,11 +46,18 @@ def check_weights(weights: Any, what: str) -> None:
 
 
 def match_calls(
-    pred: Any, gold: Any, canonicalizer: Canonicalizer = None, arg_weights: ArgWeights | None = None
+    pred: Any,
+    gold: Any,
+    canonicalizer: Canonicalizer = None,
+    arg_weights: ArgWeights | None = None,
+    *,
+    ordered: bool = False,
+    tool_weights: ToolWeights | None = None,
 ) -> Matching:
     """Pair calls to the same tool: each tool gets as many pairs as its shorter side has calls.
 
-    Pairs come in the order of the predictions, and each remainder in its own order.
+    Pairs come in the order of the predictions, and each remainder in its own order. With `ordered`, pairs never cross,
+    and the pairing is the one with the most `tool_weights` in exact pairs, and then the most in equal arguments.
     """
     canonical = resolve(canonicalizer)
     preds, golds = as_calls(pred), as_calls(gold)
@@ -61,7 +68,24 @@ def match_calls(
         return Matching([], preds, golds)
     pred_keys = [_keys(call, canonical) for call in preds]
     gold_keys = [_keys(call, canonical) for call in golds]
+    if ordered:
+        partner = _in_order(preds, golds, pred_keys, gold_keys, tool_weights or {}, weights)
+    else:
+        partner = _in_any_order(preds, golds, pred_keys, gold_keys, weights)
+    taken = set(partner.values())
+    return Matching(
+        [
+            Pair(preds[i], golds[j], frozenset([name for name, _ in pred_keys[i] & gold_keys[j]]))
+            for i, j in sorted(partner.items())
+        ],
+        [call for i, call in enumerate(preds) if i not in partner],
+        [call for j, call in enumerate(golds) if j not in taken],
+    )
 
+
+def _in_any_order(
+    preds: list[Call], golds: list[Call], pred_keys: list[_Keys], gold_keys: list[_Keys], weights: ArgWeights
+) -> dict[int, int]:
     # Taking an exact pair never costs an argument elsewhere, so only the rest needs an assignment.
     free: dict[tuple[str, _Keys], deque[int]] = defaultdict(deque)
     for j, call in enumerate(golds):
@@ -80,16 +104,35 @@ def match_calls(
         if columns:
             best = _assign([pred_keys[i] for i in rows], [gold_keys[j] for j in columns], weights.get(tool, {}))
             partner.update((rows[r], columns[c]) for r, c in best)
+    return partner
 
-    taken = set(partner.values())
-    return Matching(
-        [
-            Pair(preds[i], golds[j], frozenset([name for name, _ in pred_keys[i] & gold_keys[j]]))
-            for i, j in sorted(partner.items())
-        ],
-        [call for i, call in enumerate(preds) if i not in partner],
-        [call for j, call in enumerate(golds) if j not in taken],
-    )
+
+def _in_order(
+    preds: list[Call],
+    golds: list[Call],
+    pred_keys: list[_Keys],
+    gold_keys: list[_Keys],
+    tool_weights: ToolWeights,
+    weights: ArgWeights,
+) -> dict[int, int]:
+    """The heaviest common subsequence. Each cell holds its gain and its pairs, as a linked list."""
+    best: list[tuple[tuple[float, float, int], Any]] = [((0, 0, 0), None)] * (len(golds) + 1)
+    for i, call in enumerate(preds):
+        above, best, by_name = best, best[:1], weights.get(call.name, {})
+        for j, wanted in enumerate(golds):
+            cell = best[j] if best[j][0] >= above[j + 1][0] else above[j + 1]
+            if call.name == wanted.name:
+                (exact, equal, count), pairs = above[j]
+                exact += tool_weights.get(call.name, 1) * (pred_keys[i] == gold_keys[j])
+                equal += math.fsum(by_name.get(name, 1) for name, _ in pred_keys[i] & gold_keys[j])
+                if (exact, equal, count + 1) > cell[0]:
+                    cell = (exact, equal, count + 1), (i, j, pairs)
+            best.append(cell)
+    partner, pairs = {}, best[-1][1]
+    while pairs:
+        i, j, pairs = pairs
+        partner[i] = j
+    return partner
 
 
 def _keys(call: Call, canonical: TextFunction) -> _Keys:

@@ -76,14 +76,18 @@ def score_calls(
     canonicalizer: Canonicalizer = None,
     tool_weights: ToolWeights | None = None,
     arg_weights: ArgWeights | None = None,
+    *,
+    ordered: bool = False,
 ) -> Score:
     """Score one case. At level "call" only exact calls earn anything; at "arg" every equal argument does.
+
+    With `ordered`, a call out of order is both extra and missed.
 
     >>> score_calls([("f", {"a": 1, "b": 2})], [("f", {"a": 1, "b": 3})], level="arg").f1
     0.5
     """
     _check(level, tool_weights)
-    matching = match_calls(pred, gold, canonicalizer, arg_weights)
+    matching = match_calls(pred, gold, canonicalizer, arg_weights, ordered=ordered, tool_weights=tool_weights)
     if level == "call":
         return count_calls(matching, tool_weights or {})
     return count_arguments(matching, tool_weights or {}, arg_weights or {})
@@ -95,10 +99,15 @@ def score_corpus(
     canonicalizer: Canonicalizer = None,
     tool_weights: ToolWeights | None = None,
     arg_weights: ArgWeights | None = None,
+    *,
+    ordered: bool = False,
 ) -> Score:
     """Micro-average (pred, gold) cases: the counts are summed, and calls never pair across cases."""
     _check(level, tool_weights)
-    scores = [score_calls(pred, gold, level, canonicalizer, tool_weights, arg_weights) for pred, gold in cases]
+    scores = [
+        score_calls(pred, gold, level, canonicalizer, tool_weights, arg_weights, ordered=ordered)
+        for pred, gold in cases
+    ]
     return Score(fsum(s.tp for s in scores), fsum(s.fp for s in scores), fsum(s.fn for s in scores))
 
 

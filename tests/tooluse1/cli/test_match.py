@@ -132,3 +132,28 @@ def test_bad_input_names_its_cause(match, log, weights, words):
 )
 def test_ids_that_cannot_be_aligned(match, log, code):
     assert match(log, {"a": [], "b": []})["error"] == code
+
+
+def test_a_nameless_call_is_wrong_in_a_log_and_refused_in_the_gold_file(match):
+    log = [message(SEARCH, REFUND | {"name": ""})]
+    result = match(log)
+    assert counts(result) == (1, 1, 1)
+    assert "without a readable name" in result["stderr"]
+    assert "A gold call names no tool" in match([SEARCH], log)["message"]
+
+
+def test_a_call_in_text_counts_with_a_warning(match):
+    result = match([{"role": "assistant", "content": f"<tool_call>{json.dumps(SEARCH)}</tool_call>"}], [SEARCH])
+    assert counts(result) == (1, 0, 0)
+    assert "in a message's text" in result["stderr"]
+
+
+def test_a_log_without_calls_is_pointed_out(match):
+    assert "No call was found" in match([{"role": "assistant", "content": "Hello."}])["stderr"]
+
+
+def test_the_switches_for_order_and_exact_strings(match):
+    log, gold = [REFUND, {"name": "search", "arguments": {"q": "CAFÉ"}}], [SEARCH, REFUND]
+    assert counts(match(log, gold)) == (2, 0, 0)
+    assert counts(match(log, gold, "--ordered")) == (1, 1, 1)
+    assert match(log, gold, "--exact-strings", "--diff")["diff"]["1"][-1] == '    ≠ q: "CAFÉ", expected "Café"'
