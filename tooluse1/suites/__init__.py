@@ -17,6 +17,7 @@ BUILT_IN = {
     "acebench-en": "tooluse1.suites.acebench.suite:AceBenchEnglish",
     "acebench-zh": "tooluse1.suites.acebench.suite:AceBenchChinese",
     "tooltalk": "tooluse1.suites.tooltalk.suite:ToolTalk",
+    "bfcl": "tooluse1.suites.bfcl.suite:Bfcl",
 }
 """Each is imported on first use, so that one suite never pays for another."""
 NAMES: tuple[str, ...]

@@ -2,18 +2,18 @@
 
 from abc import abstractmethod
 from collections.abc import Callable
+from typing import Any
 
 from tooluse1.core.suite import Suite
-from tooluse1.suites.packs import Pack
 
 
 class PackSuite(Suite):
-    earlier_packs: tuple[Pack, ...] = ()
+    earlier_packs: tuple[Any, ...] = ()
     """When the pin moves, the old pack stays here under a folder name of its own, so that its rows still re-grade."""
 
     @abstractmethod
-    def with_pack(self, pack: Pack) -> Suite:
-        """This suite over another pack's data."""
+    def with_pack(self, pack: Any) -> Suite:
+        """This suite over another pack's data. The pack is of the same kind as `pack`."""
 
     def at_version(self, digest: str, version: str, snapshot: Callable[[], bytes]) -> Suite:
         pack = next((pack for pack in self.earlier_packs if pack.digest == digest), None)

@@ -51,7 +51,7 @@ def test_one_load_gives_a_file_a_suite_and_one_submit_command(run, loads):
     assert (done.status, len(loads)) == (0, 1)
     assert shlex.split(done.out.splitlines()[-1]) == ["tooluse1", "submit", *files, "--to", "ORG/NAME"]
     users = [json.loads(Path(file).read_bytes())["settings"].get("user_model") for file in files]
-    assert users == [None, "u", "u", None]
+    assert users == ["u" if "acebench" in name else None for name in suites.NAMES]
 
 
 def test_it_goes_on_past_an_unavailable_suite_and_resumes(run, installed, server):
@@ -64,14 +64,14 @@ def test_it_goes_on_past_an_unavailable_suite_and_resumes(run, installed, server
 
     installed["acebench-en"] = missing
     second = run("--json", "--resume")
-    assert (second.status, second.json["complete"], len(server.bodies)) == (0, True, 4 * 6)
+    assert (second.status, second.json["complete"], len(server.bodies)) == (0, True, len(suites.NAMES) * 6)
 
 
 def test_a_broken_suite_leaves_no_reply_for_the_next(run, server):
     server.answer = lambda body, number: error(401, "No key.") if number == 2 else "No."
     outcomes = run("--json").json["suites"]
     assert "error" in outcomes["tooluse1"]
-    assert [outcomes[name]["total"] for name in suites.NAMES[1:]] == [6, 6, 6]
+    assert [outcomes[name]["total"] for name in suites.NAMES[1:]] == [6] * (len(suites.NAMES) - 1)
 
 
 def test_a_model_that_cannot_load_is_tried_once(cli, installed, loads):
