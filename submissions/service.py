@@ -179,6 +179,10 @@ class Service:
         columns = admission.validate(data, self.settings.limits, self.table).columns
         return Row(**columns, trust="self-reported", submitter=submitter, submitted_at=0)
 
+    def check_upload_quota(self, submitter: str, before: int = 0) -> None:
+        """Raise what `submit` would for a spent quota, if `before` other new files were submitted first."""
+        admission.check_upload_quota(self.rows().values(), self.settings, submitter, before)
+
     def submit(self, data: bytes, submitter: str = LOCAL) -> Accepted:
         """Re-grade the results file `data`, publish it under `submitter`, and return once it is durable."""
         return admission.upload(self.table, self.settings, data, submitter)

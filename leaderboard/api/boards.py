@@ -1,7 +1,10 @@
 """The boards and the overview, as JSON or CSV. They take the pages' filters, so any view can be downloaded."""
 
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, get_args
+from urllib.parse import urlencode
 
 from fastapi import APIRouter, Query, Request, Response
 
@@ -11,7 +14,9 @@ from leaderboard.board import boards
 from leaderboard.board.boards import BoardLists
 from leaderboard.board.filters import Filters
 from leaderboard.board.listing import ListedRow, ListName
+from leaderboard.board.modes import Mode
 from leaderboard.board.overview import CrossSuiteOverview, ModelResults
+from leaderboard.board.search import MAX_SEARCH
 from leaderboard.http.errors import AsciiJsonResponse, error_response
 from submissions.service import Service
 from tooluse1 import suites
@@ -23,7 +28,9 @@ DEFAULT_LIMIT = 100
 Limit = Annotated[int | None, Query(ge=0)]
 Offset = Annotated[int, Query(ge=0)]
 Order = Annotated[Literal["asc", "desc"] | None, Query(description="Without it, the best comes first.")]
-Search = Annotated[str, Query(description="Words that the model's name must hold. A search keeps the ranks.")]
+Search = Annotated[
+    str, Query(description=f"Words that the model's name must hold, in {MAX_SEARCH} characters. Ranks are kept.")
+]
 
 _NESTED = ("metrics", "protocol_scores", "settings", "caveats")
 _MODEL_FILTERS = {
@@ -103,21 +110,26 @@ def router(service: Service) -> APIRouter:
         q: Search = "",
         sort: str = "score",
         order: Order = None,
+        mode: Annotated[Mode | None, Query(description="Without it, the suite's default mode.")] = None,
     ) -> Response:
         """One list of a board, best first. Without a limit, JSON has 100 rows and CSV has all."""
         try:
             suites.by_name(suite)
         except InputError as error:
             return error_response(error, 404)
-        lists = boards.lists(service, suite, digest or None)
+        lists = boards.lists(service, suite, digest or None, mode)
         filters = Filters.read(request.query_params, lists.suite, checked=checked)
         if limit is None and format == "json":
             limit = DEFAULT_LIMIT
         names = get_args(ListName) if division == "all" else (division,)
         asked = _BoardQuery(names, filters, q, sort, order, offset, limit, service.stale)
         if format == "csv":
-            table = _board_csv(lists.suite, asked.lines(lists)[0])
-            return Response(table, media_type="text/csv", headers=download(f"{suite}.csv"))
+            applied = _applied(request, checked, *_MODEL_FILTERS, "spurious") | filters.cases.query
+            table = _board_csv(lists.suite, asked.lines(lists)[0], applied)
+            name = "-".join([suite, *([mode] if mode else []), *filters.cases.query.values()])
+            return Response(
+                table, media_type="text/csv", headers=download(re.sub(r"[^A-Za-z0-9_.-]", "_", name) + ".csv")
+            )
         # Most readers ask for the same first page, so short answers are kept.
         short = limit is not None and limit <= DEFAULT_LIMIT
         body = lists.memo.get(asked, lambda: asked.json(lists)) if short else asked.json(lists)
@@ -133,15 +145,19 @@ def router(service: Service) -> APIRouter:
         q: Search = "",
         sort: Annotated[str | None, Query(description="A suite's name, or `model`.")] = None,
         order: Order = None,
+        mode: Annotated[
+            Literal[Mode, "all"] | None, Query(description="`all` adds each suite's other mode, as SUITE/MODE.")
+        ] = None,
     ) -> Response:
         """Each model's row in the standard division of every suite. There is no combined score."""
-        found = CrossSuiteOverview(service, Filters.read(request.query_params, None, checked=checked))
+        found = CrossSuiteOverview(service, Filters.read(request.query_params, None, checked=checked), mode)
         names = found.find(q, sort or found.default_sort, order == "asc" if order else sort == "model")
         if limit is None and format == "json":
             limit = DEFAULT_LIMIT
         models = found.models(names[offset:][:limit])
         if format == "csv":
-            return Response(_overview_csv(models), media_type="text/csv", headers=download("overview.csv"))
+            table = _overview_csv(found.columns, models, _applied(request, checked, *_MODEL_FILTERS))
+            return Response(table, media_type="text/csv", headers=download("overview.csv"))
         rows = [schemas.OverviewRow.of(model) for model in models]
         return AsciiJsonResponse(
             schemas.OverviewPage(rows=rows, total=len(names), unavailable=found.unavailable).model_dump()
@@ -160,7 +176,19 @@ def _described(parameters: dict[str, str]) -> dict[str, Any]:
     }
 
 
-def _board_csv(suite: Suite, lines: list[ListedRow]) -> str:
+def _applied(request: Request, checked: bool, *names: str) -> dict[str, str]:
+    """The filters that a request sets, among `names`, `q` and `checked`."""
+    given = {name: value for name in (*names, "q") if (value := request.query_params.get(name))}
+    return given | ({"checked": "1"} if checked else {})
+
+
+def _filtered_csv(columns: list[str], rows: Iterable[dict[str, Any]], applied: dict[str, str]) -> str:
+    """A file outlives its address, so a filtered one names its filters in a last column."""
+    note = {"filters": urlencode(applied)} if applied else {}
+    return to_csv([*columns, *note], (row | note for row in rows))
+
+
+def _board_csv(suite: Suite, lines: list[ListedRow], applied: dict[str, str]) -> str:
     names = list(schemas.BoardRow.model_fields)
     # Columns that were added later go last, so that a program which counts columns keeps working.
     later = names[names.index("caveats") + 1 :]
@@ -174,10 +202,10 @@ def _board_csv(suite: Suite, lines: list[ListedRow]) -> str:
         for row in map(schemas.BoardRow.of, lines)
     )
     protocols = (f"score_{name}" for name in suite.protocols)
-    return to_csv([*fixed, *metrics, *protocols, "departures", "caveats", *later], flat)
+    return _filtered_csv([*fixed, *metrics, *protocols, "departures", "caveats", *later], flat, applied)
 
 
-def _overview_csv(models: list[ModelResults]) -> str:
+def _overview_csv(columns: list[str], models: list[ModelResults], applied: dict[str, str]) -> str:
     fields = list(schemas.Standing.model_fields)
     flat = (
         dict(row)
@@ -185,4 +213,5 @@ def _overview_csv(models: list[ModelResults]) -> str:
         | {f"{suite}_caveats": " ".join(standing.caveats) for suite, standing in row.suites.items()}
         for row in map(schemas.OverviewRow.of, models)
     )
-    return to_csv(["model", "parameters", "license", *(f"{s}_{name}" for s in suites.names() for name in fields)], flat)
+    scores = (f"{column}_{name}" for column in columns for name in fields)
+    return _filtered_csv(["model", "parameters", "license", *scores], flat, applied)

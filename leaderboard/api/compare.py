@@ -2,9 +2,10 @@
 
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Query, Request, Response
 from pydantic import BaseModel, Field
 
+from leaderboard.board.comparing import compare_on
 from leaderboard.http.errors import AsciiJsonResponse
 from submissions.service import Service
 from submissions.store.records import Row, Trust
@@ -53,18 +54,21 @@ class ComparisonResponse(ComparedPart):
     only_b: int
     cases: list[DifferingCase]
     breakdowns: dict[str, dict[str, ComparedBreakdown]]
+    native: Literal["a", "b"] | None = Field(None, description="The native row, if the other is prompted.")
+    filters: dict[str, str] = Field({}, description="The filters on cases that every figure was computed for.")
 
 
 def router(service: Service) -> APIRouter:
     routes = APIRouter()
 
     @routes.get("/api/v1/compare", response_model=ComparisonResponse)
-    def compare(a: SubmissionId, b: SubmissionId) -> Response:
-        """Whether B really differs from A, by how much, and in which cases."""
+    def compare(request: Request, a: SubmissionId, b: SubmissionId) -> Response:
+        """Whether B really differs from A, by how much, and in which cases. `protocol` and `tag.*` choose cases."""
         first, second = service.submission(a), service.submission(b)
-        found = service.compare(first, second)
+        found, cases = compare_on(service, first, second, request.query_params)
         about = {"suite": first.suite, "digest": first.digest, "a": _side(first), "b": _side(second)}
-        return AsciiJsonResponse(ComparisonResponse(**about, **found.to_json(), sentence=found.sentence()).model_dump())
+        body = ComparisonResponse(**about, **found.to_json(), sentence=found.sentence(), filters=cases.query)
+        return AsciiJsonResponse(body.model_dump())
 
     return routes
 

@@ -50,6 +50,7 @@ class BoardRow(BaseModel):
     fresh_marked: bool | None = Field(None, description="Whether it is significantly below the public score.")
     tokens_per_case: float | None = None
     seconds_per_case: float | None = None
+    quantization: str | None = Field(None, description="Of the weights, as the file says.")
 
     @classmethod
     def of(cls, line: ListedRow) -> Self:
@@ -57,6 +58,7 @@ class BoardRow(BaseModel):
         standing = {"rank": line.rank, "rank_best": best, "rank_worst": worst, "attempts": line.attempts}
         derived = {
             "unranked_reason": line.why_unranked,
+            "quantization": row.quantization,
             "clustered_low": low,
             "clustered_high": high,
             "fresh_score": columns.FRESH.value(row),
@@ -179,6 +181,8 @@ class RequestStatus(BaseModel):
     restarts: int = 0
     kind: str = Field("evaluate", description="Or replay or fresh, for the board's own follow-up work.")
     row: str | None = Field(None, description="The submission that a follow-up is about.")
+    native: bool = Field(False, description="Whether this is the native run that followed a prompted request.")
+    native_request: str | None = Field(None, description="The id of this request's native run, once it is queued.")
 
     @classmethod
     def of(cls, queued: Queued) -> Self:

@@ -1,13 +1,13 @@
 """A cache of each board's lists and rankings, valid until its rows change."""
 
 import threading
-from dataclasses import replace
 from typing import get_args
 from weakref import WeakKeyDictionary
 
-from leaderboard.board import listing
-from leaderboard.board.filters import CaseFilter, Filters
+from leaderboard.board import listing, modes
+from leaderboard.board.filters import UNFILTERED, Filters
 from leaderboard.board.listing import ListedRow, ListName
+from leaderboard.board.modes import Mode
 from leaderboard.board.ranking import MemoCache, Ranking, UnfilteredList
 from submissions.service import Board, Service
 from submissions.store.records import Row
@@ -19,7 +19,7 @@ _RANKINGS_KEPT = 32
 
 
 class BoardLists:
-    """The four lists of one board (standard, open, unranked, disputed), with their cached rankings."""
+    """The four lists of a board in one tool mode (standard, open, unranked, disputed), with their cached rankings."""
 
     def __init__(self, suite: Suite, board: Board, before: "BoardLists | None") -> None:
         self.suite, self.board = suite, board
@@ -29,9 +29,9 @@ class BoardLists:
         """For whatever is derived from this board, which never changes."""
         self._lists: dict[ListName, tuple[UnfilteredList, MemoCache]] = {}
         for name in get_args(ListName):
-            lines = listing.lines(board, name)
+            lines = listing.lines(board, name, native=suite.is_native)
             # A change to one list, or to another suite, leaves the work done on the others standing.
-            if before and _same(before._lists[name][0].lines, lines):
+            if before is not None and _same(before._lists[name][0].lines, lines):
                 self._lists[name] = before._lists[name]
             else:
                 foreign = board.other_digests if self.recomputable else [line.row for line in lines]
@@ -45,41 +45,45 @@ class BoardLists:
         pool, rankings = self._lists[name]
         return rankings.get(filters, lambda: Ranking(pool, filters))
 
-    def counts(self, filters: Filters) -> dict[ListName, int]:
-        """How many models pass the filters in each list, whichever cases are chosen."""
-        return {
-            name: len(self.ranking(name, replace(filters, cases=CaseFilter(), spurious=None))) for name in self._lists
-        }
+    def __len__(self) -> int:
+        return sum(len(pool.rows) for pool, _ in self._lists.values())
+
+    def counts(self, filters: Filters, search: str = "") -> dict[ListName, int]:
+        """How many rows each list shows under the filters and the search."""
+        return {name: len(self.ranking(name, filters).find(search)) for name in self._lists}
 
     def holding(self, row_id: str, filters: Filters) -> list[ListName]:
         """The lists that show this row under `filters`."""
         return [name for name in self._lists if row_id and self.ranking(name, filters).place(row_id) is not None]
 
 
-_kept: WeakKeyDictionary[Service, dict[tuple[str, str], tuple[object, BoardLists]]] = WeakKeyDictionary()
+_kept: WeakKeyDictionary[Service, dict[tuple[str, str, bool], tuple[object, BoardLists]]] = WeakKeyDictionary()
 _building = threading.Lock()
 
 
-def lists(service: Service, name: str, digest: str | None = None) -> BoardLists:
-    """The lists of a suite's board, or with `digest` those of another version."""
-    kept, key = _kept.setdefault(service, {}), (name, digest or suites.by_name(name).digest)
+def lists(service: Service, name: str, digest: str | None = None, mode: Mode | None = None) -> BoardLists:
+    """The lists of a suite's board in `mode`, or else its default one. With `digest`, those of another version."""
+    installed = modes.view(suites.by_name(name), mode)
+    digest = digest or installed.digest
+    kept, key = _kept.setdefault(service, {}), (name, digest, installed.is_native)
     if (found := kept.get(key)) and found[0] is service.rows():
         return found[1]
     # After a commit every reader arrives here at once, and one does the work.
     with _building:
-        rows, board = service.rows(), service.board(*key)
+        rows, board = service.rows(), service.board(name, digest)
         before = kept[key][1] if key in kept else None
         if before is None or before.board is not board:
-            before = BoardLists(before.suite if before else _suite(service, *key), board, before)
+            suite = modes.view(_suite(service, name, digest), mode) if before is None else before.suite
+            before = BoardLists(suite, board, before)
         kept[key] = rows, before
         return before
 
 
-def locate(service: Service, row: Row) -> ListedRow:
-    """A row as the unfiltered board lists it."""
-    found = lists(service, row.suite)
-    for name in found.holding(row.id, Filters()):
-        ranking = found.ranking(name, Filters())
+def locate(service: Service, row: Row, filters: Filters = UNFILTERED) -> ListedRow:
+    """A row as the board lists it under `filters`. One that they leave out has its rank among all rows."""
+    found = lists(service, row.suite, mode="native" if row.in_native_view else "prompted")
+    for name in found.holding(row.id, filters):
+        ranking = found.ranking(name, filters)
         return ranking.lines([ranking.place(row.id) or 0])[0]
     return listing.locate(found.board, row)[1]
 

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Self, get_args
 
+from leaderboard.board import modes
 from submissions.store.records import Row, Trust
 from tooluse1.core.errors import InputError
+from tooluse1.core.scoring import Unit
 from tooluse1.core.suite import Suite
 
 TAG = "tag."
@@ -19,6 +21,12 @@ OPEN_LICENSES = frozenset(
     | {"bsd", "bsd-2-clause", "bsd-3-clause", "artistic-2.0", "ecl-2.0", "epl-1.0", "epl-2.0", "eupl-1.1", "eupl-1.2"}
     | {"gpl", "gpl-2.0", "gpl-3.0", "agpl-3.0", "lgpl", "lgpl-2.1", "lgpl-3.0", "osl-3.0"}
 )
+# The parameters of pages and routes. A tag with one of these names has to be spelled with its prefix.
+_TAKEN = frozenset(
+    {"a", "at", "b", "case", "checked", "digest", "division", "finding", "format", "id", "in", "license", "limit"}
+    | {"metrics", "mode", "offset", "order", "p", "passed", "protocol", "q", "reason", "row", "set", "size", "sort"}
+    | {"spurious", "suite", "tab", "trust", "view"}
+)
 _SCALES = {"k": 1e3, "m": 1e6, "b": 1e9, "": 1e9, "t": 1e12}
 
 
@@ -28,6 +36,22 @@ class CaseFilter:
 
     protocol: str = ""
     tags: tuple[tuple[str, str], ...] = ()
+
+    @staticmethod
+    def read(query: Mapping[str, str], suite: Suite) -> "CaseFilter":
+        """Parse a query, or raise `InputError`."""
+        known = facets(suite)
+        # `lang=ru` is what people type first, so it means `tag.lang=ru`.
+        short = {name.removeprefix(TAG): name for name in known if name.removeprefix(TAG) not in _TAKEN}
+        query = {short.get(name, name): value for name, value in query.items() if value}
+        if unknown := [name for name in query if name.startswith(TAG) and name not in known]:
+            raise InputError(
+                "invalid_parameter", f"{suite.name} has no filter {unknown[0][:40]!r}. Choose from: {', '.join(known)}."
+            )
+        chosen = {name: _one_of(query, name, values) for name, values in known.items() if name in query}
+        protocol = chosen.pop("protocol", "")
+        tags = tuple((name.removeprefix(TAG), value) for name, value in chosen.items())
+        return CaseFilter(protocol if len(suite.protocols) > 1 else "", tags)
 
     def __bool__(self) -> bool:
         return bool(self.protocol or self.tags)
@@ -42,6 +66,10 @@ class CaseFilter:
         wanted = set(self.tags)
         return [case.id for case in suite.cases.values() if case.tags.items() >= wanted]
 
+    def units(self, suite: Suite) -> list[Unit]:
+        ids = set(self.ids(suite))
+        return [unit for unit in suite.units() if unit.case in ids and self.protocol in ("", unit.protocol)]
+
 
 @dataclass(frozen=True, slots=True)
 class Filters:
@@ -55,6 +83,8 @@ class Filters:
     spurious: float | None = None
     """The highest spurious-call rate allowed, on the chosen cases."""
     cases: CaseFilter = CaseFilter()
+    mode: str = ""
+    """One tool mode, on a suite that ranks both together."""
 
     @classmethod
     def read(cls, query: Mapping[str, str], suite: Suite | None, *, checked: bool = False) -> Self:
@@ -68,7 +98,8 @@ class Filters:
             size=float(size[1]) * _SCALES[size[2].lower()] if size else None,
             license=query.get("license", "").strip().casefold(),
             spurious=_spurious(query, suite) if suite else None,
-            cases=_cases(query, suite) if suite else CaseFilter(),
+            cases=CaseFilter.read(query, suite) if suite else CaseFilter(),
+            mode=_one_of(query, "mode", modes.MODES) if suite and not suite.native_protocol else "",
         )
 
     @property
@@ -80,13 +111,18 @@ class Filters:
         """Whether a row passes the filters on models. An unknown size or licence passes no filter on it."""
         if (self.checked and not row.checked) or self.trust not in ("", row.trust):
             return False
+        if self.mode not in ("", modes.of_row(row)):
+            return False
         if self.size is not None and not (row.parameters and row.parameters < self.size):
             return False
         wanted = OPEN_LICENSES if self.license == OPEN else (self.license,)
         return not self.license or (row.license or "").casefold() in wanted
 
 
-@lru_cache(maxsize=16)
+UNFILTERED = Filters()
+
+
+@lru_cache(maxsize=32)
 def facets(suite: Suite) -> dict[str, list[str]]:
     """Each filter on cases, by its name in the address, with the values that it can take."""
     values: dict[str, dict[str, None]] = {"protocol": dict.fromkeys(suite.protocols)}
@@ -94,20 +130,6 @@ def facets(suite: Suite) -> dict[str, list[str]]:
         for axis, value in case.tags.items():
             values.setdefault(TAG + axis, {})[value] = None
     return {name: list(found) for name, found in values.items()}
-
-
-def _cases(query: Mapping[str, str], suite: Suite) -> CaseFilter:
-    known = facets(suite)
-    # `lang=ru` is what people type first, so it means `tag.lang=ru`.
-    query = {(TAG + name if TAG + name in known else name): value for name, value in query.items() if value}
-    if unknown := [name for name in query if name.startswith(TAG) and name not in known]:
-        raise InputError(
-            "invalid_parameter", f"{suite.name} has no filter {unknown[0][:40]!r}. Choose from: {', '.join(known)}."
-        )
-    chosen = {name: _one_of(query, name, values) for name, values in known.items() if name in query}
-    protocol = chosen.pop("protocol", "")
-    tags = tuple((name.removeprefix(TAG), value) for name, value in chosen.items())
-    return CaseFilter(protocol if len(suite.protocols) > 1 else "", tags)
 
 
 def _spurious(query: Mapping[str, str], suite: Suite) -> float | None:

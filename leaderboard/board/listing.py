@@ -45,15 +45,14 @@ def clustered(row: Row) -> tuple[float, float] | None:
         passes = row.passes(suite)
     except UnavailableError:  # A damaged row is for `audit` to report, and its pages stay up.
         return None
-    return clustered_interval(suite, passes)
+    return clustered_interval(row.view(suite), passes)
 
 
-def lines(board: Board, name: ListName, *, checked_only: bool = False) -> list[ListedRow]:
-    """One list, with the best score first."""
+def lines(board: Board, name: ListName, *, checked_only: bool = False, native: bool = False) -> list[ListedRow]:
+    """One list of the prompted rows or, with `native`, of those in the suite's native view. The best comes first."""
     if name == "standard" or name == "open":
-        return [
-            ListedRow(place.row, place.rank, place.attempts) for place in board.ranked(name, checked_only=checked_only)
-        ]
+        places = board.ranked(name, checked_only=checked_only, native=native)
+        return [ListedRow(place.row, place.rank, place.attempts) for place in places]
     if name == "disputed":
         found = [
             ListedRow(row, why_unranked="The named weights do not produce these outputs.") for row in board.disputed
@@ -68,7 +67,7 @@ def lines(board: Board, name: ListName, *, checked_only: bool = False) -> list[L
             ),
         ]
         found.sort(key=lambda line: -line.row.score)
-    return [line for line in found if line.row.checked or not checked_only]
+    return [line for line in found if line.row.in_native_view == native and (line.row.checked or not checked_only)]
 
 
 def locate(board: Board, row: Row) -> tuple[ListName | None, ListedRow]:
@@ -78,7 +77,7 @@ def locate(board: Board, row: Row) -> tuple[ListName | None, ListedRow]:
             return place.row.division, ListedRow(place.row, place.rank, place.attempts)
     others: tuple[ListName, ...] = ("unranked", "disputed")
     for name in others:
-        for line in lines(board, name):
+        for line in lines(board, name, native=row.in_native_view):
             if line.row.id == row.id:
                 return name, line
     return None, ListedRow(row, why_unranked=f"Withdrawn: {row.withdrawn}")

@@ -1,11 +1,14 @@
 """The overview: one line per model, across the suites. They measure different things, so no figure combines them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Literal
 
-from leaderboard.board import boards
+from leaderboard.board import boards, modes
 from leaderboard.board.filters import Filters
 from leaderboard.board.listing import ListedRow
+from leaderboard.board.modes import Mode
 from leaderboard.board.ranking import Ranking
+from leaderboard.board.search import search_words
 from submissions.service import Service
 from submissions.store.records import Row
 from tooluse1 import suites
@@ -19,23 +22,39 @@ class ModelResults:
     row: Row
     """One of its rows, for the name, size and licence."""
     lines: dict[str, ListedRow]
-    """By suite."""
+    """By the names in `CrossSuiteOverview.columns`."""
 
 
 class CrossSuiteOverview:
-    """The standard divisions. A model with several rows on a board is shown by its best checked one, if it has any."""
+    """The standard divisions. A model with several rows on a board is shown by its best checked one, if it has any.
 
-    def __init__(self, service: Service, filters: Filters) -> None:
+    Each suite is shown in `mode`, or else in its default one. With "all", the other mode follows it as `SUITE/MODE`.
+    """
+
+    def __init__(self, service: Service, filters: Filters, mode: Mode | Literal["all"] | None = None) -> None:
+        self.columns: list[str] = []
         self.rankings: dict[str, Ranking] = {}
         self.unavailable: dict[str, str] = {}
         # Loading a suite may download its data, so suites without rows are not loaded.
         used = {row.suite for row in service.rows().values()}
-        for name in filter(used.__contains__, suites.names()):
+        for name in suites.names():
+            self.columns.append(name)
             try:
-                self.rankings[name] = boards.lists(service, name).ranking("standard", filters)
+                if name in used:
+                    self._add(service, name, filters, mode)
             except ToolUseError as error:
                 self.unavailable[name] = error.message
         self._places = {name: _best_places(ranking) for name, ranking in self.rankings.items()}
+
+    def _add(self, service: Service, name: str, filters: Filters, mode: Mode | Literal["all"] | None) -> None:
+        default, *others = modes.offered(suites.by_name(name))
+        asked = default if mode == "all" else mode or default
+        narrowed = replace(filters, mode=asked) if asked and not default else filters
+        self.rankings[name] = boards.lists(service, name, mode=asked).ranking("standard", narrowed)
+        for other in others if mode == "all" else ():
+            if (ranking := boards.lists(service, name, mode=other).ranking("standard", filters)).pool.rows:
+                self.columns.append(f"{name}/{other}")
+                self.rankings[self.columns[-1]] = ranking
 
     @property
     def default_sort(self) -> str:
@@ -43,12 +62,12 @@ class CrossSuiteOverview:
 
     def find(self, search: str, sort: str, ascending: bool) -> list[str]:
         """Model names in lower case, sorted by name or by one suite's score. Those without that score go last."""
-        if sort not in ("model", *suites.names()):
+        if sort not in ("model", *self.columns):
             raise InputError(
-                "invalid_parameter", f"`sort` is {sort[:40]!r}. Choose from: model, {', '.join(suites.names())}."
+                "invalid_parameter", f"`sort` is {sort[:40]!r}. Choose from: model, {', '.join(self.columns)}."
             )
         names = list(dict.fromkeys(name for places in self._places.values() for name in places))
-        for word in set(search.casefold().split()):
+        for word in search_words(search):
             names = [name for name in names if word in name]
         if sort == "model":
             return sorted(names, reverse=not ascending)

@@ -41,11 +41,12 @@ class Dot:
 
 @dataclass(frozen=True, slots=True)
 class BaselineMark:
-    """A baseline: a point, or without `x` a level line."""
+    """A baseline: a point, or without `x` a level line. It is named under the plot, where no dot can seem to be it."""
 
     line: Baseline
     x: float | None
     y: float
+    figures: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,13 +102,16 @@ def _plot(
     if magnitude:
         across = Axis.magnitudes(f"{magnitude[0]} (log scale)", xs, magnitude[1])
         up = Axis.rates("Score, %", [ys.min(), ys.max(), *(line.score for line in baselines)])
-        references = [BaselineMark(line, None, up.down(line.score)) for line in baselines]
+        references = [BaselineMark(line, None, up.down(line.score), second.write(line.score)) for line in baselines]
     else:
         given = ((line, line.metrics.get(first.key), line.metrics.get(second.key)) for line in baselines)
         points = [(line, x, y) for line, x, y in given if x is not None and y is not None]
         across = Axis.rates(f"{first.label}, %", [xs.min(), xs.max(), *(x for _, x, _ in points)])
         up = Axis.rates(f"{second.label}, %", [ys.min(), ys.max(), *(y for _, _, y in points)])
-        references = [BaselineMark(line, across.across(x), up.down(y)) for line, x, y in points]
+        references = [
+            BaselineMark(line, across.across(x), up.down(y), f"{first.write(x)} across, {second.write(y)} up")
+            for line, x, y in points
+        ]
 
     frontier = plot_layout.pareto_frontier(xs if first.ascending else -xs, ys)
     spread = np.linspace(0, len(frontier) - 1, min(len(frontier), MAX_FRONTIER)).round().astype(int)
@@ -126,11 +130,7 @@ def _plot(
     rest = np.delete(np.arange(len(places)), chosen)
     named = sorted(dots[: len(edge)], key=lambda dot: dot.y) + (dots[len(edge) :] if len(dots) <= 12 else [])
     wanted = [
-        *((formatting.shorten(r.line.label, 32), 100.0 if r.x is None else r.x, r.y) for r in references),
-        *(
-            (formatting.shorten(formatting.printable(dot.row.model.rpartition("/")[2]), 24), dot.x, dot.y)
-            for dot in named
-        ),
+        (formatting.shorten(formatting.printable(dot.row.model.rpartition("/")[2]), 24), dot.x, dot.y) for dot in named
     ]
     return Plot(
         key=first.key,

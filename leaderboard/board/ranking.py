@@ -8,7 +8,6 @@ from collections import OrderedDict
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import compress
 from typing import Any, TypeVar
 
 import numpy as np
@@ -17,6 +16,7 @@ from numpy.typing import NDArray
 from leaderboard.board.columns import FIXED_COLUMNS, OPTIONAL_COLUMNS, PROTOCOL, Column, figure_columns
 from leaderboard.board.filters import Filters
 from leaderboard.board.listing import ListedRow
+from leaderboard.board.search import search_words
 from submissions.ranks import competition_ranks
 from submissions.store.records import Row
 from tooluse1.core.suite import Suite
@@ -84,15 +84,15 @@ class UnfilteredList:
 
     @cached_property
     def _kinds(self) -> tuple[list[Row], Positions]:
-        """One example row for each combination of trust, size and licence, and each row's index among them."""
+        """One example row for each combination of trust, size, licence and mode, and each row's among them."""
         first: dict[Hashable, int] = {}
-        like = [first.setdefault((row.trust, row.parameters, row.license), i) for i, row in enumerate(self.rows)]
+        like = [first.setdefault((r.trust, r.parameters, r.license, r.tool_mode), i) for i, r in enumerate(self.rows)]
         examples, kinds = np.unique(np.array(like, np.intp), return_inverse=True)
         return [self.rows[index] for index in examples.tolist()], kinds
 
     def admitted(self, filters: Filters) -> Positions:
         """The positions of the rows that pass the filters on models."""
-        if not (filters.checked or filters.trust or filters.license or filters.size is not None):
+        if not (filters.checked or filters.trust or filters.license or filters.mode or filters.size is not None):
             return np.arange(len(self.rows))
         examples, kinds = self._kinds
         return np.flatnonzero(np.array([filters.admits(row) for row in examples], bool)[kinds])
@@ -119,14 +119,13 @@ class Ranking:
         """For whatever is derived from this ranking, which never changes."""
         self._ranges: dict[int, tuple[int, int]] = {}
         self._ranging = threading.Lock()
-        cases, ids = filters.cases, set(filters.cases.ids(pool.suite))
-        every = self.suite.units()
-        chosen = [unit.case in ids and cases.protocol in ("", unit.protocol) for unit in every]
-        self.units = list(compress(every, chosen))
+        cases = filters.cases
+        self.units = cases.units(self.suite)
 
         self._members: Positions = pool.admitted(filters)
         admitted = len(self._members)
         if cases:
+            chosen = list(map(set(self.units).__contains__, self.suite.units()))
             ran = pool.complete[self._members]
             ran[~ran] = pool.characters[self._members[~ran]][:, chosen].all(axis=1)
             self._members = self._members[ran & bool(self.units)]
@@ -178,7 +177,7 @@ class Ranking:
         """The positions that match `search`, sorted by a column. Rows without that figure go last."""
         values = self.values(sort).round(12)
         places = np.argsort(values if ascending else -values, kind="stable")
-        for word in set(search.casefold().split()):
+        for word in search_words(search):
             places = places[np.array([word in self.pool.names[i] for i in self._members[places].tolist()], bool)]
         return places
 

@@ -41,9 +41,16 @@ def share(service: Service, row: Row, origin: str) -> ShareSnippets:
     return ShareSnippets(_badge(row.model, title, message, colour), markdown, entry, None)
 
 
+def task_id(row: Row) -> str:
+    """The Hub ranks each task by itself, so a row that the board ranks apart has a task of its own."""
+    return f"{row.suite}-native" if row.in_native_view else row.suite
+
+
 def _remarks(service: Service, row: Row) -> list[str]:
     """Whatever keeps the score from being the plain one that the ranking shows."""
-    remarks = []
+    remarks = ["native tools"] if row.tool_mode == "native" else []
+    if row.quantization:
+        remarks.append(row.quantization)
     if row.digest != suites.by_name(row.suite).digest:
         remarks.append(f"suite version {row.suite_version}")
     elif row.division is None:
@@ -68,12 +75,11 @@ def _eval_results(service: Service, row: Row, title: str, page: str, remarks: li
         f"suite {row.suite_version}, grader {row.grader_version}",
         *([f"commit {commit[:7]}"] if (commit := listing.commit(row)) else []),
         *([row.dtype] if row.dtype else []),
-        *(["native tools"] if row.tool_mode == "native" else []),
         *([f"user simulated by {row.user_model}"] if row.user_model else []),
         *row.caveats,
     ]
     entry = {
-        "dataset": {"id": dataset or "ORG/NAME", "task_id": row.suite},
+        "dataset": {"id": dataset or "ORG/NAME", "task_id": task_id(row)},
         "value": float(formatting.percent(row.score)),
         "date": formatting.day(row.submitted_at),
         "source": {"url": page, "name": f"{title} leaderboard"},

@@ -1,5 +1,8 @@
 """One module per page. Each has `show(ctx)`, which returns its HTML; two also have a Gradio form."""
 
+from dataclasses import replace
+
+from leaderboard.board.search import search_words
 from leaderboard.http.errors import explain
 from leaderboard.pages import about, browse, cases, compare, grade, overview, request, submission, upload
 from leaderboard.pages.views import PageContext, render
@@ -25,10 +28,23 @@ def show(ctx: PageContext) -> tuple[str, int]:
     try:
         if page not in PAGES:
             raise InputError("not_found", f"There is no page called {page!r}.")
+        search_words(ctx.get("q"))
+        if ctx.checked_by_default and not _any_checked(ctx, page):
+            ctx = replace(ctx, checked_by_default=False)
         return PAGES[page](ctx), 200
     except Exception as error:
         ours = not isinstance(error, InputError)
         return render("problem", ctx=ctx, page=page, error=explain(error), ours=ours), 503 if ours else 404
+
+
+def _any_checked(ctx: PageContext, page: str) -> bool:
+    """Whether the board that the page is about ranks a checked row. Until it does, all rows are shown."""
+    if page == "overview":
+        return any(row.checked and row.division and row.withdrawn is None for row in ctx.service.rows().values())
+    if page not in ("browse", "cases", "audit"):
+        return True
+    suite = ctx.service.submission(ctx.get("id")).suite if ctx.get("id") else ctx.suite().name
+    return any(place.row.checked for place in ctx.service.board(suite, ctx.get("digest") or None).standing)
 
 
 def warm(service: Service, *, checked_by_default: bool = False) -> None:

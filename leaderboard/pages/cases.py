@@ -7,6 +7,8 @@ from urllib.parse import quote, urlencode
 import numpy as np
 from numpy.typing import NDArray
 
+from leaderboard.board import modes
+from leaderboard.board.search import search_words
 from leaderboard.pages.views import PageContext, link, render
 from submissions.service import Board
 from submissions.store.records import Row
@@ -32,15 +34,16 @@ class _CaseCounts:
     played: list[int]
 
 
-_tallies: dict[tuple[str, bool], _CaseCounts] = {}
+_tallies: dict[tuple[str, bool, bool], _CaseCounts] = {}
 
 
 def show(ctx: PageContext) -> str:
-    suite = ctx.suite()
+    mode = ctx.mode()
+    suite = modes.view(ctx.suite(), mode)
     checked = ctx.checked
     tally = _tally(suite, ctx.service.board(suite.name), checked)
     index = {case: column for column, case in enumerate(suite.cases)}
-    common = {"ctx": ctx, "page": "cases", "suite": suite, "checked": checked, "tally": tally}
+    common = {"ctx": ctx, "page": "cases", "suite": suite, "checked": checked, "tally": tally, "mode": mode}
     if ctx.get("case"):
         unit = suite.unit(ctx.get("case"))
         return render("case", **common, **_case(ctx, suite, unit, tally, index[unit.case]))
@@ -64,15 +67,17 @@ def show(ctx: PageContext) -> str:
 
 def _tally(suite: Suite, board: Board, checked: bool) -> _CaseCounts:
     """Disputed, withdrawn and superseded rows are left out, and so are those from other versions of the suite."""
-    held = _tallies.get((suite.name, checked))
+    key = suite.name, suite.is_native, checked
+    held = _tallies.get(key)
     if held is None or held.board is not board:
         rows = [*(place.row for place in board.standing), *board.unranked]
         rows = [row for row in rows if row.digest == suite.digest and (row.checked or not checked)]
+        rows = [row for row in rows if row.in_native_view == suite.is_native]
         rows.sort(key=lambda row: -row.score)
         flat = characters(suite, [row.reasons for row in rows], [row.protocol_scores for row in rows])
         chars = flat.reshape(len(rows), len(suite.protocols), len(suite.cases))
         passed, played = (np.count_nonzero(marks, axis=(0, 1)).tolist() for marks in (passes(suite, chars), chars))
-        held = _tallies[suite.name, checked] = _CaseCounts(board, rows, chars, passed, played)
+        held = _tallies[key] = _CaseCounts(board, rows, chars, passed, played)
     return held
 
 
@@ -90,11 +95,11 @@ def _case(ctx: PageContext, suite: Suite, unit: Unit, tally: _CaseCounts, column
     holders["any-failure"] = ((chars > 0) & ~passed).any(axis=1)
     holders |= {code: (chars == ord(reason.char)).any(axis=1) for code, reason in suite.reasons.items()}
     listed = np.flatnonzero(holders.get(ctx.get("reason"), holders[""])).tolist()
-    for word in ctx.get("q").casefold().split():
+    for word in search_words(ctx.get("q")):
         listed = [row for row in listed if word in tally.rows[row].model.casefold()]
     by_char = {ord(reason.char): reason for reason in suite.reasons.values()}
     panels = posed(suite, unit)
-    here = {"tab": "cases", "suite": suite.name, "case": unit.case}
+    here = {"tab": "cases", "suite": suite.name, "case": unit.case, "mode": ctx.mode()}
     return {
         "case": suite.cases[unit.case],
         "column": column,

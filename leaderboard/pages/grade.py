@@ -1,17 +1,22 @@
 """The grading box: paste any output, and see how it is graded and why. It stores nothing."""
 
+import re
+from collections.abc import Sequence
 from itertools import count, takewhile
 
 from markupsafe import Markup, escape
 
+from leaderboard.board import modes
 from leaderboard.pages.submission import overview_of, unit_of
 from leaderboard.pages.views import PageContext, link, render
 from tooluse1.core import decoding
 from tooluse1.core.episodes import Speaker
 from tooluse1.core.errors import InputError
-from tooluse1.core.suite import PlayOptions
+from tooluse1.core.scoring import Unit
+from tooluse1.core.suite import NATIVE, PlayOptions
 from tooluse1.core.text import well_formed
-from tooluse1.report.trial import Texts, trial
+from tooluse1.report.panels import native_example, with_native
+from tooluse1.report.trial import Texts, Trial, Turn, trial
 from tooluse1.results.reading import Limits
 
 _FIELDS: dict[Speaker, str] = {"model": "outputs", "user": "user_outputs"}
@@ -24,23 +29,36 @@ def show(ctx: PageContext) -> str:
     row = ctx.service.submission(ctx.get("id")) if ctx.get("id") else None
     if row:
         graded = overview_of(ctx, row).graded
-        suite, unit, options = graded.suite, unit_of(ctx, graded), graded.results.settings.play_options
+        suite, unit, protocols = graded.suite, unit_of(ctx, graded), graded.protocols
         if not any(texts.values()):
             texts = {speaker: getattr(graded.records[unit], field) for speaker, field in _FIELDS.items()}
     else:
-        suite, options = ctx.suite(), PlayOptions(user_model="the visitor")
-        unit = suite.unit(ctx.get("case", next(iter(suite.cases))), ctx.get("in") or None)
+        suite = ctx.suite()
+        protocols = tuple(name for mode in modes.offered(suite) for name in modes.view(suite, mode).protocols)
+        protocol = ctx.get("in", protocols[0])
+        unit = suite.in_mode(protocol == NATIVE).unit(ctx.get("case", next(iter(suite.cases))), protocol)
 
-    limits, problem = ctx.service.settings.limits, None
+    limits, problem, stages = ctx.service.settings.limits, None, _stages(ctx)
     try:
         if ctx.get("record").strip():
-            texts = _record(ctx.get("record"), unit.case, limits)
+            (unit, texts), stages = _record(ctx.get("record"), unit, protocols, limits), []
         if not row or "model-1" in ctx.query or ctx.get("record"):
             _check_sizes(texts, limits)
     except InputError as error:
         problem = error.message
-    found = trial(suite, unit, {} if problem else texts, options, finish=bool(ctx.get("finish")) and not problem)
-    fields = {f"{speaker}-{n}": text or "" for speaker in _FIELDS for n, text in enumerate(texts[speaker], 1)}
+    native = unit.protocol == NATIVE
+    suite = suite.in_mode(native)
+    options = graded.results.settings.play_options if row else PlayOptions("the visitor", native_tools=native)
+    if problem:  # Nothing is graded, and every text stays in its box.
+        found = trial(suite, unit, {}, options)
+        boxes = [Turn(who, n, [], text, -1) for who in _FIELDS for n, text in enumerate(texts[who], 1)]
+        first = found.turns[0]
+        found = Trial(found.turns, None, [box for box in boxes if (box.speaker, box.number) != (first.speaker, 1)])
+    else:
+        found = trial(suite, unit, texts, options, finish=bool(ctx.get("finish")), stages=stages)
+        boxes = [*found.turns, *found.unused]
+        stages = [box.stage for box in boxes if box.speaker == "model"]
+    fields = {f"{box.speaker}-{box.number}": box.text for box in boxes}
     here = {"tab": "grade", "suite": suite.name, "id": ctx.get("id"), "set": ctx.get("set"), "case": unit.case}
     lasting = link(**here, **{"in": unit.protocol}, finish=ctx.get("finish"), **fields)
     return render(
@@ -50,25 +68,32 @@ def show(ctx: PageContext) -> str:
         suite=suite,
         suite_query=suite.name,
         row=row,
-        protocols=graded.protocols if row else suite.protocols,
+        protocols=protocols,
         unit=unit,
         here=here,
         trial=found,
         fields=fields,
+        stages=" ".join(map(str, stages)),
         problem=problem,
-        panels=suite.present(unit, found.played) if found.played else [],
-        lasting=lasting if len(lasting) <= _MAX_LINK and all(fields.values()) else None,
+        example=native_example(options.call_syntax) if native or options.native_tools else None,
+        panels=with_native(suite.present(unit, found.played), found.played) if found.played else [],
+        lasting=lasting if len(lasting) <= _MAX_LINK and all(fields.values()) and not found.unused else None,
         verbatim=_verbatim,
     )
 
 
-def _typed(ctx: PageContext, speaker: Speaker) -> list[str]:
+def _typed(ctx: PageContext, speaker: Speaker) -> list[str | None]:
     """Halves of surrogate pairs are replaced, as they are when a results file is read."""
     names = takewhile(ctx.query.__contains__, (f"{speaker}-{number}" for number in count(1)))
-    return [well_formed(ctx.query[name]) for name in names]
+    return [well_formed(ctx.query[name]) or (None if ctx.get(f"{name}-null") else "") for name in names]
 
 
-def _record(text: str, case: str, limits: Limits) -> Texts:
+def _stages(ctx: PageContext) -> list[int]:
+    return [int(stage) for stage in re.findall(r"-?[0-9]{1,6}", ctx.get("stages"))]
+
+
+def _record(text: str, unit: Unit, protocols: Sequence[str], limits: Limits) -> tuple[Unit, Texts]:
+    """The evaluation that a pasted record is for, and its texts."""
     wanted = 'Paste one record of a results file, such as {"outputs": ["first turn", "second turn"]}, or that list.'
     try:
         value = decoding.parse(well_formed(text).strip().removesuffix(","), limits.max_depth)
@@ -79,9 +104,11 @@ def _record(text: str, case: str, limits: Limits) -> Texts:
     lists = all(isinstance(turns, list) and all(isinstance(t, str | None) for t in turns) for turns in texts.values())
     if not lists or not any(texts.values()):
         raise InputError("invalid_record", f"The record has no list of texts. {wanted}")
-    if record.get("case", case) != case:
-        raise InputError("invalid_record", f"The record names another case than {case}. Choose that case first.")
-    return texts
+    if record.get("case", unit.case) != unit.case:
+        raise InputError("invalid_record", f"The record names another case than {unit.case}. Choose that case first.")
+    if (protocol := record.get("protocol") or unit.protocol) not in protocols:
+        raise InputError("invalid_record", f"The record's protocol is none of these: {', '.join(protocols)}.")
+    return Unit(unit.case, protocol), texts
 
 
 def _check_sizes(texts: Texts, limits: Limits) -> None:

@@ -5,17 +5,16 @@ from dataclasses import replace
 from leaderboard.board.filters import Filters
 from leaderboard.board.overview import CrossSuiteOverview
 from leaderboard.pages.views import PageContext, link, render
-from tooluse1 import suites
 
 
 def show(ctx: PageContext) -> str:
     filters = Filters.read(ctx.query, None, checked=ctx.checked)
-    overview = CrossSuiteOverview(ctx.service, filters)
-    sort = ctx.choice("sort", [overview.default_sort, "model", *suites.names()])
+    overview = CrossSuiteOverview(ctx.service, filters, "all")
+    sort = ctx.choice("sort", [overview.default_sort, "model", *overview.columns])
     ascending = {"asc": True, "desc": False}.get(ctx.get("order"), sort == "model")
     paged = ctx.paged(overview.find(ctx.get("q"), sort, ascending))
     kept = ctx.kept("q", "size", "license", "trust")
-    export = link(**kept, sort=sort, order="asc" if ascending else "desc", checked=int(filters.checked))
+    export = link(**kept, mode="all", sort=sort, order="asc" if ascending else "desc", checked=int(filters.checked))
     return render(
         "overview",
         ctx=ctx,

@@ -31,6 +31,7 @@ def show(ctx: PageContext) -> str:
         page="request",
         paged=ctx.paged(lists[shown], holding),
         shown=shown,
+        by_id={job.request.id: job.request for job in jobs},
         checks=len(lists["checks"]),
         queue=service.queue_status(),
         executor=service.settings.executor,

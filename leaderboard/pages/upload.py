@@ -3,18 +3,21 @@
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import TypeVar
 
 import gradio as gr
 
 from leaderboard.auth.access import AccessPolicy
-from leaderboard.board import listing
 from leaderboard.http.errors import explain
-from leaderboard.pages.browse import row_link
+from leaderboard.pages import upload_notices
 from leaderboard.pages.commands import commands
 from leaderboard.pages.views import PageContext, render
-from submissions.service import Service
+from submissions.service import Accepted, Service
+from submissions.store.records import Row
 from tooluse1.client.proposing import MAX_FILES
 from tooluse1.core.errors import InputError
+
+T = TypeVar("T")
 
 
 def show(ctx: PageContext) -> str:
@@ -25,21 +28,17 @@ def show(ctx: PageContext) -> str:
 def form(service: Service, access: AccessPolicy) -> None:
     """Add the upload form to the Gradio app."""
 
-    def preview(data: bytes, submitter: str) -> str:
-        row = service.preview(data, submitter)
-        return render("checked", row=row, held=row.id in service.rows())
-
-    def publish(data: bytes, submitter: str) -> str:
-        accepted = service.submit(data, submitter)
-        row = accepted.row
-        division, line = listing.locate(service.board(row.suite), row)
-        return render("uploaded", created=accepted.created, line=line, division=division, row_link=row_link(row))
-
     def check(paths: list[str] | None, visitor: gr.Request) -> str:
-        return _each(paths, access, visitor, preview, "cannot be published") if paths else ""
+        def describe(rows: list[Row], submitter: str) -> list[str]:
+            return upload_notices.previewed(service, rows)
+
+        return _each(paths, access, visitor, service.preview, describe, "cannot be published") if paths else ""
 
     def upload(paths: list[str] | None, visitor: gr.Request) -> str:
-        return _each(paths or [], access, visitor, publish, "was not published")
+        def describe(files: list[Accepted], submitter: str) -> list[str]:
+            return [upload_notices.published(service, accepted, submitter) for accepted in files]
+
+        return _each(paths or [], access, visitor, service.submit, describe, "was not published")
 
     with gr.Column(elem_id="upload-form"):
         files = gr.File(label="Results files", file_count="multiple", height=150)
@@ -54,9 +53,17 @@ def form(service: Service, access: AccessPolicy) -> None:
 
 
 def _each(
-    paths: list[str], access: AccessPolicy, visitor: gr.Request, act: Callable[[bytes, str], str], fault: str
+    paths: list[str],
+    access: AccessPolicy,
+    visitor: gr.Request,
+    act: Callable[[bytes, str], T],
+    describe: Callable[[list[T], str], list[str]],
+    fault: str,
 ) -> str:
-    """One notice a file. A file that is refused does not hold the others back."""
+    """One notice a file. A file that is refused does not hold the others back.
+
+    The files are described once all are done, since one may take another's place.
+    """
     try:
         submitter = access.submitter(visitor.headers)
         if not paths:
@@ -66,7 +73,7 @@ def _each(
     except Exception as error:
         return render("refused", title=f"The file {fault}", error=explain(error))
 
-    def notice(path: Path) -> str:
+    def attempt(path: Path) -> T | str:
         try:
             if not path.is_file():
                 raise InputError("no_file", "It was chosen too long ago, and is gone from the server. Choose it again.")
@@ -76,4 +83,6 @@ def _each(
             return render("refused", title=f"{name} {fault}", error=explain(error))
 
     with ThreadPoolExecutor(2) as pool:  # Files that are published at the same time share a commit.
-        return "".join(pool.map(notice, map(Path, paths)))
+        outcomes = list(pool.map(attempt, map(Path, paths)))
+    notices = iter(describe([outcome for outcome in outcomes if not isinstance(outcome, str)], submitter))
+    return "".join(outcome if isinstance(outcome, str) else next(notices) for outcome in outcomes)

@@ -7,17 +7,19 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import chain
 from typing import Any, Generic, TypeVar
 from urllib.parse import urlencode
 
 import jinja2
 
-from leaderboard.board import formatting, listing, sharing
+from leaderboard.board import boards, formatting, listing, modes, search, sharing
+from leaderboard.board.modes import Mode
 from leaderboard.pages import document
 from submissions.service import Service
 from tooluse1 import suites
 from tooluse1.core.errors import InputError
-from tooluse1.core.suite import Suite
+from tooluse1.core.suite import NATIVE, Suite
 from tooluse1.report import rendering
 
 T = TypeVar("T")
@@ -89,12 +91,31 @@ class PageContext:
         """Whether the visitor wants checked rows only."""
         return self.get("checked", "1" if self.checked_by_default else "0") == "1"
 
+    @property
+    def opens_at_list(self) -> bool:
+        """Whether the address filters or pages the list at the foot of a long page, which is then what it is for."""
+        filtered = any(
+            name in ("q", "p", "reason", "finding", "passed", "protocol") or name[:4] == "tag." for name in self.query
+        )
+        return filtered and self.get("at") != "top"
+
     def choice(self, name: str, options: Sequence[str]) -> str:
         """One of `options`. A stale or mistyped link falls back to the first."""
         return self.get(name) if self.get(name) in options else options[0]
 
     def suite(self) -> Suite:
         return suites.by_name(self.get("suite", suites.DEFAULT))
+
+    def mode(self) -> Mode | None:
+        """The tool mode to show, if the suite ranks two apart: the one asked for, or else the first that has rows."""
+        offered = modes.offered(self.suite())
+        row = self.service.rows().get(self.get("row"))
+        protocol = self.get("in") or self.get("protocol")
+        implied = modes.of_row(row) if row else protocol and ("native" if protocol == NATIVE else "prompted")
+        asked = (mode for mode in offered if mode == self.get("mode", implied))
+        name, digest = self.suite().name, self.get("digest") or None
+        filled = (mode for mode in offered if len(boards.lists(self.service, name, digest, mode)))
+        return next(chain(asked, filled, offered))
 
     def kept(self, *names: str) -> dict[str, str]:
         """These query parameters, to carry into a link that leads elsewhere."""
@@ -124,4 +145,5 @@ def _templates() -> jinja2.Environment:
     templates.filters.update(count=formatting.count, size=formatting.size, duration=formatting.duration)
     templates.globals.update(link=link, TRUST=TRUST, NAVIGATION=NAVIGATION, suites=suites, share=sharing.share)
     templates.globals.update(assets=document.assets, clustered=listing.clustered, commit=listing.commit)
+    templates.globals.update(MODES=modes.MODES, MAX_SEARCH=search.MAX_SEARCH, task_id=sharing.task_id)
     return templates

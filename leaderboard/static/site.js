@@ -3,7 +3,9 @@
   const slot = (name) => document.getElementById(`site-${name}`);
   const theme = new URLSearchParams(location.search).get("__theme");
   let shown = own(location.search);
-  let pending, refresh, typing;
+  let pending, refresh, typing, saving;
+  // The view that the visitor has asked for and that is still loading. What they do meanwhile is applied on top of it.
+  let changing = null;
 
   // Names that start with two underscores are Gradio's and the Hub's. One is a signature, which no link may carry.
   function own(search) {
@@ -18,6 +20,23 @@
   function parse(html) {
     const view = new DOMParser().parseFromString(html, "text/html");
     return view.querySelector("[data-slot=main]") ? view : null;
+  }
+
+  function remember(entry, query, fragment = "") {
+    const themed = theme ? `${query}${query === "?" ? "" : "&"}__theme=${encodeURIComponent(theme)}` : query;
+    if (entry === "pushState") history.replaceState({ top: scrollY, focused: document.activeElement?.id }, "");
+    history[entry](null, "", location.pathname + themed + fragment);
+  }
+
+  function change(kind, load) {
+    const mine = { kind, done: load().finally(() => changing === mine && (changing = null)) };
+    changing = mine;
+  }
+
+  // The same control in the view that was loading, where it knows what has changed.
+  async function afterChange(control) {
+    while (changing) await changing.done;
+    return document.getElementById(control.id) ?? control;
   }
 
   async function show(query, { history: entry, part, quiet } = {}) {
@@ -36,10 +55,7 @@
       return false;
     }
     pending = null;
-    if (entry && query !== own(location.search)) {
-      const themed = theme ? `${query}${query === "?" ? "" : "&"}__theme=${encodeURIComponent(theme)}` : query;
-      history[entry](null, "", location.pathname + themed);
-    }
+    if (entry && (query !== own(location.search) || location.hash)) remember(entry, query);
     // On a Space the visitor's address bar belongs to the Hub's page, which takes its query from this message.
     if (query !== shown && parent !== window) parent.postMessage({ queryString: query }, "https://huggingface.co");
     shown = query;
@@ -70,7 +86,9 @@
     for (const { id } of document.querySelectorAll(".site details[id][open]")) {
       if (samePage) view.getElementById(id)?.setAttribute("open", "");
     }
-    if (old && fresh) {
+    const sameForm = document.body.dataset.form === view.body.dataset.form;
+    // A form that comes or goes means that access has changed, which the rest of the page explains.
+    if (old && fresh && sameForm) {
       // Leaving an unchanged part alone keeps the reader's selection.
       if (!old.isEqualNode(fresh)) old.replaceWith(fresh);
       // Outside the part, these depend on the query too.
@@ -81,26 +99,73 @@
       }
       document.title = view.title;
     }
-    const sameForm = document.body.dataset.form === view.body.dataset.form;
     document.body.dataset.form = view.body.dataset.form;
     if (!sameForm) announceForm();
     if (samePage && scrolled) document.querySelector("#results .scroller")?.scrollTo(scrolled, 0);
     fit();
+    mirror();
     if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
   }
 
   function fit() {
     const table = document.querySelector("#ranking table");
     table?.parentNode.classList.toggle("fits", table.offsetWidth <= table.parentNode.clientWidth);
+    table?.parentNode.style.setProperty("--pinned", `${table.querySelector(".model").offsetWidth + 12}px`);
+    followPage();
   }
 
-  async function follow(query, { scroll, stay }) {
-    clearTimeout(typing);
-    if (await show(query, { history: "pushState" })) arrive({ scroll, stay });
+  function followPage() {
+    const table = document.querySelector("#ranking:not(.fits) table");
+    if (!table) return;
+    const hidden = Math.min(-table.getBoundingClientRect().top, table.offsetHeight - table.tHead.offsetHeight);
+    table.tHead.style.setProperty("--follow", `${Math.max(0, hidden)}px`);
   }
 
-  function arrive({ scroll, stay }) {
+  // A notice about a request shows its line in the queue, so that it never outlives the state that it tells of.
+  function mirror() {
+    for (const notice of document.querySelectorAll("[data-mirrors]")) {
+      const copy = document.getElementById(notice.dataset.mirrors)?.cloneNode(true) ?? document.createElement("td");
+      copy.querySelector("details")?.remove();
+      for (const named of copy.querySelectorAll("[id]")) named.removeAttribute("id");
+      if (notice.innerHTML !== copy.innerHTML) notice.replaceChildren(...copy.childNodes);
+    }
+  }
+
+  function follow(query, { scroll, stay, line }) {
+    change(stay === undefined ? "page" : "link", async () => {
+      if (await show(query, { history: "pushState" })) arrive({ scroll, stay, line });
+    });
+  }
+
+  async function activate(control) {
+    if (changing && changing.kind !== "page") control = await afterChange(control);
+    if (control.dataset.href) follow(own(control.dataset.href), { stay: "" });
+    else follow(own(control.getAttribute("href")), control.dataset);
+  }
+
+  async function filter(control) {
+    if (changing?.kind === "link") {
+      const { value, checked } = control;
+      control = Object.assign(await afterChange(control), { value, checked });
+    }
+    const turn = (typing = Symbol());
+    change("filter", async () => {
+      if (control.type !== "search") return show(queryOf(control.form), { history: "pushState" });
+      // Only the results are redrawn, so that typing is never interrupted.
+      pending?.abort();
+      await new Promise((resolve) => setTimeout(resolve, 150));
+      if (turn === typing) await show(queryOf(control.form), { history: "replaceState", part: "results" });
+    });
+  }
+
+  function arrive({ scroll, stay, line }) {
+    const listed = line && document.getElementById(line);
+    if (listed) {
+      listed.scrollIntoView({ block: "center" });
+      return listed.querySelector("a").focus({ preventScroll: true });
+    }
     const target = stay === undefined && document.querySelector(scroll ?? "[data-target]");
+    if (target && target.id === "results") target.tabIndex = -1;
     if (target) reveal(target);
     else if (stay === undefined) window.scrollTo(0, 0);
     // The keyboard goes where the eye does.
@@ -117,7 +182,7 @@
 
   async function copy(button) {
     const source = button.dataset.copy && document.querySelector(button.dataset.copy);
-    const text = source ? source.textContent : location.origin + location.pathname + (shown === "?" ? "" : shown);
+    const text = source ? source.textContent : location.origin + location.pathname + (shown === "?" ? "" : shown) + location.hash;
     button.dataset.label ??= button.textContent;
     try {
       await navigator.clipboard.writeText(text);
@@ -133,8 +198,26 @@
     setTimeout(() => (button.textContent = button.dataset.label), 2500);
   }
 
-  async function post(form, path) {
-    const body = JSON.stringify(Object.fromEntries(new FormData(form)));
+  // The grading box keeps its texts in the address's fragment, which has room for them and is sent to no server.
+  function keepTexts(entry) {
+    const form = document.querySelector("[data-keeps]");
+    if (!form) return;
+    const fields = new URLSearchParams(new FormData(form));
+    const waiting = form.querySelector("[autofocus]");
+    if (waiting && !waiting.value) fields.delete(waiting.name);
+    shown = own(new URL(form.dataset.post, location.href).search);
+    remember(entry, shown, `#${fields}`);
+  }
+
+  function restoreTexts() {
+    const form = document.querySelector("[data-keeps]");
+    const fields = new URLSearchParams(location.hash.slice(1));
+    if (form && fields.has("stages")) return post(form, form.dataset.post, fields);
+  }
+
+  async function post(form, path, restored) {
+    clearTimeout(saving);
+    const body = JSON.stringify(Object.fromEntries(restored ?? new FormData(form)));
     document.body.classList.add("loading");
     const response = await fetch(path, { method: "POST", body }).catch(() => null);
     const text = (await response?.text().catch(() => "")) ?? "";
@@ -142,11 +225,12 @@
     const view = parse(text);
     if (view) {
       draw(view);
+      if (!restored) keepTexts("pushState");
       return arrive(form.dataset);
     }
     if (response?.ok) return show(shown);
     const json = text && response.headers.get("content-type")?.includes("json");
-    form.querySelector("output").textContent = json ? JSON.parse(text).message : "The board did not answer.";
+    form.querySelector("output").textContent = json ? JSON.parse(text).message.replaceAll("`", "") : "The board did not answer.";
   }
 
   document.addEventListener("click", (event) => {
@@ -159,32 +243,47 @@
     const link = event.target.closest?.("a[href^='?']");
     if (!link || event.button || event.metaKey || event.ctrlKey || event.shiftKey || event.altKey) return;
     event.preventDefault();
-    follow(own(link.getAttribute("href")), link.dataset);
+    activate(link);
   });
 
   document.addEventListener("input", ({ target }) => {
-    if (target.dataset?.href) return follow(own(target.dataset.href), { stay: "" });
-    if (!target.form?.matches(".filters")) return;
-    clearTimeout(typing);
-    if (target.type !== "search") return show(queryOf(target.form), { history: "pushState" });
-    // Only the results are redrawn, so that typing is never interrupted.
-    pending?.abort();
-    typing = setTimeout(() => show(queryOf(target.form), { history: "replaceState", part: "results" }), 150);
+    if (target.dataset?.href) activate(target);
+    else if (target.form?.matches(".filters")) filter(target);
+    else if (target.form?.matches("[data-keeps]")) {
+      clearTimeout(saving);
+      saving = setTimeout(keepTexts, 300, "replaceState");
+    }
   });
 
   document.addEventListener("submit", (event) => {
     const form = event.target;
     if (!form.matches(".filters, .query, .unlock, [data-post]")) return;
     event.preventDefault();
-    if (form.matches(".filters")) show(queryOf(form), { history: "replaceState", part: "results" });
+    if (form.matches(".filters")) change("filter", () => show(queryOf(form), { history: "replaceState", part: "results" }));
     else if (form.matches(".query")) follow(queryOf(form), form.dataset);
     else post(form, form.dataset.post ?? "_site/unlock");
   });
 
-  window.addEventListener("popstate", () => show(own(location.search)));
+  window.addEventListener("popstate", async ({ state }) => {
+    typing = null;
+    if (!(await show(own(location.search)))) return;
+    await restoreTexts();
+    if (!state) return;
+    window.scrollTo(0, state.top);
+    document.getElementById(state.focused)?.focus({ preventScroll: true });
+  });
+  window.addEventListener("scroll", followPage, { passive: true });
   window.addEventListener("resize", fit);
   document.fonts.addEventListener("loadingdone", fit);
-  window.addEventListener("site:changed", update);
+  window.addEventListener("site:changed", () => {
+    // The queue turns to the page that holds the new request.
+    const row = document.querySelector("[data-mirrors]")?.dataset.mirrors.replace("state-", "");
+    if (!row || !document.querySelector("[data-live]")) return update();
+    const query = new URLSearchParams(shown);
+    for (const name of ["p", "jobs"]) query.delete(name);
+    query.set("row", row);
+    show(own(query), { history: "replaceState", part: "results", quiet: true });
+  });
   window.addEventListener("site:reload", () => show(shown));
 
   // Unlike Gradio's own page, this one scrolls inside the Hub's frame, so that headings can stick to its top.
@@ -192,5 +291,6 @@
   fit();
   announceForm();
   keepLive();
+  restoreTexts();
   if (performance.getEntriesByType("navigation")[0]?.type !== "back_forward") reveal(document.querySelector("[data-target]"));
 })();

@@ -143,12 +143,16 @@ def upload(table: StoreTable, settings: ServiceSettings, data: bytes, submitter:
 
     def change(edit: Edit) -> Accepted:
         if candidate.columns["id"] not in edit.base.rows:
-            rows = edit.base.rows.values()
-            times = (row.submitted_at for row in rows if row.submitter == submitter and row.request is None)
-            check_quota(submitter, times, settings.uploads_per_day, "uploads")
+            check_upload_quota(edit.base.rows.values(), settings, submitter)
         return publish(table, edit, candidate, submitter)
 
     return table.update(f"Add {candidate.columns['id']}", change)
+
+
+def check_upload_quota(rows: Iterable[Row], settings: ServiceSettings, submitter: str, before: int = 0) -> None:
+    """Raise if the submitter may not add a row once `before` more of theirs are in."""
+    times = [row.submitted_at for row in rows if row.submitter == submitter and row.request is None]
+    check_quota(submitter, times + [time.time()] * before, settings.uploads_per_day, "uploads")
 
 
 def check_quota(submitter: str, times: Iterable[float], limit: int, what: str) -> None:

@@ -63,6 +63,10 @@ class Board:
         rivals = self._entries.get(row.entry, [])
         return tuple(_by_age(rivals)) if any(rival.id == row.id for rival in rivals) else (row,)
 
+    def with_row(self, row: Row) -> "Board":
+        """The board as it would be with a new row of its suite. One that cannot be ranked changes nothing."""
+        return _with_row(self, row) if _competes(row, row.suite, self.digest) else self
+
     def ranked(
         self, division: Division = "standard", *, checked_only: bool = False, native: bool = False
     ) -> list[RankedRow]:

@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from tooluse1.cli.output import JsonFlag, print_json, say
+from tooluse1.cli.output import JsonFlag, print_json, say, say_line
 
 
 def report(
@@ -15,6 +15,7 @@ def report(
 ) -> None:
     """Write one HTML page with a file's findings, heat map and cases."""
     from tooluse1.api.results import load_results
+    from tooluse1.report.commands import native_note
     from tooluse1.report.findings import findings
 
     run = load_results(file)
@@ -26,4 +27,6 @@ def report(
         return
     for finding in found:
         say(" ".join(f"- {finding.headline}. {finding.detail}".split()))
+    if note := native_note(run.graded):
+        say_line(note)
     say(f"Wrote {page}")

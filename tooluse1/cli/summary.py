@@ -5,6 +5,7 @@ import sys
 import textwrap
 
 from tooluse1.cli.output import print_table, say, say_line
+from tooluse1.report.commands import native_note
 from tooluse1.results.grading import Graded
 
 
@@ -16,7 +17,8 @@ def print_summary(graded: Graded) -> None:
     suite, overall = graded.suite, graded.summary.overall
     low, high = overall.interval
     fresh = f", the fresh cases of seed {suite.fresh_set.seed}" if suite.fresh_set else ""
-    say_line(f"{graded.results.model.id} on {suite.title} {suite.version}{fresh}")
+    mode = ", with native tool calling" if graded.results.native else ""
+    say_line(f"{graded.results.model.id} on {suite.title} {suite.version}{fresh}{mode}")
     say(f"Score {overall.score:.1%} (95% interval {low:.1%} to {high:.1%}); {overall.passed} of {overall.total} passed")
     low, high = graded.clustered_interval
     say(f"Clustered by case, the 95% interval is {low:.1%} to {high:.1%}. Quote this one.")
@@ -32,6 +34,8 @@ def print_summary(graded: Graded) -> None:
         say()
     for caveat in graded.caveats:
         say_line(caveat)
+    if note := native_note(graded):
+        say_line(note)
     if graded.unranked_reason:
         say(f"Not ranked. {graded.unranked_reason}")
     else:

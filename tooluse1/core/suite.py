@@ -54,6 +54,12 @@ class Baseline:
     description: str
     score: float
     metrics: dict[str, float | None] = field(default_factory=dict)
+    ceiling: bool = False
+    """Whether the score is the most that a strategy could reach, and not what one scored."""
+
+    @property
+    def title(self) -> str:
+        return f"{self.label} (ceiling)" if self.ceiling else self.label
 
 
 @dataclass(frozen=True, slots=True)

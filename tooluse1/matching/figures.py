@@ -12,6 +12,8 @@ from tooluse1.matching.values import Canonicalizer
 
 Accepts = Callable[[str, str, Any, Any], bool]
 """A suite's own equality: (tool, argument, expected, actual)."""
+Refusal = Callable[[Call], str | None]
+"""The error with which a suite's world answered a call, unless it ever carried that call out."""
 
 F1_METRICS = (
     Metric("call_f1", "Call F1", "Micro-F1 over calls: one counts when its tool and all of its arguments are right."),
@@ -55,18 +57,21 @@ def f1_figures(counts: Iterable[Sequence[float]]) -> dict[str, float | None]:
     }
 
 
-def diff_panel(matching: Matching, title: str = "Argument by argument") -> Panel:
-    lines = diff_lines(matching) or ["No call was expected, and none was made."]
+def diff_panel(matching: Matching, title: str = "Argument by argument", refusal: Refusal | None = None) -> Panel:
+    lines = diff_lines(matching, refusal) or ["No call was expected, and none was made."]
     if len(lines) > _MAX_LINES:
         lines[_MAX_LINES:] = [f"... and {len(lines) - _MAX_LINES} more lines"]
     return Panel("note", title, "\n".join(lines))
 
 
-def diff_lines(matching: Matching) -> list[str]:
-    """One line per call and argument, marked = (equal), ≠ (different), - (missing) or + (extra)."""
+def diff_lines(matching: Matching, refusal: Refusal | None = None) -> list[str]:
+    """One line per call and argument, marked = (equal), ≠ (different), - (missing), + (extra) or ! (refused)."""
     lines = []
     for pair in matching.pairs:
-        lines.append(f"{'=' if pair.exact else '≠'} {_name(pair.gold.name)}")
+        if refusal and (why := refusal(pair.pred)):
+            lines.append(f"! {_name(pair.gold.name)}: refused when it was run, with {_show(why)}")
+        else:
+            lines.append(f"{'=' if pair.exact else '≠'} {_name(pair.gold.name)}")
         lines += [f"    {_compare(pair, name)}" for name in {**pair.gold.arguments, **pair.pred.arguments}]
     for call in matching.unmatched_gold:
         lines += _unpaired(call, "-", "expected, but not called")

@@ -155,7 +155,7 @@ _BY_REASON = {
         {"malformed", "pass_malformed", "format_error"},
         "output",
         "could not be parsed as a call",
-        "These are failures of format, counted apart from wrong calls.",
+        "The fault is one of format, and is counted apart from wrong calls.",
         True,
     ),
     "context": (
@@ -206,6 +206,8 @@ _BY_REASON = {
 def _by_reason(graded: Graded) -> Iterator[Finding]:
     for key, (codes, noun, befell, advice, mechanical) in _BY_REASON.items():
         units = [unit for unit, verdict in graded.verdicts.items() if verdict.reason in codes]
+        if passed := sum(graded.verdicts[unit].reason == "pass_malformed" for unit in units):
+            advice = f"{len(units) - passed} of them failed, and {passed} passed since no call was due. {advice}"
         yield Finding(key, f"{counted(len(units), noun)} {befell}", advice, units, mechanical)
 
 

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from tooluse1.core.scoring import Unit
 from tooluse1.core.suite import Panel
-from tooluse1.report import slices
+from tooluse1.report import panels, slices
 from tooluse1.report.findings import Finding, findings
 from tooluse1.results.grading import Graded
 from tooluse1.stats.scores import clustered_interval
@@ -45,9 +45,10 @@ class Overview:
         return slices.reason_counts(self.graded, self.graded.verdicts, passed=passed).most_common()
 
     def panels(self, unit: Unit) -> list[Panel]:
-        record, shown = self.graded.records[unit], self.graded.panels(unit)
-        ends = (record.finish_reasons or [])[: len(record.outputs)]
-        if cut := [str(number) for number, end in enumerate(ends, 1) if end == "length"]:
-            which = "The output" if len(record.outputs) == 1 else f"Output {', '.join(cut)} of {len(record.outputs)}"
-            shown.append(Panel("note", "Cut off", f"{which} ran to the token limit."))
-        return shown
+        results, record, shown = self.graded.results, self.graded.records[unit], self.graded.panels(unit)
+        if results.native:
+            played = self.graded.suite.transcript(
+                unit, record.outputs, record.user_outputs, results.settings.play_options
+            )
+            shown = panels.with_native(shown, played, results)
+        return [*shown, *panels.recorded(record)]

@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from tooluse1 import __version__
 from tooluse1.report import rendering, slices
-from tooluse1.report.commands import run_command
+from tooluse1.report.commands import native_note, run_command
 from tooluse1.report.overview import Overview
 from tooluse1.results.grading import Graded
 
@@ -31,6 +31,7 @@ def render_report(graded: Graded) -> str:
         to=lambda filters: "#" + urlencode(filters or {"all": ""}),
         filters={unit: urlencode(pairs) for unit, pairs in answers_to.items()},
         command=run_command(graded),
+        native_note=native_note(graded),
         version=__version__,
         stylesheet=Markup(rendering.stylesheet() + rendering.static("report.css")),
         script=Markup(script),

@@ -1,9 +1,10 @@
 """Templates in which every value is plain text, and the stylesheet that goes with them."""
 
+import re
 from importlib.resources import files
 
 import jinja2
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from tooluse1.report import formatting
 
@@ -28,9 +29,19 @@ def environment(*packages: str) -> jinja2.Environment:
         formatting.day,
         formatting.minute,
         formatting.shorten,
+        with_code,
     )
     templates.filters.update({function.__name__: function for function in shown})
     return templates
+
+
+def with_code(text: str) -> Markup:
+    """A message as HTML. Messages put commands and names between backticks.
+
+    >>> str(with_code("Run `a <b>`."))
+    'Run <code>a &lt;b&gt;</code>.'
+    """
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(formatting.printable(text)))))
 
 
 def stylesheet() -> str:

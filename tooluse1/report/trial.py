@@ -1,12 +1,17 @@
 """A case without a results file: what it asks, and how outputs that someone types would fare."""
 
+import json
+import math
 from bisect import bisect_left
+from collections import deque
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import count
 
 from tooluse1.core.episodes import ChatRequest, Exchange, Message, Speaker, Transcript
 from tooluse1.core.scoring import Unit
 from tooluse1.core.suite import STANDARD_PLAY, Panel, PlayOptions, Suite
+from tooluse1.report.panels import with_native
 
 Texts = Mapping[Speaker, Sequence[str | None]]
 
@@ -21,6 +26,8 @@ class Turn:
     told: list[Panel]
     """What its prompt holds that this speaker's last one did not."""
     text: str | None
+    stage: int = 0
+    """For the model, how many of the user's turns have come since its first."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,39 +35,76 @@ class Trial:
     turns: list[Turn]
     """If the episode is unfinished, the last of these waits for its text."""
     played: Transcript | None
+    unused: Sequence[Turn] = ()
+    """The texts that the episode did not ask for, numbered on from each speaker's last turn."""
 
 
 def posed(suite: Suite, unit: Unit) -> list[Panel]:
     """The panels of a case that no output shapes: its prompt, and what is expected."""
-    played = trial(suite, unit, {"model": [None]}, STANDARD_PLAY, finish=True).played
+    options = replace(STANDARD_PLAY, native_tools=suite.is_native)
+    played = trial(suite, unit, {"model": [None]}, options, finish=True).played
     assert played is not None
-    return [panel for panel in suite.present(unit, played) if panel.kind not in ("output", "call", "note")]
+    return [
+        panel
+        for panel in with_native(suite.present(unit, played), played)
+        if panel.kind not in ("output", "call", "note")
+    ]
 
 
-def trial(suite: Suite, unit: Unit, texts: Texts, options: PlayOptions, *, finish: bool = False) -> Trial:
-    """Play for as long as there are `texts`. With `finish`, the turns after them get empty answers."""
+def trial(
+    suite: Suite, unit: Unit, texts: Texts, options: PlayOptions, *, finish: bool = False, stages: Sequence[int] = ()
+) -> Trial:
+    """Play for as long as there are `texts`. With `finish`, the turns after them get empty answers.
+
+    `stages` has the `Turn.stage` that each of the model's texts was written for. A text then keeps to its stage when
+    an edit changes how many outputs an earlier one takes, and a gap before it gets an empty answer.
+    """
     episode = suite.play(unit.case, unit.protocol, options)
     turns: list[Turn] = []
     exchanges: list[Exchange] = []
     asked: dict[Speaker, list[ChatRequest]] = {"model": [], "user": []}
+    left = {
+        speaker: _queued(speaker, texts.get(speaker, ()), stages if speaker == "model" else ()) for speaker in asked
+    }
+    passed_over: list[Turn] = []
+    stage = 0
+
+    def ended(played: Transcript | None) -> Trial:
+        numbers = {speaker: count(1 + sum(turn.speaker == speaker for turn in turns)) for speaker in asked}
+        rest = (*passed_over, *left["model"], *left["user"])
+        return Trial(turns, played, [replace(turn, number=next(numbers[turn.speaker])) for turn in rest])
+
     try:
         request = next(episode)
         while True:
-            earlier, given = asked[request.speaker], texts.get(request.speaker, ())
-            waiting = len(earlier) >= len(given)
-            text = "" if waiting else given[len(earlier)]
+            speaker = request.speaker
+            earlier, given = asked[speaker], left[speaker]
+            told = _news(earlier[-1].messages if earlier else (), request.messages) if given or not finish else []
+            if speaker == "user":  # The simulator sees the agent in the user's role.
+                told = [Panel("assistant", "Agent", p.text) if p.kind == "user" else p for p in told]
+            elif earlier and any(panel.kind == "user" for panel in told):
+                stage += 1
+            while given and 0 <= given[0].stage < stage:
+                passed_over.append(given.popleft())
+            waiting = not given
+            text = given.popleft().text if given and given[0].stage <= stage else ""
             if not (waiting and finish):
-                told = _news(earlier[-1].messages if earlier else (), request.messages)
-                if request.speaker == "user":  # The simulator sees the agent in the user's role.
-                    told = [Panel("assistant", "Agent", p.text) if p.kind == "user" else p for p in told]
-                turns.append(Turn(request.speaker, len(earlier) + 1, told, text))
+                turns.append(Turn(speaker, len(earlier) + 1, told, text, stage))
                 if waiting:
-                    return Trial(turns, None)
+                    return ended(None)
             earlier.append(request)
             exchanges.append(Exchange(request, text))
             request = episode.send(text)
     except StopIteration as stop:
-        return Trial(turns, Transcript(stop.value, exchanges))
+        return ended(Transcript(stop.value, exchanges, options.call_syntax))
+
+
+def _queued(speaker: Speaker, texts: Sequence[str | None], stages: Sequence[int]) -> deque[Turn]:
+    """Texts in the order of play. One whose stage is not known has -1, and answers whatever is asked next."""
+    if len(stages) != len(texts):
+        return deque(Turn(speaker, 0, [], text, -1) for text in texts)
+    staged = (Turn(speaker, 0, [], text, stage) for text, stage in zip(texts, stages, strict=True))
+    return deque(sorted(staged, key=lambda turn: turn.stage if turn.stage >= 0 else math.inf))
 
 
 def _news(before: Sequence[Message], now: Sequence[Message]) -> list[Panel]:
@@ -86,7 +130,8 @@ def _folded(panel: Panel) -> list[Panel]:
 
 
 def _panel(message: Message) -> Panel:
-    role, text = message["role"], message.get("content") or ""
+    calls = (json.dumps(call.get("function"), ensure_ascii=False) for call in message.get("tool_calls") or ())
+    role, text = message["role"], "\n".join(filter(None, [message.get("content"), *calls]))
     if role == "system":
         return Panel("system", "System prompt", text)
     if role == "tool" or text.startswith("Tool result"):  # Without native tools, a result comes in the user's turn.

@@ -107,7 +107,7 @@ def test_baselines_follow_the_chosen_cases(filled):
     share = sum(bool(case["expect"]["tool"]) for case in russian) / len(russian)
     page = view(filled[1], **{"tag.lang": "ru"})
     assert (
-        re.search(r'Always call</th>\s*<td class="score number">([\d.]+)', page)[1]
+        re.search(r'Always call \(ceiling\).*?<td class="score number">≤ ([\d.]+)', page, re.S)[1]
         == formatting.percent(share)
         != "68.1"
     )
@@ -227,7 +227,7 @@ def test_the_plots_name_their_frontiers(filled):
 
     assert frontier("size")[0] == "careful" and frontier("size")[-1] == "large" and "english" not in frontier("size")
     assert frontier("spurious_calls") == frontier("tokens") == frontier("seconds") == ["large"]
-    assert page.count(">Never call</text>") == page.count(">Always call</text>") == 4
+    assert page.count("</b> Never call (ceiling)") == 4 and not re.search(r"call[^<]*\)</text>", page)
 
 
 def test_the_frontier_is_exactly_what_nothing_beats():

@@ -60,7 +60,7 @@ def test_browse_upload_request_and_audit(page, url, hub, tmp_path):
     go("Request")
     expect(page.get_by_label("Suite", exact=True)).to_have_value("tooltalk")
     page.goto(url + "?tab=request")
-    for model, outcome in (("org/absent", "The model was not queued"), ("org/tiny", "Queued")):
+    for model, outcome in (("org/absent", "The model was not queued"), ("org/tiny", "Request received")):
         page.get_by_label("Model", exact=True).fill(model)
         page.get_by_role("button", name="Request evaluation").click()
         expect(page.locator("#request-outcome h3")).to_have_text(outcome)

@@ -82,7 +82,7 @@ def test_files_are_checked_then_published_and_a_request_leads_to_its_place(page,
         request(page, MARKUP)
         expect(page.locator("#request-outcome h3")).to_have_text("The model was not queued")
         request(page, "org/second")
-        expect(page.locator("#request-outcome")).to_contain_text("number 2 in the queue")
+        expect(page.locator("#request-outcome")).to_contain_text("Position 2")
         page.get_by_role("link", name="Follow it in the queue").click()
         page.get_by_text("End of the log").click()
         for label in ("Reason", "Next", "Log"):

@@ -6,7 +6,6 @@ import pytest
 
 from leaderboard.board.listing import ListedRow
 from leaderboard.pages import views
-from tests.leaderboard.clients import client_for
 from tests.support.results import corpus_rows, make_results, results_bytes
 from tooluse1 import suites
 from tooluse1.core.errors import UnavailableError
@@ -102,12 +101,6 @@ def test_each_way_of_passing_has_a_filter(client, service):
     audit = {"tab": "audit", "id": service.submit(json.dumps(results).encode()).row.id}
     assert 'id="reason-pass_other_syntax"' in view(client, **audit)
     assert listed(view(client, **audit, reason="pass_other_syntax")) == 1
-
-
-def test_a_space_opens_on_checked_rows(service, rows):
-    client = client_for(service, on_space=True)
-    assert "Show the 3 unchecked" in view(client)
-    assert len(models(view(client, checked=0))) == 3
 
 
 def test_audit_filters_by_outcome_protocol_and_tag(client, service):

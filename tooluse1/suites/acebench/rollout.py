@@ -35,10 +35,14 @@ class Rollout:
 
     def play(self) -> Episode:
         ending = yield from self._converse()
-        finding = OVERFLOW if ending == "context" else self._judge(ending)
+        state = self.world.end_state()
+        finding = OVERFLOW if ending == "context" else self._judge(ending, state)
         process = 1.0 if finding.reason == "correct" else max(map(self._progress, self._case.milestones))
+        refused = {call: error for call, error in self.world.errors.items() if error}
         # `replies` has an entry per agent message: the executor's reply, or None if it did not go there.
-        return finding.verdict(process_acc=process, ending=ending, replies=self._replies)
+        return finding.verdict(
+            process_acc=process, ending=ending, replies=self._replies, end_state=state, refused=refused
+        )
 
     def _converse(self) -> Generator[ChatRequest, str | None, str]:
         """Returns how the conversation ended."""
@@ -98,10 +102,10 @@ class Rollout:
         self._replies[-1] = reply
         return reply
 
-    def _judge(self, ending: str) -> Finding:
+    def _judge(self, ending: str, state: list[dict[str, Any]]) -> Finding:
         note = {"turn_limit": " at the turn limit", "simulator_context": " when the simulator's context ran out"}
         when = note.get(ending, "")
-        if not (state := self.world.end_state()):
+        if not state:
             return Finding("nothing_executed", f"ended{when} without any call having been executed")
         if difference := next(_differences(state, self._case.gold), None):
             return Finding("wrong_end_state", f"ended{when} with {difference}")

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from tooluse1.calls import Call
 from tooluse1.core.episodes import Transcript
 from tooluse1.core.suite import Panel
 from tooluse1.matching.figures import diff_panel, pair_up
@@ -19,9 +20,6 @@ _UNCOMPARED = (
 def panels(data: Data, conversation: Conversation, replay: Transcript) -> list[Panel]:
     first, details = replay.exchanges[0].request, replay.verdict.details
     shown = [Panel("system", "System prompt", first.messages[0]["content"])]
-    if first.tools:
-        names = ", ".join(tool["function"]["name"] for tool in first.tools)
-        shown.append(Panel("system", "Tools, sent as schemas", names))
     # A verdict does not carry the tools' replies, which can be large.
     outputs = (exchange.output for exchange in replay.exchanges)
     played = play_again(data, conversation, outputs, first.tools, replay.call_syntax)
@@ -58,8 +56,14 @@ def _turn(number: int, turn: Turn, played: PlayedTurn, details: dict[str, Any]) 
     ]
     shown.append(Panel("expected", f"{label}: expected calls", "\n".join(expected) or "None."))
     if turn.gold or played.steps:
-        matching = pair_up(metric_calls(played.steps), metric_calls(turn.gold))
-        shown.append(diff_panel(matching, f"{label}: argument by argument, as written"))
+        made = metric_calls(played.steps)
+
+        def refusal(call: Call) -> str | None:
+            errors = [step.exception for other, step in zip(made, played.steps, strict=True) if other == call]
+            return errors[0] if errors and all(errors) else None
+
+        title = f"{label}: argument by argument, as written"
+        shown.append(diff_panel(pair_up(made, metric_calls(turn.gold)), title, refusal))
     if details["error"]:
         shown.append(Panel("note", f"{label}: error type", REASONS[details["error"]].label))
     return [*shown, Panel("assistant", f"{label}: ground-truth answer, which later turns see", turn.answer)]

@@ -101,7 +101,7 @@ def baselines(cases: Collection[Case]) -> list[Baseline]:
         calling = dict.fromkeys(("invocation", "spurious_calls", "tool_selection", "arguments"), float(calls))
         abstains = dict.fromkeys(("abstention", "clarification", "negative_abstention"), float(not calls))
         rest = {"balanced_score": 0.5, "strict_score": score, "malformed": 0.0}
-        return Baseline(label, description, score, {**calling, **abstains, **rest})
+        return Baseline(label, description, score, {**calling, **abstains, **rest}, ceiling=True)
 
     always = "The most that a model scores if it calls a tool on every case, and every needed call is right."
     never = "The most that a model scores if it never calls a tool, and every answer is right."

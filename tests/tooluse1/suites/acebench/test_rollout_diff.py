@@ -12,3 +12,19 @@ def test_a_rollout_is_shown_against_its_milestones_argument_by_argument(english)
     assert '≠ password: "guess", expected' in diff
     assert '= merchant_name: "Domino\'s"' in diff
     assert "- add_reminder: expected, but not called" in diff
+
+
+def test_a_refused_call_is_marked_until_it_is_carried_out_and_the_end_state_is_shown(english):
+    unit = english.unit(english.select(["agent_multi_step"])[0])
+
+    def shown(*outputs):
+        played = english.transcript(unit, [*outputs, "finish conversation"])
+        return {panel.title.partition(",")[0]: panel.text for panel in english.present(unit, played)}
+
+    milestones = shown("Nothing.")["Milestones"].partition("\nor\n")[0].split("\n")
+    order = next(step for step in milestones if "add_food_delivery_order" in step).replace("'Domino's'", '"Domino\'s"')
+    early = shown(order)
+    assert "! add_food_delivery_order: refused" in early["Argument by argument"]
+    again = shown(order, *(order if "add_food_delivery_order" in step else step for step in milestones))
+    assert "= add_food_delivery_order" in again["Argument by argument"]
+    assert "Domino's" in again["End state reached"] != early["End state reached"]

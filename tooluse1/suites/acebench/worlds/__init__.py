@@ -37,6 +37,8 @@ class World:
         }
         self._stops_at_error = case.category == "agent_multi_turn"
         self._executed = False
+        self.errors: dict[str, str | None] = {}
+        """By each call's `repr`, the error that it met, or None if it was ever carried out."""
 
     def execute(self, calls: Sequence[Call]) -> str:
         """Run one message's calls in order, and return the reply as the transcript shows it."""
@@ -50,8 +52,11 @@ class World:
                 results.append(_as_replied(self._call(call)))
             except _CALL_FAULTS as error:
                 results.append(ERROR + clip(str(error), 300))
+                self.errors.setdefault(repr(call), results[-1])
                 if self._stops_at_error:
                     return str(results)  # Officially, such a message does not count as executed.
+            else:
+                self._note(call, results[-1])
             size += len(str(results[-1]))
         self._executed = True
         return str(results)
@@ -60,6 +65,12 @@ class World:
         """One `{class: attributes}` per app, as JSON would read it back. Empty if no message was ever executed."""
         state = [{name: app._state()} for name, app in self._apps.items() if self._executed]
         return list(json.loads(json.dumps(state, default=repr, skipkeys=True)))
+
+    def _note(self, call: Call, result: Any) -> None:
+        if isinstance(result, dict) and result.get("status") in (False, "error"):
+            self.errors.setdefault(repr(call), str(result.get("message")))
+        else:
+            self.errors[repr(call)] = None
 
     def _call(self, call: Call) -> Any:
         if call.name not in self._apis:
