@@ -92,7 +92,9 @@ def test_the_best_open_model_under_3b_for_russian_that_rarely_calls_when_it_shou
     expect(page.locator("#picked")).to_contain_text("org/careful")
     page.get_by_label("Compare org/english").check()
     page.locator("#compare").click()
-    expect(page).to_have_url(f"{url}?tab=compare&a={served[1]['careful'].id}&b={served[1]['english'].id}")
+    expect(page).to_have_url(
+        f"{url}?tab=compare&a={served[1]['careful'].id}&b={served[1]['english'].id}&at=top&tag.lang=ru"
+    )
     expect(page.locator("#to-compare")).to_have_attribute("aria-current", "page")
 
 
@@ -109,7 +111,7 @@ def test_a_view_a_badge_and_a_model_card_entry_are_shared(page, url, served):
     page.get_by_label("Search models").fill("eager")
     expect(page.locator("#ranking tbody .model > a")).to_have_text(["org/eager"])
     link = copied(page.locator("#copy-link"))
-    assert link == f"{url}?q=eager&division=standard&protocol=xml"
+    assert link == f"{url}?q=eager&mode=prompted&division=standard&protocol=xml"
     page.reload()
     expect(page.locator("#ranking tbody .score b")).to_have_text(["68.1"])
     expect(page.locator("body.dark")).to_be_visible()

@@ -14,7 +14,7 @@ from submissions.service import Service
 from tests.leaderboard.clients import assert_error, client_for
 from tests.leaderboard.entries import add, change, field, shown
 from tests.support.evidence import CALL_CASE, encoded, failing, view, words
-from tests.support.results import render_call, results_bytes
+from tests.support.results import corpus_rows, render_call, results_bytes
 from tests.support.stores import settings_in
 from tests.tooluse1.suites.tooltalk.helpers import gold_turns, script
 
@@ -135,10 +135,16 @@ def test_a_finding_counts_its_passes_and_a_case_shows_its_reasoning(client, serv
     assert "Let me <think>." in words(view(client, tab="audit", id=row.id, case=CALL_CASE))
 
 
+def test_a_case_shows_its_whole_expectation(client):
+    case = max(corpus_rows(), key=lambda row: len(row["expect"].get("answer_contains_any", ())))
+    page = words(view(client, tab="cases", case=case["id"]))
+    assert all(json.dumps(phrase, ensure_ascii=False) in page for phrase in case["expect"]["answer_contains_any"])
+
+
 def test_messages_show_code_and_no_backticks(client, service):
     row = add(service, "org/a", caveats=["Add `--flag <x>`."], replay={"state": "skipped", "reason": "Run `verify`."})
     for page in (view(client), view(client, tab="audit", id=row.id), view(client, 404, size="huge")):
-        assert "`" not in page and "<code>" in page
+        assert "`" not in re.sub(r"<pre.*?</pre>", "", page, flags=re.S) and "<code>" in page
 
 
 def fields(page):

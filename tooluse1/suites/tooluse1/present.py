@@ -12,15 +12,11 @@ from tooluse1.suites.tooluse1 import alignment, prompts
 from tooluse1.suites.tooluse1.answers.asking import MISSING
 from tooluse1.suites.tooluse1.data import Case
 
-_MAX_PHRASES_SHOWN = 12
-
 
 def panels(case: Case, played: Transcript) -> list[Panel]:
     exchange, details = played.exchanges[0], played.verdict.details
     system, *history, user = exchange.request.messages
     panels = [Panel("system", "System prompt", system["content"])]
-    if offered := exchange.request.tools:
-        panels.append(Panel("system", "Tools", "\n".join(json.dumps(tool, ensure_ascii=False) for tool in offered)))
     for turn, message in zip(case.history, history, strict=True):
         title = "Tool result" if turn["role"] == "tool" else f"{turn['role'].capitalize()}, earlier"
         text = message["content"] or json.dumps(message["tool_calls"], ensure_ascii=False)
@@ -65,6 +61,4 @@ def _expected(case: Case) -> str:
 
 
 def _listed(phrases: list[str]) -> str:
-    shown = ", ".join(json.dumps(phrase, ensure_ascii=False) for phrase in phrases[:_MAX_PHRASES_SHOWN])
-    hidden = len(phrases) - _MAX_PHRASES_SHOWN
-    return f"{shown} and {hidden} more" if hidden > 0 else shown
+    return ", ".join(json.dumps(phrase, ensure_ascii=False) for phrase in phrases)

@@ -25,6 +25,8 @@ def test_a_refused_call_is_marked_until_it_is_carried_out_and_the_end_state_is_s
     order = next(step for step in milestones if "add_food_delivery_order" in step).replace("'Domino's'", '"Domino\'s"')
     early = shown(order)
     assert "! add_food_delivery_order: refused" in early["Argument by argument"]
-    again = shown(order, *(order if "add_food_delivery_order" in step else step for step in milestones))
+    again = shown(
+        order, "[turn_on_wifi()]", *(order if "add_food_delivery_order" in step else step for step in milestones)
+    )
     assert "= add_food_delivery_order" in again["Argument by argument"]
     assert "Domino's" in again["End state reached"] != early["End state reached"]
