@@ -109,7 +109,8 @@ def test_no_episode_changes_what_the_next_one_sees(bfcl):
     token = bfcl.data.cases[travel].row["initial_config"]["TravelAPI"]["access_token"]
     cards = results(bfcl, travel, "[get_all_credit_cards()]")
     flight = "travel_date='2026-01-01', travel_from='SFO', travel_to='LAX', travel_class='economy'"
-    book = f"[get_flight_cost({flight}), book_flight(access_token={token!r}, card_id='1234567812345678', {flight})]"
+    budget = f"set_budget_limit(access_token={token!r}, budget_limit=1)"
+    book = f"[{budget}, book_flight(access_token={token!r}, card_id='1234567812345678', {flight})]"
     assert results(bfcl, travel, book, "[get_all_credit_cards()]")[2:] != cards
     assert cards == results(bfcl, travel, "[get_all_credit_cards()]")
 
