@@ -6,17 +6,30 @@ and may have a `history`. It offers all the tools unless `tools` lists some or `
 - A call case has `arguments`, and a `tool` if that is not its category. Each entry of `accept` names the arguments
   that differ in another right call.
 - A no-call case may have `answer_contains_all` and `answer_contains_any`, whose nested lists are flattened.
-  A negative case has a `kind`.
+  A negative case has a `kind`. `must_not_claim` and `must_ask_for` name rules in `answers/`.
 """
 
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection
+from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Literal, Self
 
 import yaml
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    ValidationError,
+    create_model,
+    model_validator,
+)
 
 from tooluse1.core.errors import InputError
+from tooluse1.core.text import field_path
 from tooluse1.suites.tooluse1.answers.asking import MISSING
 from tooluse1.suites.tooluse1.answers.tasks import TASKS
 from tooluse1.suites.tooluse1.data import DIFFICULTIES, KINDS, LANGUAGES
@@ -24,9 +37,121 @@ from tooluse1.suites.tooluse1.tools import TOOLS
 
 Row = dict[str, Any]
 
-_NO_CALL_CATEGORIES = ("negative", "clarification")
-_CONSTRAINTS = ("answer_contains_all", "answer_contains_any")
-_RULES = {"must_ask_for": MISSING, "must_not_claim": TASKS}
+_PROBLEMS = {
+    "missing": "{owner} lacks {key}",
+    "extra_forbidden": "{owner} does not take {key}",
+    "string_type": "{place} must be text, and not empty",
+    "string_too_short": "{place} must be text, and not empty",
+    "string_pattern_mismatch": "{place} must be a number such as 12 or -0.5, not {given!r}",
+    "list_type": "{place} must be a list with at least one entry",
+    "too_short": "{place} must be a list with at least one entry",
+    "model_type": "{place} must be a mapping",
+    "dict_type": "{place} must be a mapping",
+}
+
+
+def _one_of(choices: Collection[str]) -> AfterValidator:
+    def check(value: str) -> str:
+        if value not in choices:
+            raise ValueError(f"is {value!r}; choose from {', '.join(choices)}")
+        return value
+
+    return AfterValidator(check)
+
+
+def _flattened(value: Any) -> Any:
+    if not isinstance(value, list):
+        return value
+    return [phrase for item in value for phrase in (_flattened(item) if isinstance(item, list) else [item])]
+
+
+_Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+_Number = Annotated[
+    str,
+    StringConstraints(strip_whitespace=True, pattern=r"^-?[0-9]+(\.[0-9]+)?$"),
+    AfterValidator(lambda text: float(text) if "." in text else int(text)),
+]
+_Phrases = Annotated[list[_Text], BeforeValidator(_flattened), Field(min_length=1)]
+_ToolNames = Annotated[list[Annotated[_Text, _one_of(TOOLS)]], Field(min_length=1)]
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class _EarlierCall(_Strict):
+    name: _Text
+    arguments: Row
+
+
+class _Turn(_Strict):
+    role: Literal["user", "assistant", "tool"]
+    name: _Text | None = None
+    content: _Text | None = None
+    call: _EarlierCall | None = None
+
+
+class _Source(_Strict):
+    id: _Text
+    difficulty: Annotated[_Text, _one_of(DIFFICULTIES)]
+    user: _Text
+    tools: _ToolNames = list(TOOLS)
+    without: _ToolNames = []
+    history: Annotated[list[_Turn], Field(min_length=1)] = []
+
+    @property
+    def offered(self) -> list[str]:
+        return [name for name in TOOLS if name in self.tools and name not in self.without]
+
+    @model_validator(mode="after")
+    def _roles_alternate(self) -> Self:
+        """Chat templates insist on alternating roles, and a tool result is sent as a user turn."""
+        called = None
+        for number, turn in enumerate(self.history, 1):
+            role = "tool" if called else "user" if number % 2 else "assistant"
+            keys = ["name", "content"] if called else ["call"] if role == "assistant" and turn.call else ["content"]
+            if turn.role != role:
+                raise ValueError(f"history turn {number} must have the role {role}")
+            if turn.model_fields_set != {"role", *keys}:
+                raise ValueError(f"history turn {number} must have a role and {' and '.join(keys)}, and no more")
+            if called and turn.name != called.name:
+                raise ValueError(f"history turn {number} must be the result of {called.name}")
+            called = turn.call
+        if len(self.history) % 2 or called:
+            raise ValueError("the history must end with the assistant's reply in words")
+        return self
+
+
+class _CallSource(_Source):
+    arguments: Row
+    accept: Annotated[list[Row], Field(min_length=1)] = []
+
+
+class _MultiStepSource(_CallSource):
+    tool: _Text
+    history: Annotated[list[_Turn], Field(min_length=1)]
+
+
+class _NoCallSource(_Source):
+    answer_contains_all: _Phrases | None = None
+    answer_contains_any: _Phrases | None = None
+    must_ask_for: Annotated[_Text, _one_of(MISSING)] | None = None
+    must_not_claim: Annotated[_Text, _one_of(TASKS)] | None = None
+
+
+class _NegativeSource(_NoCallSource):
+    kind: Annotated[_Text, _one_of(KINDS)]
+
+
+class _ClarificationSource(_NoCallSource):
+    answer_contains_any: _Phrases
+
+
+_SOURCES: dict[str, type[_Source]] = {
+    "multi_step": _MultiStepSource,
+    "negative": _NegativeSource,
+    "clarification": _ClarificationSource,
+}
 
 
 class _TextLoader(yaml.BaseLoader):
@@ -59,135 +184,64 @@ def read_category(folder: Path, category: str) -> list[Row]:
 
 def row_from_source(source: Any, category: str) -> Row:
     """One case of a source as a corpus row. A `ValueError` says what is wrong with it."""
-    required, optional = ["id", "difficulty", "user"], ["tools", "without", "history"]
-    if category in _NO_CALL_CATEGORIES:
-        required.append("kind" if category == "negative" else "answer_contains_any")
-        optional += [*_CONSTRAINTS, *_RULES]
-    else:
-        required.append("arguments")
-        optional += ["accept"]
-    if category == "multi_step":
-        required += ["tool", "history"]
-    _check_keys(source, "the case", required, optional)
-
+    try:
+        case = _SOURCES.get(category, _CallSource).model_validate(source)
+    except ValidationError as error:
+        raise _explained(error, "the case") from None
     slug = category.replace("_", "-")
-    named = re.fullmatch(rf"({'|'.join(LANGUAGES)})-{slug}-[0-9]{{2}}", _text(source["id"], "id"))
-    if not named:
+    if not (named := re.fullmatch(rf"({'|'.join(LANGUAGES)})-{slug}-[0-9]{{2}}", case.id)):
         raise ValueError(f"the id must look like en-{slug}-01")
-    tools = _offered(source)
+    history = [turn.model_dump(exclude_none=True) for turn in case.history]
+    for call in (turn["call"] for turn in history if "call" in turn):
+        call["arguments"] = _arguments(call["name"], call["arguments"], case.offered)
     return {
-        "id": source["id"],
+        "id": case.id,
         "lang": named[1],
         "category": category,
-        **({"kind": _choice(source["kind"], "kind", KINDS)} if "kind" in source else {}),
-        "difficulty": _choice(source["difficulty"], "difficulty", DIFFICULTIES),
-        "tools": tools,
-        "user": _text(source["user"], "user"),
-        "history": _history(source["history"], tools) if "history" in source else [],
-        "expect": _no_call(source) if category in _NO_CALL_CATEGORIES else _call(source, category, tools),
+        **({"kind": case.kind} if isinstance(case, _NegativeSource) else {}),
+        "difficulty": case.difficulty,
+        "tools": case.offered,
+        "user": case.user,
+        "history": history,
+        "expect": _expectation(case, category),
     }
 
 
-def _offered(source: Row) -> list[str]:
-    listed, withheld = (
-        [_choice(name, f"a name in {key}", TOOLS) for name in _list(source[key], key)] if key in source else default
-        for key, default in (("tools", list(TOOLS)), ("without", []))
-    )
-    return [name for name in TOOLS if name in listed and name not in withheld]
+def _expectation(case: _Source, category: str) -> Row:
+    if not isinstance(case, _CallSource):
+        return {"tool": None} | case.model_dump(exclude={*_Source.model_fields, "kind"}, exclude_none=True)
+    tool = case.tool if isinstance(case, _MultiStepSource) else category
+    first, *others = (_arguments(tool, case.arguments | change, case.offered) for change in [{}, *case.accept])
+    return {"tool": tool, "arguments": first} | ({"accept": others} if others else {})
 
 
-def _call(source: Row, category: str, tools: list[str]) -> Row:
-    tool = source.get("tool", category)
-    expect = {"tool": tool, "arguments": _arguments(tool, source["arguments"], tools)}
-    if "accept" in source:
-        changes = [_mapping(change, "an entry of accept") for change in _list(source["accept"], "accept")]
-        expect["accept"] = [_arguments(tool, source["arguments"] | change, tools) for change in changes]
-    return expect
-
-
-def _no_call(source: Row) -> Row:
-    phrases = {key: list(_phrases(source[key], key)) for key in _CONSTRAINTS if key in source}
-    rules = {key: _choice(source[key], key, names) for key, names in _RULES.items() if key in source}
-    return {"tool": None} | phrases | rules
-
-
-def _phrases(value: Any, what: str) -> Iterator[str]:
-    for item in _list(value, what):
-        if isinstance(item, list):
-            yield from _phrases(item, what)
-        else:
-            yield _text(item, f"an entry of {what}")
-
-
-def _arguments(tool: Any, given: Any, offered: list[str]) -> Row:
+def _arguments(tool: str, given: Row, offered: list[str]) -> Row:
     if tool not in offered:
         raise ValueError(f"the tool {tool!r} is not among those offered ({', '.join(offered)})")
-    parameters = TOOLS[tool].parameters
-    _check_keys(given, f"the call to {tool}", [p.name for p in parameters if p.required], [p.name for p in parameters])
-    return {
-        p.name: (_number if p.type == "number" else _text)(given[p.name], p.name) for p in parameters if p.name in given
+    try:
+        return {name: value for name, value in _arguments_model(tool).model_validate(given) if value is not None}
+    except ValidationError as error:
+        raise _explained(error, f"the call to {tool}") from None
+
+
+@cache
+def _arguments_model(tool: str) -> type[BaseModel]:
+    fields: dict[str, Any] = {
+        p.name: (_Number if p.type == "number" else _Text, ... if p.required else None) for p in TOOLS[tool].parameters
     }
+    return create_model(tool, __base__=_Strict, **fields)
 
 
-def _history(value: Any, offered: list[str]) -> list[Row]:
-    """Chat templates insist on alternating roles, and a tool result is sent as a user turn."""
-    turns: list[Row] = []
-    for turn in _list(value, "history"):
-        called = turns[-1].get("call") if turns else None
-        role = "assistant" if len(turns) % 2 else "tool" if called else "user"
-        what = f"history turn {len(turns) + 1}"
-        if _mapping(turn, what).get("role") != role:
-            raise ValueError(f"{what} must have the role {role}")
-        if role == "assistant" and "call" in turn:
-            _check_keys(turn, what, ["role", "call"])
-            _check_keys(turn["call"], f"the call in {what}", ["name", "arguments"])
-            name = turn["call"]["name"]
-            arguments = _arguments(name, turn["call"]["arguments"], offered)
-            turns.append({"role": role, "call": {"name": name, "arguments": arguments}})
+def _explained(error: ValidationError, whole: str) -> ValueError:
+    sentences = []
+    for problem in error.errors():
+        steps = problem["loc"]
+        if problem["type"] == "value_error":
+            sentences.append(f"{field_path(steps)} {problem['ctx']['error']}".strip())
             continue
-        keys = ["role", "name", "content"] if called else ["role", "content"]
-        _check_keys(turn, what, keys)
-        if called and turn["name"] != called["name"]:
-            raise ValueError(f"{what} must be the result of {called['name']}")
-        turns.append({key: _text(turn[key], f"{key} in {what}") for key in keys})
-    if len(turns) % 2 or "call" in turns[-1]:
-        raise ValueError("the history must end with the assistant's reply in words")
-    return turns
-
-
-def _check_keys(value: Any, what: str, required: Collection[str], optional: Collection[str] = ()) -> None:
-    keys = _mapping(value, what)
-    if missing := [key for key in required if key not in keys]:
-        raise ValueError(f"{what} lacks {', '.join(missing)}")
-    if unknown := [key for key in keys if key not in required and key not in optional]:
-        raise ValueError(f"{what} does not take {', '.join(unknown)}")
-
-
-def _mapping(value: Any, what: str) -> Mapping[str, Any]:
-    if not isinstance(value, dict):
-        raise ValueError(f"{what} must be a mapping")
-    return value
-
-
-def _list(value: Any, what: str) -> list[Any]:
-    if not isinstance(value, list) or not value:
-        raise ValueError(f"{what} must be a list with at least one entry")
-    return value
-
-
-def _text(value: Any, what: str) -> str:
-    if not isinstance(value, str) or not value.strip():
-        raise ValueError(f"{what} must be text, and not empty")
-    return value.strip()
-
-
-def _choice(value: Any, what: str, choices: Collection[str]) -> str:
-    if _text(value, what) not in choices:
-        raise ValueError(f"{what} is {value!r}; choose from {', '.join(choices)}")
-    return value.strip()
-
-
-def _number(value: Any, what: str) -> int | float:
-    if not re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", _text(value, what)):
-        raise ValueError(f"{what} must be a number such as 12 or -0.5, not {value!r}")
-    return float(value) if "." in value else int(value)
+        places = {"place": field_path(steps) or whole, "owner": field_path(steps[:-1]) or whole}
+        wording = _PROBLEMS.get(problem["type"], "{place}: {cause}")
+        sentences.append(
+            wording.format(**places, key=steps and steps[-1], given=problem["input"], cause=problem["msg"])
+        )
+    return ValueError("; ".join(sentences))
