@@ -142,7 +142,7 @@ def _variable(text: str) -> tuple[str, str]:
         raise InputError("bad_flag", f"Anyone can read a Space's variables. Export {name}, and use --secret {name}.")
     if name == STORE:
         raise InputError("bad_flag", "Name the store with --dataset ORG/NAME.")
-    known = {*map(variable, ServiceSettings.model_fields), "TOOLUSE1_PACKS", "TOOLUSE1_PACK_SOURCE"}
+    known = {*map(variable, ServiceSettings.model_fields), "TOOLUSE1_PACKS", "TOOLUSE1_PACK_SOURCE", "TOOLUSE1_SUITES"}
     if name.startswith("TOOLUSE1_") and name not in known:
         raise InputError("bad_flag", f"There is no setting {name}. docs/operating.md lists them.")
     return name, value

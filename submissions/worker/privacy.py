@@ -68,6 +68,8 @@ def _common(settings: ServiceSettings) -> dict[str, str]:
     }
     if packs := os.environ.get("TOOLUSE1_PACKS"):
         environment["TOOLUSE1_PACKS"] = str(Path(packs).expanduser().absolute())
+    if listed := tooluse1.suites.listed_files():
+        environment[tooluse1.suites.VARIABLE] = os.pathsep.join(map(str, listed))
     return environment
 
 

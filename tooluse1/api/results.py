@@ -10,8 +10,8 @@ from tooluse1.core.errors import InputError
 from tooluse1.core.extras import explain_missing_extras
 from tooluse1.core.files import write_atomically
 from tooluse1.core.scoring import Figures
+from tooluse1.results.carried import carried_suite, read_own_file
 from tooluse1.results.grading import Graded, grade_results
-from tooluse1.results.reading import read_file
 from tooluse1.results.writing import write_file
 
 StrPath = str | PathLike[str]
@@ -152,8 +152,8 @@ def load_results(path: StrPath) -> Run:
     (True, 564)
     """
     file = Path(path).expanduser()
-    loaded = read_file(file)
-    return Run(grade_results(loaded.results), loaded.raw, file)
+    loaded = read_own_file(file)
+    return Run(grade_results(loaded.results, carried_suite(loaded.results)), loaded.raw, file)
 
 
 def _unwritable(path: Path, error: OSError) -> InputError:

@@ -13,6 +13,7 @@ from tooluse1.core.errors import InputError
 from tooluse1.core.options import Count, Options, bad_flag, unknown_flag
 from tooluse1.core.secrets import scrubbed
 from tooluse1.core.suite import NATIVE, STANDARD_PLAY, PlayOptions, Suite
+from tooluse1.runner.output import earlier_suite
 from tooluse1.runner.run import Plan
 from tooluse1.runner.state import Selection
 
@@ -119,7 +120,7 @@ class RunSettings(Options):
         )
 
     def _load_suite(self) -> Suite:
-        suite = suites.load(self.suite)
+        suite = self._resumed_suite() or suites.load(self.suite)
         native = self.native_tools or self.protocol == NATIVE or (suite.native_by_default and self.protocol == "all")
         if self.variant_seed is None:
             return suite.in_mode(native)
@@ -127,6 +128,14 @@ class RunSettings(Options):
             return suite.fresh(self.variant_seed).in_mode(native)
         except InputError as error:
             raise bad_flag("variant_seed", f"cannot be used. {error.message}") from None
+
+    def _resumed_suite(self) -> Suite | None:
+        """A run of a user's own suite can be resumed without naming its file, or after the file has gone."""
+        if not self.resume or not self.output_path or not isinstance(self.suite, str | os.PathLike):
+            return None
+        named = os.fspath(self.suite)
+        gone = suites.is_path(named) and not os.path.exists(os.path.expanduser(named))  # noqa: PTH110, PTH111
+        return earlier_suite(self.output_path) if gone or named == suites.DEFAULT else None
 
     def _check(self) -> None:
         """Refuse what is wrong whichever suite is played."""

@@ -14,6 +14,7 @@ from tooluse1.cli.build import build
 from tooluse1.cli.compare import compare
 from tooluse1.cli.fetch import fetch
 from tooluse1.cli.grade import grade
+from tooluse1.cli.init import init
 from tooluse1.cli.match import match
 from tooluse1.cli.output import exit_status, print_json
 from tooluse1.cli.report import report
@@ -33,6 +34,7 @@ COMMANDS: list[Callable[..., None]] = [
     report,
     submit,
     match,
+    init,
     selftest,
     fetch,
     build,

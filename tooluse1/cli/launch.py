@@ -8,6 +8,7 @@ from contextlib import contextmanager, redirect_stdout
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
+from tooluse1 import suites
 from tooluse1.api.evaluation import Evaluator
 from tooluse1.api.settings import RunSettings
 from tooluse1.cli.output import exit_status, print_json, say
@@ -45,6 +46,8 @@ def output_for(flags: Mapping[str, Any], suite: str) -> Path:
     name = flags["model_id"] or flags["model"]
     if not flags["model_id"] and (PureWindowsPath(name).anchor or os.path.isdir(name)):  # noqa: PTH112 (never raises)
         name = f"local/{PureWindowsPath(os.path.abspath(name)).name}"  # noqa: PTH100 (keeps a link's name)
+    if suites.is_path(suite):
+        suite = PureWindowsPath(suite).stem
     return default_output(name, suite if flags["variant_seed"] is None else f"{suite}.fresh-{flags['variant_seed']}")
 
 

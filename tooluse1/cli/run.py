@@ -42,7 +42,7 @@ def run(
     status_file: Annotated[Path | None, _option(None, "Keep the progress here, as JSON.", metavar="FILE")] = None,
     as_json: JsonFlag = False,
     suite: Annotated[
-        str, typer.Option("--suite", metavar="NAME", help=f"Such as: {', '.join(suites.BUILT_IN)}; or all.")
+        str, typer.Option("--suite", metavar="NAME|PATH", help=f"{', '.join(suites.BUILT_IN)}, all, or your own file.")
     ] = suites.DEFAULT,
     subset: Annotated[
         list[str] | None, _option(_CASES, "A category, language or group. May be repeated.", metavar="NAME")

@@ -6,7 +6,9 @@ import typer
 from tooluse1 import suites
 from tooluse1.cli.output import JsonFlag, print_json, print_table, say
 
-SuiteOption = Annotated[str, typer.Option("--suite", metavar="NAME", help=f"Such as: {', '.join(suites.BUILT_IN)}.")]
+SuiteOption = Annotated[
+    str, typer.Option("--suite", metavar="NAME|PATH", help=f"{', '.join(suites.BUILT_IN)}, or your own file.")
+]
 
 
 def selftest(
@@ -14,7 +16,7 @@ def selftest(
     as_json: JsonFlag = False,
     seeds: Annotated[int, typer.Option(metavar="N", min=1, help="How many sets of fresh cases to check.")] = 3,
 ) -> None:
-    """Check the grader against scripted runners whose scores are known. Loads no chat model."""
+    """Check a suite's file, and the grader against scripted runners whose scores are known. Loads no chat model."""
     loaded = suites.load(suite)
     checks = loaded.selftest() + loaded.fresh_selftest(seeds)
     failed = sum(not check.ok for check in checks)

@@ -61,12 +61,11 @@ def verify(
 
 
 def _replay(file: Path, reporter: "ProgressReporter", memory_gb: float | None, **weights: Any) -> dict[str, Any]:
-    from tooluse1.results.grading import grade_results
-    from tooluse1.results.reading import read_file
+    from tooluse1.api.results import load_results
     from tooluse1.verify import skip_reason
     from tooluse1.verify.evidence import Evidence
 
-    graded = grade_results(read_file(file).results)
+    graded = load_results(file).graded
     if reason := skip_reason(graded.results):
         return Evidence("inconclusive", reason, graded.results.model.id).to_json()
     from tooluse1.verify.precision import reconsider

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tooluse1.core.errors import InputError
+from tooluse1.core.suite import Suite
+from tooluse1.results.carried import carried_suite
 from tooluse1.results.credentials import refuse_credentials
 from tooluse1.results.grading import Graded, grade_results
 from tooluse1.results.reading import read_file
@@ -23,8 +25,8 @@ class Checked:
     graded: Graded
 
 
-def admit(results: Results) -> Graded:
-    """Grade a file, or raise the reason why no board takes it."""
+def admit(results: Results, suite: Suite | None = None) -> Graded:
+    """Grade a file by `suite` or else by the installed one, or raise the reason why no board takes it."""
     refuse_credentials(results)
     names = {f"model.{name}": getattr(results.model, name) for name in ("id", "revision")}
     names |= {f"settings.{name}": getattr(results.settings, name) for name in ("backend", "dtype", "user_model")}
@@ -41,7 +43,7 @@ def admit(results: Results) -> Graded:
             "This file played fresh cases (--variant-seed), which are not ranked: the board's worker draws its own "
             "seed for each checked row. Run again without --variant-seed, and submit that file.",
         )
-    graded = grade_results(results)
+    graded = grade_results(results, suite)
     if not graded.complete:
         raise InputError(
             "incomplete",
@@ -60,7 +62,8 @@ def check_files(paths: Iterable[Path]) -> list[Checked]:
             loaded = read_file(path)
             file_id = hashlib.sha256(loaded.raw).hexdigest()[:16]
             if file_id not in checked:
-                checked[file_id] = Checked(path, file_id, loaded.raw, admit(loaded.results))
+                graded = admit(loaded.results, carried_suite(loaded.results))
+                checked[file_id] = Checked(path, file_id, loaded.raw, graded)
         except InputError as error:
             faults.append((path, error))
     if faults:

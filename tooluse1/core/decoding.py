@@ -69,14 +69,17 @@ def decode(raw: bytes) -> str:
     return text.lstrip("\ufeff").rstrip("\x1a\x00 \t\r\n")
 
 
-def parse(text: str, max_depth: int) -> Any:
-    """Parse one JSON value. NaN and infinities become null, and lone surrogates U+FFFD."""
+def parse(text: str, max_depth: int, max_bytes: int = 0) -> Any:
+    """Parse one JSON value. NaN and infinities become null, and lone surrogates U+FFFD.
+
+    Each 64 MB of `max_bytes` makes room for as many lists and objects as a file has by default.
+    """
     if not text.strip():
         raise InputError("empty_file", "The file is empty. Use the file that `tooluse1 run` wrote.")
-    if _containers(text) > _MAX_CONTAINERS:
+    if _containers(text) > max(_MAX_CONTAINERS, max_bytes // 2**26 * _MAX_CONTAINERS):
         raise InputError("too_large", "The file holds too many lists and objects. Leave out bulky optional fields.")
     try:
-        value = json.loads(text, object_pairs_hook=_unique, parse_constant=lambda _: None, parse_float=_finite)
+        value = json.loads(text, object_pairs_hook=unique_keys, parse_constant=lambda _: None, parse_float=_finite)
     except RecursionError:
         raise _too_deep(max_depth) from None
     except json.JSONDecodeError as error:
@@ -98,7 +101,7 @@ def _containers(text: str) -> int:
     return bare.count("[") + bare.count("{")
 
 
-def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     found = dict(pairs)
     if len(found) < len(pairs):
         key = Counter(key for key, _ in pairs).most_common(1)[0][0]
@@ -137,7 +140,7 @@ def _mended(value: Any) -> Any:
     if isinstance(value, list):
         return [_mended(item) for item in value]
     if isinstance(value, dict):
-        return _unique([(well_formed(key), _mended(item)) for key, item in value.items()])
+        return unique_keys([(well_formed(key), _mended(item)) for key, item in value.items()])
     return value
 
 

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from tooluse1.core.errors import InputError
 
-_FULL_ONLY = ("torch", "transformers", "accelerate", "psutil", "gradio", "datasets", "pandas")
+_FULL_ONLY = ("torch", "transformers", "accelerate", "psutil", "gradio", "datasets", "pandas", "mcp")
 
 
 @contextmanager
@@ -15,7 +15,8 @@ def explain_missing_extras() -> Iterator[None]:
     except ModuleNotFoundError as error:
         if (library := (error.name or "").partition(".")[0]) not in _FULL_ONLY:
             raise
-        remedy = "`pip install pandas`" if library == "pandas" else "the full package: `pip install .` in a clone"
+        alone = {"pandas": "`pip install pandas`", "mcp": '`pip install "mcp<2"`'}
+        remedy = alone.get(library, "the full package: `pip install .` in a clone")
         raise InputError(
             "not_installed", f"This needs {library}, which the light install leaves out. Install {remedy}."
         ) from error

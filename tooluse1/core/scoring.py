@@ -23,6 +23,13 @@ class CaseInfo:
     """Breakdown axis to value, such as {"lang": "ru", "category": "translate"}."""
     cluster: str
     """Cases of one cluster are not independent, and a selection never splits one."""
+    groups: tuple[tuple[str, str], ...] = ()
+    """Further (axis, value) pairs, on axes where a case may have several values, such as the tools that it needs."""
+
+    @property
+    def labels(self) -> list[tuple[str, str]]:
+        """Every (axis, value) that the case counts towards."""
+        return list(dict.fromkeys([*self.groups, *self.tags.items()]))
 
 
 class Unit(NamedTuple):

@@ -98,15 +98,22 @@ def _syntax_error(error: json.JSONDecodeError) -> InputError:
 
 
 def read_log(path: Path) -> list[Case]:
+    entries = read_entries(path)
+    with _naming(path):
+        return [Case(name, _calls(entry)) for name, entry in entries]
+
+
+def read_entries(path: Path) -> list[tuple[str | None, Any]]:
+    """Each case of a log with its id, as it is written."""
     with _naming(path):
         items = _values(path)
         if len(items) == 1 and isinstance(items[0], list) and not _is_pair(items[0]):
             items = items[0]
         elif len(items) == 1 and _is_index(items[0]):
-            return [Case(name, _calls(case)) for name, case in items[0].items()]
+            return list(items[0].items())
         cases = [_is_case(item) for item in items]
         if items and all(cases):
-            return [Case(_id_of(item), _calls(item)) for item in items]
+            return [(_id_of(item), item) for item in items]
         if any(case and isinstance(item, dict) for case, item in zip(cases, items, strict=True)):
             raise InputError(
                 "invalid_file",
@@ -145,29 +152,34 @@ def _id_of(item: Any, keys: tuple[str, ...] = _ID_KEYS) -> str | None:
     return None if found is None else str(found)
 
 
-def _grouped(items: list[Any]) -> list[Case]:
+def _grouped(items: list[Any]) -> list[tuple[str | None, Any]]:
     """Loose calls are one case, unless each names its own. A call's `id` is the call's, so it does not count."""
     groups: dict[str | None, list[Any]] = {}
     for item in items:
         groups.setdefault(_id_of(item, _ID_KEYS[1:]), []).append(item)
     if None in groups and len(groups) > 1:
         raise InputError("invalid_file", 'Only some entries name their "case". Name it in all, or in none.')
-    return [Case(name, _calls(group)) for name, group in groups.items()] or [Case(None, [])]
+    return list(groups.items()) or [(None, [])]
 
 
-def _calls(case: Any) -> list[Call]:
+def items_of(case: Any) -> list[Any]:
+    """The calls or messages of an entry."""
     if isinstance(case, dict) and (keys := [key for key in (*_CASE_KEYS, *_SHARED_KEYS) if key in case]):
-        calls = _calls([] if case[keys[0]] is None else case[keys[0]])
+        items = items_of([] if case[keys[0]] is None else case[keys[0]])
         # A logged request has the earlier turns, with the reply beside them.
         replies = [{key: case[key]} for key in _REPLY_KEYS if isinstance(case.get(key), dict | list)]
         if keys[0] in ("messages", "contents"):
-            calls += as_calls(replies[:1])
-        others = (_calls(case[key]) for key in keys[1:] if isinstance(case[key], list))
-        return calls or next(filter(None, others), [])
+            items = items + replies[:1]
+        others = (case[key] for key in keys[1:] if isinstance(case[key], list))
+        return items if as_calls(items) else items + next(filter(_calls, others), [])
     if not isinstance(case, list):
         raise InputError("invalid_file", f"{quoted(case)} stands where a list of calls should. {_FORMS}")
+    return case
+
+
+def _calls(case: Any) -> list[Call]:
     calls = []
-    for item in case:
+    for item in items_of(case):
         calls += as_calls([item])
         if isinstance(item, list) and not isinstance(item[0], str):
             raise InputError("invalid_file", f"{quoted(item)} names no tool. {_FORMS}")

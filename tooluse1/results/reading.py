@@ -8,6 +8,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from tooluse1.core import decoding
+from tooluse1.core.definitions import digest_of
 from tooluse1.core.errors import InputError
 from tooluse1.core.text import field_path, quoted, some
 from tooluse1.results.schema import FORMAT, Results
@@ -58,13 +59,19 @@ def read_results(data: bytes, limits: Limits = DEFAULT_LIMITS) -> Loaded:
             "This is the checkpoint of an unfinished run, not its results. Repeat the `tooluse1 run` command with "
             "--resume, then use the .json file that it writes.",
         )
-    value = decoding.parse(text, limits.max_depth)
+    value = decoding.parse(text, limits.max_depth, limits.max_bytes)
     _check_format(value)
     try:
         results = Results.model_validate(value)
     except ValidationError as error:
         raise _invalid(error, value) from None
     _check_outputs(results, limits.max_output_bytes)
+    if results.suite.definition is not None and digest_of(results.suite.definition) != results.suite.digest:
+        raise InputError(
+            "wrong_digest",
+            "The suite's definition in this file does not fit its digest, so one of them was edited. "
+            "Change the suite's own file instead, and run the model again.",
+        )
     return Loaded(raw, results)
 
 

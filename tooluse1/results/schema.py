@@ -44,6 +44,8 @@ class SuiteRef(_Part):
     digest: str
     twins: FreshRef | None = None
     """Set when the run played fresh cases. `digest` is then that set's."""
+    definition: dict[str, Any] | None = None
+    """The tools and cases of a user's own suite. `digest` is its hash."""
 
 
 class ModelRef(_Part):

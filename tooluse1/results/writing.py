@@ -11,7 +11,12 @@ from tooluse1.core.text import well_formed
 
 
 def dumps(results: Mapping[str, Any]) -> bytes:
-    head = json.dumps({key: value for key, value in results.items() if key != "records"}, ensure_ascii=False, indent=1)
+    top = {key: value for key, value in results.items() if key != "records"}
+    if definition := top.get("suite", {}).get("definition"):
+        top["suite"] = {**top["suite"], "definition": None}
+    head = json.dumps(top, ensure_ascii=False, indent=1)
+    if definition:  # On one line, since indenting would triple it.
+        head = head.replace('"definition": null', f'"definition": {json.dumps(definition, ensure_ascii=False)}', 1)
     records = ",\n".join(f"  {json.dumps(record, ensure_ascii=False)}" for record in results["records"])
     opening = head.removesuffix("\n}")
     return well_formed(f'{opening},\n "records": [\n{records}\n ]\n}}\n').encode()

@@ -9,6 +9,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
+from tooluse1 import suites
 from tooluse1.core.errors import InputError
 from tooluse1.core.suite import Suite
 from tooluse1.core.text import quoted, some
@@ -79,6 +80,19 @@ def _load(output: Path, suite: Suite, resume: bool) -> State | None:
         except InputError as error:
             raise InputError(error.code, f"Cannot resume {output}. {error.message}") from None
     return None
+
+
+def earlier_suite(output: Path) -> Suite | None:
+    """The user's own suite that the run at `output` carries, if there is such a run."""
+    journal = checkpoint.path_for(output)
+    try:
+        if journal.exists():
+            definition = checkpoint.load(journal).header.suite.get("definition")
+        else:
+            definition = read_file(output, _OWN_FILES).results.suite.definition
+    except (InputError, OSError):
+        return None  # `earlier_work` says what is wrong with it.
+    return suites.carried(definition) if isinstance(definition, dict) else None
 
 
 def refuse_changes(before: dict[str, Any], after: dict[str, Any]) -> None:

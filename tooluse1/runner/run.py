@@ -164,6 +164,7 @@ def _header(plan: Plan, backends: Backends) -> Header:
             "version": suite.version,
             "grader_version": suite.grader_version,
             **({"twins": fresh} if (fresh := _fresh_set(suite)) else {}),
+            **({"definition": carried} if (carried := getattr(suite, "definition", None)) else {}),
         },
         model=_publishable(model),
         settings=_publishable(settings),

@@ -35,7 +35,7 @@ class PromptedFormat(CallFormat):
         """One line for each tool."""
         return "\n".join(
             f"- {tool.name}: {tool.description} Arguments: "
-            f"{'; '.join(_describe(tool, parameter) for parameter in tool.parameters) or 'none'}."
+            f"{'; '.join(_describe(tool, parameter) for parameter in tool.parameters) or 'none'}.{_shared_parts(tool)}"
             for tool in tools
         )
 
@@ -85,6 +85,12 @@ class PlainFormat(PromptedFormat):
 
 
 FORMATS: Mapping[str, PromptedFormat] = {form.name: form for form in (JsonFormat(), XmlFormat(), PlainFormat())}
+
+
+def _shared_parts(tool: Tool) -> str:
+    """What the arguments' `$ref`s point to."""
+    parts = {key: tool.schema[key] for key in ("$defs", "definitions") if key in (tool.given_schema or ())}
+    return f" {json.dumps(parts, ensure_ascii=False)}" if parts else ""
 
 
 def _describe(tool: Tool, parameter: Parameter) -> str:
