@@ -73,6 +73,20 @@ class CaseSuite(Suite):
 
         return selftest.checks(self)
 
+    def breakdowns(self) -> Mapping[str, Mapping[str, Collection[str]]]:
+        axes: dict[str, dict[str, list[str]]] = {}
+        for case in self.cases.values():
+            for axis, value in case.labels:
+                axes.setdefault(axis, {}).setdefault(value, []).append(case.id)
+        return axes
+
+    def subsets(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for case in self.cases.values():
+            for value in dict.fromkeys(value for _, value in case.labels):
+                found.setdefault(value, []).append(case.id)
+        return found
+
     def tallies(self) -> Mapping[str, Sequence[Tally]]:
         return summary.tallies(self.spec.cases)
 
