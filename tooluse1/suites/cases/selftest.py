@@ -2,19 +2,15 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from itertools import chain, repeat
-from typing import TYPE_CHECKING
 
 from tooluse1.calls import FORMATS, Call, NativeFormat
 from tooluse1.core.episodes import Verdict
-from tooluse1.core.suite import NATIVE, Check
+from tooluse1.core.suite import NATIVE, Check, Suite
 from tooluse1.core.text import some
 from tooluse1.suites.cases.definition import Case
 from tooluse1.suites.cases.examples import Examples
 from tooluse1.suites.cases.schemas import ArgumentSchema
 from tooluse1.suites.cases.values import holds_all
-
-if TYPE_CHECKING:
-    from tooluse1.suites.cases.suite import CaseSuite
 
 
 def ideal_calls(case: Case, schemas: Mapping[str, ArgumentSchema]) -> list[Call] | None:
@@ -38,7 +34,7 @@ def outputs(case: Case, calls: list[Call], protocol: str) -> Iterator[str]:
     return chain(texts, repeat(" ".join([*case.expect.says, "Which one?" if case.expect.asks else "Done."])))
 
 
-def _verdict(suite: "CaseSuite", case: Case, calls: list[Call], protocol: str) -> Verdict:
+def _verdict(suite: Suite, case: Case, calls: list[Call], protocol: str) -> Verdict:
     episode = suite.play(case.id, protocol)
     next(episode)
     texts = outputs(case, calls, protocol)
@@ -50,9 +46,8 @@ def _verdict(suite: "CaseSuite", case: Case, calls: list[Call], protocol: str) -
             return verdict
 
 
-def checks(suite: "CaseSuite") -> list[Check]:
-    cases = suite.spec.cases
-    ideal = {case.id: calls for case in cases if (calls := ideal_calls(case, suite.schemas)) is not None}
+def checks(suite: Suite, cases: list[Case], schemas: Mapping[str, ArgumentSchema]) -> list[Check]:
+    ideal = {case.id: calls for case in cases if (calls := ideal_calls(case, schemas)) is not None}
     playable = [case for case in cases if case.id in ideal]
 
     def check(name: str, expected: float, played: list[Case], protocol: str, script: Callable, note: str = "") -> Check:
@@ -69,8 +64,8 @@ def checks(suite: "CaseSuite") -> list[Check]:
         found.append(check("Expected calls, native", 1.0, playable, NATIVE, lambda case: ideal[case.id], note))
         found.append(check("Expected calls, json", 1.0, playable, "json", lambda case: ideal[case.id]))
     used = {call.name for case in cases for call in case.expect.wanted}
-    unused = [name for name in suite.schemas if name not in used]
+    unused = [name for name in schemas if name not in used]
     note = f"No case expects a call to {some(unused, 8)}." * bool(unused)
     found.append(check("Never calls", suite.baselines()[0].score, cases, NATIVE, lambda case: [], note))
-    unknown = Call(max(suite.schemas, key=len) + "_", {})
+    unknown = Call(max(schemas, key=len) + "_", {})
     return [*found, check("Calls an unknown tool", 0.0, cases, NATIVE, lambda case: [unknown])]

@@ -71,7 +71,7 @@ class CaseSuite(Suite):
     def selftest(self) -> list[Check]:
         from tooluse1.suites.cases import selftest
 
-        return selftest.checks(self)
+        return selftest.checks(self, self.spec.cases, self.schemas)
 
     def breakdowns(self) -> Mapping[str, Mapping[str, Collection[str]]]:
         axes: dict[str, dict[str, list[str]]] = {}

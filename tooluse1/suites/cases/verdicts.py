@@ -7,6 +7,7 @@ from typing import Any
 
 from tooluse1.calls import Extraction
 from tooluse1.core.episodes import Verdict
+from tooluse1.core.quoting import clip, json_safe, quote
 from tooluse1.core.suite import Reason
 from tooluse1.core.text import some
 from tooluse1.matching import Matching, Pair
@@ -16,7 +17,6 @@ from tooluse1.suites.cases.definition import Expect
 from tooluse1.suites.cases.pairing import Made
 from tooluse1.suites.cases.schemas import ArgumentSchema
 from tooluse1.suites.cases.values import has_phrase
-from tooluse1.suites.tooluse1.quoting import clip, json_safe, quote
 
 REASONS: Mapping[str, Reason] = {
     "pass": Reason("P", "Correct", True),

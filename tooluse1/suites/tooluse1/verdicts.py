@@ -7,13 +7,13 @@ from tooluse1.calls.formats.extraction import Extraction
 from tooluse1.calls.formats.native import call_format
 from tooluse1.calls.values.free_text import as_read
 from tooluse1.core.episodes import Verdict
+from tooluse1.core.quoting import clip, json_safe, quote
 from tooluse1.core.suite import STANDARD_PLAY, PlayOptions, Reason
 from tooluse1.suites.tooluse1.alignment import Fit, f1_counts, fit
 from tooluse1.suites.tooluse1.answers.asking import MISSING, asks_for
 from tooluse1.suites.tooluse1.answers.claims import false_claim
 from tooluse1.suites.tooluse1.answers.phrases import contains
 from tooluse1.suites.tooluse1.data import Case
-from tooluse1.suites.tooluse1.quoting import clip, json_safe, quote
 from tooluse1.suites.tooluse1.tools import TOOLS
 
 # Score, strict score, spurious calls and the malformed rate all follow from these characters alone.
