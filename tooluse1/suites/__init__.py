@@ -17,7 +17,7 @@ from tooluse1.core.plugins import entry_points, load_plugin
 from tooluse1.core.suite import Suite
 from tooluse1.core.text import quoted
 
-__all__ = ["BUILT_IN", "DEFAULT", "NAMES", "Suite", "by_name", "carried", "factory", "load", "names", "register"]
+__all__ = ["BUILT_IN", "DEFAULT", "NAMES", "Suite", "by_name", "factory", "load", "names", "register"]
 
 DEFAULT = "tooluse1"
 BUILT_IN = {

@@ -133,9 +133,23 @@ RESPONSES = [
     {"type": "function_call_output", "call_id": "b", "output": "paid"},
     *OPENAI[6:],
 ]
+SHAREGPT = [
+    {"from": speaker, "value": text}
+    for speaker, text in [
+        ("system", "Be brief."),
+        ("human", "Refund the last one."),
+        ("function_call", '{"name": "orders", "arguments": {}}'),
+        ("observation", "[7]"),
+        ("gpt", '<tool_call>{"name": "refund", "arguments": {"order_id": 7}}</tool_call>'),
+        ("tool", "paid"),
+        ("gpt", "Done."),
+        ("human", "Another."),
+        ("gpt", "Which?"),
+    ]
+]
 
 
-@pytest.mark.parametrize("messages", [OPENAI, ANTHROPIC, RESPONSES])
+@pytest.mark.parametrize("messages", [OPENAI, ANTHROPIC, RESPONSES, SHAREGPT])
 def test_a_log_gives_a_case_for_each_turn(cli, messages):
     write("log.jsonl", {"id": "chat", "tools": TOOLS, "messages": messages})
     assert cli("init", "--log", "log.jsonl").status == 0

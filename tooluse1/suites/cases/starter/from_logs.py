@@ -9,7 +9,7 @@ from typing import Any
 
 from tooluse1.calls import Call
 from tooluse1.matching import logs
-from tooluse1.matching.shapes import as_calls, is_message
+from tooluse1.matching.shapes import as_calls, is_message, role_of
 from tooluse1.suites.cases import values
 from tooluse1.suites.cases.starter.drafts import literal
 
@@ -18,6 +18,9 @@ NO_REQUEST = "TODO: the log does not say what the user asked."
 
 _REQUEST_KEYS = ("user", "prompt", "input", "query", "question", "task")
 _RESULT_TYPES = ("tool_result", "function_call_output")
+_TOOL_ROLES = ("tool", "function", "observation", "function_response", "ipython")
+_CONTENT_KEYS = ("content", "parts", "value")
+_PART_KEYS = {"type", "text", "functionCall", "functionResponse"}
 _ID_KEYS = ("tool_call_id", "tool_use_id", "call_id", "id")
 _TYPES = {bool: "boolean", int: "number", float: "number", str: "string", list: "array", dict: "object"}
 
@@ -90,43 +93,54 @@ def _inner(item: Mapping[str, Any]) -> Mapping[str, Any]:
 
 
 def _text(content: Any) -> str:
-    if isinstance(content, list) and all(isinstance(part, dict) and "type" in part for part in content):
+    """A message's words, or a tool's result."""
+    if isinstance(content, list) and content and all(isinstance(p, dict) and _PART_KEYS & p.keys() for p in content):
         return "\n".join(part["text"] for part in content if isinstance(part.get("text"), str))
     return content if isinstance(content, str) else "" if content is None else json.dumps(content, ensure_ascii=False)
 
 
-def _id(item: Any) -> Any:
-    return next((item[key] for key in _ID_KEYS if key in item), None) if isinstance(item, dict) else None
+def _first(item: Any, keys: Sequence[str]) -> Any:
+    return next((item[key] for key in keys if item.get(key) is not None), None) if isinstance(item, dict) else None
+
+
+def _message(item: Any) -> Mapping[str, Any]:
+    """The message in an item, which may be a whole completion. Empty for a loose call."""
+    message = item if isinstance(item, dict) and is_message(item) else {}
+    if isinstance(message.get("response"), dict):
+        message = message["response"]
+    return message["choices"][0]["message"] if message.get("choices") else message
 
 
 def _conversation(entry: Any) -> tuple[str, list[_Turn]]:
-    fields = entry if isinstance(entry, dict) else {}
-    system = _text(fields.get("system"))
-    asked = next((fields[key] for key in _REQUEST_KEYS if isinstance(fields.get(key), str) and fields[key]), None)
-    turns = [_Turn(asked or NO_REQUEST)]
+    system, asked = _text(_first(entry, ("system", "instructions"))), _first(entry, _REQUEST_KEYS)
+    turns = [_Turn(asked if asked and isinstance(asked, str) else NO_REQUEST)]
     for item in logs.items_of(entry):
-        steps, message = turns[-1].steps, item if isinstance(item, dict) and is_message(item) else {}
-        if message.get("choices"):
-            message = message["choices"][0]["message"]
-        role, content = message.get("role"), message.get("content")
+        steps, message, calls = turns[-1].steps, _message(item), as_calls([item])
+        role, content = role_of(message), _first(message, _CONTENT_KEYS)
         blocks = [block for block in content if isinstance(block, dict)] if isinstance(content, list) else []
-        answers = [message] if role in ("tool", "function") else []
-        answers += [part for part in (message, *blocks) if part.get("type") in _RESULT_TYPES]
-        for answer in answers if steps else ():
-            steps[-1].answer(_id(answer), _text(answer.get("content", answer.get("output"))))
+        answers = [part for part in (message, *blocks) if part.get("type") in _RESULT_TYPES]
+        answers += filter(None, (block.get("functionResponse") for block in blocks))
+        for answer in answers or [message] * (role in _TOOL_ROLES):
+            if steps:
+                steps[-1].answer(
+                    _first(answer, _ID_KEYS), _text(_first(answer, (*_CONTENT_KEYS, "output", "response")))
+                )
         if role in ("system", "developer"):
             system = "\n\n".join(filter(None, [system, _text(content)]))
-        elif role == "user" and _text(content):
-            if len(turns) == 1 and not steps and turns[0].user in (asked, NO_REQUEST):
-                turns.clear()
-            turns.append(_Turn(_text(content)))
-        elif (calls := as_calls([item])) or role == "assistant":
+        elif role in ("user", "human"):
+            if _text(content):
+                opening = len(turns) == 1 and not steps and turns[0].user in (asked, NO_REQUEST)
+                turns = [*([] if opening else turns), _Turn(_text(content))]
+        elif calls or (role and role not in _TOOL_ROLES):
             if not steps or steps[-1].results:
                 steps.append(_Step())
             written = message.get("tool_calls") or [block for block in blocks if "name" in block] or [item]
-            steps[-1].said += _text(content)
+            # Where the text is the call, it is not something said.
+            in_text = bool(calls) and isinstance(content, str) and not message.get("tool_calls")
+            steps[-1].said += "" if in_text else _text(content)
             steps[-1].calls += calls
-            steps[-1].ids += map(_id, written) if len(written) == len(calls) else [None] * len(calls)
+            ids = [_first(one, _ID_KEYS) for one in written]
+            steps[-1].ids += ids if len(ids) == len(calls) else [None] * len(calls)
     return system, turns
 
 
