@@ -21,12 +21,9 @@ def test_a_refused_call_is_marked_until_it_is_carried_out_and_the_end_state_is_s
         played = english.transcript(unit, [*outputs, "finish conversation"])
         return {panel.title.partition(",")[0]: panel.text for panel in english.present(unit, played)}
 
-    milestones = shown("Nothing.")["Milestones"].partition("\nor\n")[0].split("\n")
-    order = next(step for step in milestones if "add_food_delivery_order" in step).replace("'Domino's'", '"Domino\'s"')
-    early = shown(order)
+    login = shown("Nothing.")["Milestones"].partition("\n")[0]
+    order = """[add_food_delivery_order(username='Eve', merchant_name="Domino's", items=[])]"""
+    early, again = shown(order), shown(order, login, order)
     assert "! add_food_delivery_order: refused" in early["Argument by argument"]
-    again = shown(
-        order, "[turn_on_wifi()]", *(order if "add_food_delivery_order" in step else step for step in milestones)
-    )
-    assert "= add_food_delivery_order" in again["Argument by argument"]
-    assert "Domino's" in again["End state reached"] != early["End state reached"]
+    assert "refused" not in again["Argument by argument"]
+    assert again["End state reached"] != early["End state reached"]

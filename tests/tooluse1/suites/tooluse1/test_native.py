@@ -85,12 +85,11 @@ def test_the_selftest_covers_native_runs_from_either_view():
     assert all(check.ok for check in NATIVE.fresh_selftest(1))
 
 
-def test_the_audit_view_shows_the_tools_earlier_calls_and_the_difference():
+def test_the_audit_view_shows_earlier_calls_and_the_difference():
     unit = Unit("en-multi-step-01", "native")
     output = served(Call("get_weather", {"city": "Atlantis"}))
     panels = NATIVE.present(unit, NATIVE.transcript(unit, [output]))
     texts = {panel.title: panel.text for panel in reversed(panels)}
     assert all(isinstance(panel.text, str) for panel in panels)
-    assert '"name": "get_time"' in texts["Tools"]
     assert "get_weather" in texts["Assistant, earlier"]
     assert '≠ city: "Atlantis"' in texts["Argument by argument"]

@@ -38,7 +38,7 @@ class World:
         self._stops_at_error = case.category == "agent_multi_turn"
         self._executed = False
         self.errors: dict[str, str | None] = {}
-        """By each call's `repr`, the error that it met, or None if it was ever carried out."""
+        """By each call's `repr`, the last error that it met, or None if it was ever carried out."""
 
     def execute(self, calls: Sequence[Call]) -> str:
         """Run one message's calls in order, and return the reply as the transcript shows it."""
@@ -52,11 +52,11 @@ class World:
                 results.append(_as_replied(self._call(call)))
             except _CALL_FAULTS as error:
                 results.append(ERROR + clip(str(error), 300))
-                self.errors.setdefault(repr(call), results[-1])
+                self._note(call, results[-1])
                 if self._stops_at_error:
                     return str(results)  # Officially, such a message does not count as executed.
             else:
-                self._note(call, results[-1])
+                self._note(call, _refusal(results[-1]))
             size += len(str(results[-1]))
         self._executed = True
         return str(results)
@@ -66,11 +66,9 @@ class World:
         state = [{name: app._state()} for name, app in self._apps.items() if self._executed]
         return list(json.loads(json.dumps(state, default=repr, skipkeys=True)))
 
-    def _note(self, call: Call, result: Any) -> None:
-        if isinstance(result, dict) and result.get("status") in (False, "error"):
-            self.errors.setdefault(repr(call), str(result.get("message")))
-        else:
-            self.errors[repr(call)] = None
+    def _note(self, call: Call, error: str | None) -> None:
+        if self.errors.get(key := repr(call), "") is not None:
+            self.errors[key] = error
 
     def _call(self, call: Call) -> Any:
         if call.name not in self._apis:
@@ -78,6 +76,11 @@ class World:
         if len(repr(call.arguments)) > MAX_CALL_CHARS:
             raise ApiError(f"the arguments are longer than {MAX_CALL_CHARS} characters")
         return self._apis[call.name](**call.arguments)
+
+
+def _refusal(result: Any) -> str | None:
+    refused = isinstance(result, dict) and result.get("status") in (False, "error")
+    return str(result.get("message")) if refused else None
 
 
 def _as_replied(result: Any) -> Any:
