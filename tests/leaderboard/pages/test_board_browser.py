@@ -152,3 +152,47 @@ def test_hostile_names_stay_plain_text(page, url, served):
 
     page.goto(f"{url}api/v1/submissions/{served[1][HOSTILE[0]].id}/badge.svg")
     assert page.title().startswith(written[0])
+
+
+def test_a_reader_keeps_their_filter_their_place_and_their_text(page, url, served):
+    held = []
+    page.goto(url)
+    page.route("**/_site/view*lang=ru*", lambda route: held.append(route), times=1)
+    with page.expect_request("**/_site/view*"):
+        page.locator("[name='tag.lang']").select_option("ru")
+    page.locator("#sort-model").click()
+    held[0].continue_()
+    expect(page.locator("[aria-sort]")).to_contain_text("Model")
+    expect(page.locator("#selection")).to_contain_text("222 of 564")
+
+    page.set_viewport_size({"width": 700, "height": 300})
+    page.locator("#ranking .baseline").last.evaluate("row => row.scrollIntoView(false)")
+    page.locator("#ranking").evaluate("box => box.scrollTo(300, 0)")
+    page.locator("#sort-model").click(trial=True)  # In view, and under no other heading.
+    assert page.locator("#ranking").bounding_box()["y"] < 0
+
+    page.set_viewport_size({"width": 1280, "height": 720})
+    page.goto(f"{url}?tab=audit&id={served[1]['eager'].id}&reason=any-pass")
+    expect(page.locator("#cases")).to_be_in_viewport()
+    page.locator("#next-page").press("Enter")
+    expect(page.locator(".pager")).to_contain_text("51–100")
+    assert page.evaluate("document.activeElement.id") == "results"
+    line = page.locator("#results tbody a").nth(40)
+    for back in (page.go_back, page.get_by_role("link", name="Back to the list").click):
+        line.click()
+        expect(page.locator("#verdict")).to_be_visible()
+        back()
+        expect(line).to_be_focused()
+        expect(line).to_be_in_viewport()
+
+    text = "Not a call & no #link. " * 200
+    page.goto(f"{url}?tab=grade")
+    page.locator("#model-1").fill(text)
+    page.locator("#grade").click()
+    expect(page.locator("#verdict")).to_be_visible()
+    page.get_by_role("link", name="About this case").click()
+    expect(page.locator("#posed")).to_be_visible()
+    for again in (page.go_back, page.reload):
+        again()
+        expect(page.locator("#verdict")).to_be_visible()
+        expect(page.locator("#model-1")).to_have_value(text)
