@@ -124,7 +124,7 @@ def _check_simulator(values: Mapping[str, str]) -> None:
         if name not in values:
             raise InputError("invalid_setting", f"The user simulator needs {variable(name)} too. Set it.")
     try:
-        Endpoint(values["user_base_url"], values.get("user_api_key"), timeout=1).close()
+        Endpoint(values["user_base_url"], values.get("user_api_key"), 1, "chat/completions").close()
     except InputError as error:
         name = "user_api_key" if error.code == "bad_key" else "user_base_url"
         raise InputError("invalid_setting", f"{variable(name)} is not valid. {error.message}") from None

@@ -40,7 +40,7 @@ def proxy_for(settings: ServiceSettings, suite: Suite) -> Iterator["SimulatorPro
         return
     key = settings.user_api_key.get_secret_value()
     with (
-        closing(Endpoint(settings.user_base_url, key, _TIMEOUT_SECONDS)) as endpoint,
+        closing(Endpoint(settings.user_base_url, key, _TIMEOUT_SECONDS, "chat/completions")) as endpoint,
         SimulatorProxy(settings.user_model, endpoint, key) as proxy,
     ):
         threading.Thread(target=proxy.serve_forever, args=(0.1,), daemon=True).start()
