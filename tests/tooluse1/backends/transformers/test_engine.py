@@ -167,8 +167,11 @@ def test_the_copy_of_the_weights_gives_way_to_a_long_prompt(model):
     assert engine.limits.copy_bytes == 0
 
 
-def test_the_kernel_for_other_devices_gives_the_same_answers(model, expected, monkeypatch):
-    monkeypatch.setattr(attention, "_fused", attention._unfused)
+@pytest.mark.parametrize("fused", [True, False])
+def test_the_kernels_for_other_devices_give_the_same_answers(model, expected, monkeypatch, fused):
+    if not fused:
+        monkeypatch.setattr(attention, "_fused", attention._unfused)
+    monkeypatch.setattr(attention.sparse, "suits", lambda queries: False)
     assert run(PackedEngine(model, STOPS, ROOMY), make_jobs()) == expected
 
 

@@ -2,12 +2,14 @@ import pytest
 import torch
 
 from tests.support.tiny import make_model
+from tooluse1.backends.transformers.engine import linears
 from tooluse1.backends.transformers.engine.limits import size_limits
 from tooluse1.backends.transformers.engine.linears import PackedLinears, copyable_bytes
 
 
 def replaced(model):
-    return sum(4 * module.weight.numel() for module in model.modules() if "forward" in vars(module))
+    copies = [vars(module)["forward"].args[0] for module in model.modules() if "forward" in vars(module)]
+    return sum(copy.numel() * copy.dtype.itemsize for copy in copies)
 
 
 @pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
@@ -25,6 +27,16 @@ def test_the_copy_gives_the_same_logits_and_leaves_the_model_as_it_was(dtype):
             error = (model(ids).logits.float() - stock).norm() / stock.norm()
         assert error < max(1e-5, 2 * torch.finfo(dtype).eps)
         assert not replaced(model)
+
+
+@torch.inference_mode()
+def test_a_bfloat16_copy_is_used_or_left_out_as_the_processor_allows(monkeypatch):
+    monkeypatch.setattr(linears, "multiplies_bfloat16", lambda: True)
+    model, ids = make_model().bfloat16(), torch.arange(40)[None]
+    stock = model(ids).logits.float()
+    with PackedLinears(model, 1 << 30).installed():
+        assert replaced(model) in (0, copyable_bytes(model))
+        assert (model(ids).logits.float() - stock).norm() / stock.norm() < 0.03
 
 
 def test_the_copy_comes_out_of_the_memory_budget():

@@ -12,6 +12,7 @@ from typing import Any
 import torch
 from transformers import AttentionInterface, AttentionMaskInterface, PreTrainedModel
 
+from tooluse1.backends.transformers.engine import sparse
 from tooluse1.backends.transformers.engine.plan import Plan, Tile
 
 _NAME = "tooluse1_packed"
@@ -42,6 +43,7 @@ class _Step:
     pool: Pool
     layer: int = 0
     masks: dict[tuple[int, int], torch.Tensor] = field(default_factory=dict)
+    sparse_tiles: dict[tuple[int, int, int], sparse.SparseTile] = field(default_factory=dict)
 
 
 @torch.inference_mode()
@@ -138,7 +140,6 @@ def _attend(
     (rows, count), (_, heads, width) = tile.queries.shape, queries.shape
     key_heads = stored.shape[1] // 2
     group = heads // key_heads
-    keys, values = stored.index_select(0, tile.slots.view(-1)).view(rows, -1, 2, key_heads, width).unbind(2)
     # Query heads that share a key head become further queries of it, so keys are never repeated.
     folded = queries.index_select(0, tile.queries.view(-1)).view(rows, count, key_heads, group, width)
     folded = folded.transpose(1, 2).reshape(rows, key_heads, count * group, width)
@@ -146,8 +147,14 @@ def _attend(
     if mask is None and tile.visible is not None:
         visible = tile.visible.repeat_interleave(group, dim=1)[:, None]
         mask = step.masks[id(tile), group] = queries.new_zeros(visible.shape).masked_fill_(~visible, -torch.inf)
-    inputs = (folded, keys.transpose(1, 2), values.transpose(1, 2), mask, scale)
-    output, mass = _fused(*inputs) if cap is None else _unfused(*inputs, cap)
+    if cap is None and sparse.suits(folded):
+        if (name := (id(tile), key_heads, group)) not in step.sparse_tiles:
+            step.sparse_tiles[name] = sparse.SparseTile(tile.slots, folded, len(stored))
+        output, mass = step.sparse_tiles[name].attend(folded, stored, mask, scale)
+    else:
+        keys, values = stored.index_select(0, tile.slots.view(-1)).view(rows, -1, 2, key_heads, width).unbind(2)
+        inputs = (folded, keys.transpose(1, 2), values.transpose(1, 2), mask, scale)
+        output, mass = _fused(*inputs) if cap is None else _unfused(*inputs, cap)
     return (
         output.unflatten(2, (count, group)).transpose(1, 2).reshape(-1, heads, width),
         mass.unflatten(2, (count, group)).transpose(1, 2).reshape(-1, heads),

@@ -79,7 +79,7 @@ def size_limits(
         best = Limits(1024, 8192, 1 << 19, max_slots, step_cost=2048, tiling=tiling)
     else:
         # Products are at full speed by a few hundred tokens, and small tiles stay in the processor's cache.
-        best = Limits(160, 512, 1 << 15, max_slots, step_cost=24, tiling=Tiling(waste=512, keys=2048))
+        best = Limits(160, 512, 1 << 15, max_slots, step_cost=24, tiling=Tiling(waste=2048, keys=4096, gather=1024))
     step_tokens = min(best.step_tokens, affordable, max_step or affordable)
     return replace(
         best,

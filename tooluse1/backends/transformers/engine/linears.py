@@ -1,8 +1,8 @@
 """A second copy of the model's linear weights, in the layout that oneDNN multiplies by.
 
-The stock CPU product rearranges its weights on every call, which is most of its time when a step has few tokens. The
-copy is in float32, which also spares bfloat16 its emulation on processors that lack it: the result is rounded once,
-as native bfloat16 hardware rounds it.
+The stock CPU product rearranges its weights on every call, which is most of its time when a step has few tokens.
+Where the processor lacks bfloat16, the copy is in float32, which also spares it the emulation: the result is rounded
+once, as native bfloat16 hardware rounds it.
 """
 
 import os
@@ -13,20 +13,35 @@ from functools import partial
 
 import torch
 
+from tooluse1.backends.transformers.device import multiplies_bfloat16
+
 _TYPICAL_ROWS = 256
 
 
-def _copyable(model: torch.nn.Module) -> list[torch.nn.Linear]:
+def _copy_dtypes() -> dict[torch.dtype, torch.dtype]:
+    """The dtypes of weights that are worth copying, each with that of its copy."""
     if not torch.backends.mkldnn.is_available() or platform.machine().lower() not in ("x86_64", "amd64"):
-        return []
+        return {}
+    if multiplies_bfloat16():
+        return {torch.float32: torch.float32, torch.bfloat16: torch.bfloat16}
+    if torch.backends.cpu.get_cpu_capability() == "AVX512":
+        return {torch.float32: torch.float32}
+    return {torch.float32: torch.float32, torch.bfloat16: torch.float32}
+
+
+def _copyable(model: torch.nn.Module) -> dict[torch.nn.Linear, torch.dtype]:
     # A subclass or a hooked layer may do more than multiply.
     plain = (module for module in model.modules() if type(module) is torch.nn.Linear and "forward" not in vars(module))
-    dtypes = {torch.float32} if torch.backends.cpu.get_cpu_capability() == "AVX512" else {torch.float32, torch.bfloat16}
-    return [module for module in plain if module.weight.is_cpu and module.weight.dtype in dtypes]
+    dtypes = _copy_dtypes()
+    return {
+        module: dtypes[module.weight.dtype]
+        for module in plain
+        if module.weight.is_cpu and module.weight.dtype in dtypes
+    }
 
 
 def copyable_bytes(model: torch.nn.Module) -> int:
-    return sum(4 * module.weight.numel() for module in _copyable(model))
+    return sum(dtype.itemsize * module.weight.numel() for module, dtype in _copyable(model).items())
 
 
 class PackedLinears:
@@ -36,12 +51,14 @@ class PackedLinears:
         for cache in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
             os.environ.setdefault(cache, "32")
         self._weights: dict[torch.nn.Linear, torch.Tensor] = {}
-        for module in _copyable(model):
-            if (budget := budget - 4 * module.weight.numel()) < 0:
+        for module, dtype in _copyable(model).items():
+            if (budget := budget - dtype.itemsize * module.weight.numel()) < 0:
                 break
             try:
-                weight = module.weight.detach().float()
-                self._weights[module] = torch.ops.mkldnn._reorder_linear_weight(weight, _TYPICAL_ROWS)
+                weight = torch.ops.mkldnn._reorder_linear_weight(module.weight.detach().to(dtype), _TYPICAL_ROWS)
+                if not self._weights:
+                    _multiply(weight, None, module.weight.detach()[:1])
+                self._weights[module] = weight
             except (AttributeError, RuntimeError):  # not in this build of torch, or no memory: either is only slower
                 break
 
@@ -64,5 +81,5 @@ class PackedLinears:
 def _multiply(weight: torch.Tensor, bias: torch.Tensor | None, rows: torch.Tensor) -> torch.Tensor:
     if not rows.numel():
         return rows.new_empty((*rows.shape[:-1], weight.shape[0]))
-    bias = None if bias is None else bias.float()
-    return torch.ops.mkldnn._linear_pointwise(rows.float(), weight, bias, "none", [], "").to(rows.dtype)
+    bias = None if bias is None else bias.to(weight.dtype)
+    return torch.ops.mkldnn._linear_pointwise(rows.to(weight.dtype), weight, bias, "none", [], "").to(rows.dtype)
