@@ -222,12 +222,9 @@ class Service:
         """One case of a submission, in `protocol` or else the first that it ran."""
         graded = self.graded(submission_id)
         unit = graded.suite.unit(case_id, protocol or graded.protocols[0])
-        if (record := graded.records.get(unit)) is None:
+        if unit not in graded.records:
             raise InputError("not_found", f"Submission {submission_id} was not run in the {unit.protocol} protocol.")
-        played = graded.suite.transcript(
-            unit, record.outputs, record.user_outputs, graded.results.settings.play_options
-        )
-        return CaseView(unit, played.verdict, graded.suite.present(unit, played))
+        return CaseView(unit, graded.verdicts[unit], graded.panels(unit))
 
     def request(
         self,

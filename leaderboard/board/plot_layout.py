@@ -19,6 +19,8 @@ _WIDE, _NARROW = 470, 260
 _CHARACTER, _LINE, _GAP = 6.2, 13, 8
 _CELLS = 64
 _MAX_TICKS = 6
+FEW_DOTS = 12
+"""Up to this many are all named, where there is room."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,13 +102,14 @@ def labels(wanted: Iterable[tuple[str, float, float]], dots: Sequence[tuple[floa
     placed = []
     for text, x, y in wanted:
         best: tuple[tuple[int, int], Label, dict[int, _Box]] | None = None
-        for dx, dy in ((-_GAP, -7), (-_GAP, 4), (_GAP, -7), (_GAP, 15), (-_GAP, 15)):
+        for dx, dy in ((-_GAP, -7), (-_GAP, 4), (_GAP, -7), (_GAP, 4), (_GAP, 15), (-_GAP, 15)):
             boxes = {width: _box(text, x * width / 100 + dx, y * HEIGHT / 100 + dy, dx) for width in taken}
             free = {w: box for w, box in boxes.items() if _inside(box, w) and not _hits(box, taken[w])}
             cost = _hits(boxes[_WIDE], covered), -len(free)
             if _WIDE in free and (best is None or cost < best[0]):
                 best = cost, Label(text, x, y, dx, dy, _NARROW in free), free
-        if best:
+        # Among a few dots, a label that lies on another would be read as that one's.
+        if best and not (best[0][0] and len(dots) <= FEW_DOTS):
             placed.append(best[1])
             for width, box in best[2].items():
                 taken[width].append(box)

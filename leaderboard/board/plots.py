@@ -102,14 +102,16 @@ def _plot(
     if magnitude:
         across = Axis.magnitudes(f"{magnitude[0]} (log scale)", xs, magnitude[1])
         up = Axis.rates("Score, %", [ys.min(), ys.max(), *(line.score for line in baselines)])
-        references = [BaselineMark(line, None, up.down(line.score), second.write(line.score)) for line in baselines]
+        references = [
+            BaselineMark(line, None, up.down(line.score), f"at {second.write(line.score)}") for line in baselines
+        ]
     else:
         given = ((line, line.metrics.get(first.key), line.metrics.get(second.key)) for line in baselines)
         points = [(line, x, y) for line, x, y in given if x is not None and y is not None]
         across = Axis.rates(f"{first.label}, %", [xs.min(), xs.max(), *(x for _, x, _ in points)])
         up = Axis.rates(f"{second.label}, %", [ys.min(), ys.max(), *(y for _, _, y in points)])
         references = [
-            BaselineMark(line, across.across(x), up.down(y), f"{first.write(x)} across, {second.write(y)} up")
+            BaselineMark(line, across.across(x), up.down(y), f"at ({first.write(x)}, {second.write(y)})")
             for line, x, y in points
         ]
 
@@ -128,7 +130,9 @@ def _plot(
         for i in chosen
     ]
     rest = np.delete(np.arange(len(places)), chosen)
-    named = sorted(dots[: len(edge)], key=lambda dot: dot.y) + (dots[len(edge) :] if len(dots) <= 12 else [])
+    named = sorted(dots[: len(edge)], key=lambda dot: dot.y) + (
+        dots[len(edge) :] if len(dots) <= plot_layout.FEW_DOTS else []
+    )
     wanted = [
         (formatting.shorten(formatting.printable(dot.row.model.rpartition("/")[2]), 24), dot.x, dot.y) for dot in named
     ]

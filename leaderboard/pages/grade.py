@@ -9,17 +9,19 @@ from markupsafe import Markup, escape
 from leaderboard.board import modes
 from leaderboard.pages.submission import overview_of, unit_of
 from leaderboard.pages.views import PageContext, link, render
+from tooluse1.calls.formats import served
 from tooluse1.core import decoding
 from tooluse1.core.episodes import Speaker
 from tooluse1.core.errors import InputError
 from tooluse1.core.scoring import Unit
 from tooluse1.core.suite import NATIVE, PlayOptions
 from tooluse1.core.text import well_formed
-from tooluse1.report.panels import native_example, with_native
+from tooluse1.report.panels import with_native
 from tooluse1.report.trial import Texts, Trial, Turn, trial
 from tooluse1.results.reading import Limits
 
 _FIELDS: dict[Speaker, str] = {"model": "outputs", "user": "user_outputs"}
+_SERVED_CALL = served.join("", [{"function": {"name": "NAME", "arguments": {"ARGUMENT": "VALUE"}}}])
 _MAX_LINK = 2000
 """Some servers and chat programs cut a longer address."""
 
@@ -75,7 +77,7 @@ def show(ctx: PageContext) -> str:
         fields=fields,
         stages=" ".join(map(str, stages)),
         problem=problem,
-        example=native_example(options.call_syntax) if native or options.native_tools else None,
+        example=_SERVED_CALL if (native or options.native_tools) and options.call_syntax is None else None,
         panels=with_native(suite.present(unit, found.played), found.played) if found.played else [],
         lasting=lasting if len(lasting) <= _MAX_LINK and all(fields.values()) and not found.unused else None,
         verbatim=_verbatim,

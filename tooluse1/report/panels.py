@@ -2,13 +2,13 @@
 
 import json
 
-from tooluse1.calls import Call, CallSyntax, call_format
+from tooluse1.calls import CallSyntax
 from tooluse1.core.episodes import Transcript
-from tooluse1.core.suite import NATIVE, Panel, PlayOptions
+from tooluse1.core.suite import Panel
 from tooluse1.results.prompts import rendered_prompt
 from tooluse1.results.schema import Record, Results
 
-_LOCAL = "From the raw text, in the syntax of the model's own chat template, which writes a call as"
+_LOCAL = "From the raw text, in the syntax of the model's own chat template. The file gives that as:"
 _SERVED = (
     'The server parsed the output. The calls that it returned are the last line, {"tool_calls": […]}. A call that it '
     "left in the text reaches no application, and is malformed."
@@ -25,13 +25,7 @@ def with_native(shown: list[Panel], played: Transcript, results: Results | None 
     if results and (prompt := rendered_prompt(results, first)):
         sent.append(Panel("system", "The prompt as the model saw it, according to the file", prompt))
     at = next((index for index, panel in enumerate(shown) if panel.kind != "system"), len(shown))
-    parsing = _SERVED if played.call_syntax is None else f"{_LOCAL}\n{native_example(played.call_syntax)}"
-    return [*shown[:at], *sent, *shown[at:], Panel("note", "How it was parsed", parsing)]
-
-
-def native_example(call_syntax: CallSyntax | None) -> str:
-    """A call as a model with this syntax writes it or, without one, as a file records a server's."""
-    return call_format(NATIVE, PlayOptions(call_syntax=call_syntax)).render_call(Call("NAME", {"ARGUMENT": "VALUE"}))
+    return [*shown[:at], *sent, *shown[at:], Panel("note", "How it was parsed", _parsing(played.call_syntax))]
 
 
 def recorded(record: Record) -> list[Panel]:
@@ -46,3 +40,10 @@ def recorded(record: Record) -> list[Panel]:
         which = "The output" if single else f"Output {', '.join(cut)} of {len(record.outputs)}"
         shown.append(Panel("note", "Cut off", f"{which} ran to the token limit."))
     return shown
+
+
+def _parsing(syntax: CallSyntax | None) -> str:
+    if syntax is None:
+        return _SERVED
+    marks = (f"{name}: {json.dumps(mark, ensure_ascii=False)}" for name, mark in syntax.to_json().items())
+    return "\n    ".join([_LOCAL, *marks])

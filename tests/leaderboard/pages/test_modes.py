@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 
 import pytest
 
@@ -12,6 +13,8 @@ from tests.support.evidence import CALL_CASE, encoded, failing, view, words
 from tests.support.hub.models import fake_model_files
 from tests.support.results import corpus_rows, render_call, right_output
 from tests.support.stores import settings_in
+from tooluse1 import suites
+from tooluse1.results.prompts import prompt_frames
 
 BOARD = "/api/v1/boards/tooluse1"
 
@@ -105,12 +108,15 @@ def test_the_grading_box_takes_a_native_output(board):
 def test_the_overview_and_the_badge_name_the_mode(board):
     client, rows = board
 
-    def suites(**query):
+    def standings(**query):
         [model] = client.get("/api/v1/overview", params={"q": "both", **query}).json()["rows"]
         return {name: standing["id"] for name, standing in model["suites"].items()}
 
-    assert (suites(), suites(mode="native")) == ({"tooluse1": rows["prompted"].id}, {"tooluse1": rows["native"].id})
-    assert suites(mode="all") == {"tooluse1": rows["prompted"].id, "tooluse1/native": rows["native"].id}
+    assert (standings(), standings(mode="native")) == (
+        {"tooluse1": rows["prompted"].id},
+        {"tooluse1": rows["native"].id},
+    )
+    assert standings(mode="all") == {"tooluse1": rows["prompted"].id, "tooluse1/native": rows["native"].id}
     assert rows["native"].id in view(client, tab="overview", sort="tooluse1/native")
     address = f"/api/v1/submissions/{rows['native'].id}"
     assert "native tools" in client.get(f"{address}/badge.svg").text
@@ -140,3 +146,15 @@ def test_a_request_shows_both_of_its_rows(client, service, hub):
     service.table.update("Finish", lambda edit: edit.put(second.replace(state="finished", submission="b" * 16)))
     line = view(client, tab="request").partition(f'id="state-{first.id}"')[2].partition("</td>")[0]
     assert "a" * 16 in line and "b" * 16 in line
+
+
+def test_a_local_run_shows_its_prompt_and_its_syntax(client, service):
+    run = native("org/local", call_syntax={"shape": "name_json", "open": "[CALL]", "name_close": "[ARGS]"})
+    request = next(suites.load().in_mode(True).play(CALL_CASE, "native"))
+    run["prompt_frames"] = prompt_frames([request], lambda asked: f"<user>{asked.messages[-1]['content']}</user>")
+    row = service.submit(encoded(run)).row
+    page = words(view(client, tab="audit", id=row.id, case=CALL_CASE))
+    assert f"<user>{request.messages[-1]['content']}</user>" in page and 'open: "[CALL]"' in page
+    case = next(case for case in corpus_rows() if case["id"] == CALL_CASE)
+    output = f"[CALL]calculator[ARGS]{json.dumps(case['expect']['arguments'])}"
+    assert "Passed:" in view(client, tab="grade", id=row.id, case=CALL_CASE, **{"model-1": output})

@@ -19,7 +19,7 @@ def panels(case: Case, played: Transcript) -> list[Panel]:
     panels = [Panel("system", "System prompt", system["content"])]
     for turn, message in zip(case.history, history, strict=True):
         title = "Tool result" if turn["role"] == "tool" else f"{turn['role'].capitalize()}, earlier"
-        text = message["content"] or json.dumps(message["tool_calls"], ensure_ascii=False)
+        text = message["content"] or json.dumps(turn["call"], ensure_ascii=False)
         panels.append(Panel(turn["role"], title, text))
     panels.append(Panel("user", "User", user["content"]))
     if exchange.output is None:
