@@ -1,16 +1,18 @@
 """A graded run, as Python code and notebooks use it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from tooluse1.core.errors import InputError
 from tooluse1.core.extras import explain_missing_extras
-from tooluse1.core.files import write_atomically
 from tooluse1.core.scoring import Figures
+from tooluse1.report.saving import save_page, unwritable
+from tooluse1.results import gate
 from tooluse1.results.carried import carried_suite, read_own_file
+from tooluse1.results.gate import GateCheck
 from tooluse1.results.grading import Graded, grade_results
 from tooluse1.results.writing import write_file
 
@@ -110,35 +112,35 @@ class Run:
             target.parent.mkdir(parents=True, exist_ok=True)
             write_file(target, self._data)
         except OSError as error:
-            raise _unwritable(target, error) from None
+            raise unwritable(target, error) from None
         return target
+
+    def gate(self, fail_under: Iterable[str | float] = (), junit: StrPath | None = None) -> list[GateCheck]:
+        """Check that the run finished and reached these scores. Each check has `name`, `passed` and `message`.
+
+        Args:
+            fail_under: As `--fail-under` takes them, such as `[0.8, "tool:refund=0.95"]`.
+            junit: Where to write the checks and every evaluation as JUnit XML.
+
+        >>> run = load_results("data/results/SmolLM2-1.7B-Instruct.tooluse1.json")
+        >>> [check.name for check in run.gate([0.1, "lang:ru=0.9"]) if not check.passed]
+        ['lang: ru']
+        """
+        graded = self.graded
+        checks = gate.check(graded, gate.thresholds(fail_under, graded.suite, gate.selected_units(graded)))
+        if junit:
+            from tooluse1.report.junit import write_junit
+
+            write_junit(Path(junit).expanduser(), {"gate": checks}, graded)
+        return checks
 
     def report(self, path: StrPath) -> Path:
         """Write one HTML page with the findings, the heat map and every case, and return its path."""
         from tooluse1.report.page import render_report
 
         page = Path(path).expanduser()
-        try:
-            self._check_page(page)
-            html = render_report(self.graded).encode()
-            page.parent.mkdir(parents=True, exist_ok=True)
-            if page.exists() and not page.is_file():
-                page.write_bytes(html)  # A pipe or a device must not be replaced.
-            else:
-                write_atomically(page.resolve(), html)
-        except OSError as error:
-            raise _unwritable(page, error) from None
+        save_page(page, render_report(self.graded).encode(), sources=[self.path])
         return page
-
-    def _check_page(self, page: Path) -> None:
-        if page.is_dir():
-            raise InputError("unwritable_output", f"{page} is a folder. Give --output a file, such as report.html.")
-        own = self.path is not None and self.path.exists() and page.exists() and page.samefile(self.path)
-        if own or (page.exists() and page.suffix in (".json", ".jsonl", ".gz")):
-            raise InputError(
-                "unwritable_output",
-                f"The page would overwrite {page}, which holds data. Give --output an .html name.",
-            )
 
 
 def load_results(path: StrPath) -> Run:
@@ -154,7 +156,3 @@ def load_results(path: StrPath) -> Run:
     file = Path(path).expanduser()
     loaded = read_own_file(file)
     return Run(grade_results(loaded.results, carried_suite(loaded.results)), loaded.raw, file)
-
-
-def _unwritable(path: Path, error: OSError) -> InputError:
-    return InputError("unwritable_output", f"Cannot write {path}: {error.strerror}. Choose another --output.")

@@ -60,7 +60,7 @@ class Part:
     significant: bool
     """After Holm's correction for looking at every part."""
     contribution: float
-    """How much of the whole difference arose here. The parts of one axis sum to it."""
+    """How much of the whole difference arose here. The parts of one axis sum to it, unless a case is in several."""
     units: int
 
 
@@ -167,7 +167,7 @@ def _breakdowns(suite: Suite, shared: Sequence[Unit], whole: Scale, passed: Flag
     groups: dict[tuple[str, str], list[Unit]] = {}
     for unit in shared:
         protocol = {"protocol": unit.protocol} if len(suite.protocols) > 1 else {}
-        for key in (*protocol.items(), *suite.cases[unit.case].tags.items()):
+        for key in (*protocol.items(), *suite.cases[unit.case].labels):
             groups.setdefault(key, []).append(unit)
     credited = whole.points(passed)[:, whole.cluster_of] if suite.whole_clusters else passed.astype(np.int16)
     gains = (credited[1] - credited[0]) * whole.unit_weights

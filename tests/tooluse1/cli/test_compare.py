@@ -29,7 +29,7 @@ def test_each_file_is_compared_with_the_first(cli, files):
 
 @pytest.mark.parametrize(("others", "status"), [("like better a", 0), ("better worse", 1)])
 def test_only_a_significant_loss_fails_the_guard(cli, files, others, status):
-    done = cli("compare", "a.json", *(f"{name}.json" for name in others.split()), "--fail-if-worse")
+    done = cli("compare", "a.json", *(f"{name}.json" for name in others.split()), "--details", "--fail-if-worse")
     assert done.status == status
     assert ("B is significantly worse than A: -20.0 points" in done.out) == ("worse.json" in done.err) == status
     assert "partial" not in done.out
