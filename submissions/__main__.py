@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from submissions.intake import admission
-from submissions.ops import copying
+from submissions.ops import copying, importing
 from submissions.ops.deploy import deploy
 from submissions.queue import lifecycle
 from submissions.service import Service
@@ -103,6 +103,7 @@ def withdraw(
     print(f"Submission {row.id} is withdrawn.")
 
 
+app.command("import")(importing.import_folder)
 app.command()(copying.copy)
 app.command()(deploy)
 

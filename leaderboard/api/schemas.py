@@ -51,6 +51,7 @@ class BoardRow(BaseModel):
     tokens_per_case: float | None = None
     seconds_per_case: float | None = None
     quantization: str | None = Field(None, description="Of the weights, as the file says.")
+    source: str | None = Field(None, description="Where the operator imported the outputs from.")
 
     @classmethod
     def of(cls, line: ListedRow) -> Self:
@@ -59,6 +60,7 @@ class BoardRow(BaseModel):
         derived = {
             "unranked_reason": line.why_unranked,
             "quantization": row.quantization,
+            "source": row.extra.get("source"),
             "clustered_low": low,
             "clustered_high": high,
             "fresh_score": columns.FRESH.value(row),

@@ -10,7 +10,7 @@ from leaderboard.board.listing import ListedRow, ListName
 from leaderboard.board.modes import Mode
 from leaderboard.board.ranking import MemoCache, Ranking, UnfilteredList
 from submissions.service import Board, Service
-from submissions.store.records import Row
+from submissions.store.records import Division, Row
 from tooluse1 import suites
 from tooluse1.core.errors import InputError
 from tooluse1.core.suite import Suite
@@ -43,7 +43,20 @@ class BoardLists:
     def ranking(self, name: ListName, filters: Filters) -> Ranking:
         """One list under `filters`."""
         pool, rankings = self._lists[name]
+        if filters.cases and self.suite.accepted_part and self.recomputable:
+            return self.memo.get((name, filters), lambda: Ranking(self._with_parts(name), filters))
         return rankings.get(filters, lambda: Ranking(pool, filters))
+
+    def _with_parts(self, name: ListName) -> UnfilteredList:
+        """On some of the cases, the files that have just those leave the unranked list for their division's."""
+        pool, native = self._lists[name][0], self.suite.is_native
+        parts = {one: self.board.ranked_in_part(one, native=native) for one in get_args(Division)}
+        if joining := [ListedRow(place.row, place.rank, place.attempts) for place in parts.get(name, ())]:
+            return UnfilteredList(self.suite, [*pool.lines, *joining], frozenset())
+        if name == "unranked" and (ranked := {place.row.id for places in parts.values() for place in places}):
+            lines = [line for line in pool.lines if line.row.id not in ranked]
+            return UnfilteredList(self.suite, lines, frozenset(row.id for row in self.board.other_digests))
+        return pool
 
     def __len__(self) -> int:
         return sum(len(pool.rows) for pool, _ in self._lists.values())

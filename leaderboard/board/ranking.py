@@ -150,7 +150,8 @@ class Ranking:
             protocols = () if cases.protocol else (PROTOCOL + name for name in self.suite.protocols)
             known = {*self.suite.tallies(), *protocols}
             figures = [column for column in figures if column.key in known]
-        return FIXED_COLUMNS | {column.key: column for column in (*figures, *OPTIONAL_COLUMNS)}
+        score = replace(FIXED_COLUMNS["score"], label=self.suite.score_label)
+        return FIXED_COLUMNS | {column.key: column for column in (score, *figures, *OPTIONAL_COLUMNS)}
 
     def values(self, key: str) -> Floats:
         """One column, for every row in ranked order."""

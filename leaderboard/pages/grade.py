@@ -18,7 +18,7 @@ from tooluse1.core.suite import NATIVE, PlayOptions
 from tooluse1.core.text import well_formed
 from tooluse1.report.panels import with_native
 from tooluse1.report.trial import Texts, Trial, Turn, trial
-from tooluse1.results.reading import Limits
+from tooluse1.results.reading import Limits, refuse_foreign
 
 _FIELDS: dict[Speaker, str] = {"model": "outputs", "user": "user_outputs"}
 _SERVED_CALL = served.join("", [{"function": {"name": "NAME", "arguments": {"ARGUMENT": "VALUE"}}}])
@@ -97,6 +97,7 @@ def _stages(ctx: PageContext) -> list[int]:
 def _record(text: str, unit: Unit, protocols: Sequence[str], limits: Limits) -> tuple[Unit, Texts]:
     """The evaluation that a pasted record is for, and its texts."""
     wanted = 'Paste one record of a results file, such as {"outputs": ["first turn", "second turn"]}, or that list.'
+    refuse_foreign(well_formed(text), limits)
     try:
         value = decoding.parse(well_formed(text).strip().removesuffix(","), limits.max_depth)
     except InputError:

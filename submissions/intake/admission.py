@@ -17,6 +17,7 @@ from tooluse1 import suites
 from tooluse1.client import checks
 from tooluse1.core.errors import InputError, UnavailableError
 from tooluse1.core.paths import data_dir
+from tooluse1.core.scoring import NOT_RUN
 from tooluse1.core.suite import Suite
 from tooluse1.core.text import well_formed
 from tooluse1.results.grading import Graded, grade_results
@@ -77,6 +78,9 @@ def derive_columns(raw: bytes, graded: Graded) -> dict[str, Any]:
         shown["native_tools_supported"] = True
     if isinstance(quantization := getattr(settings, "quantization", None), str) and quantization.strip():
         shown["quantization"] = well_formed(quantization.strip()[:_MAX_QUANTIZATION])
+    if graded.part_division:
+        shown["part_division"] = graded.part_division
+    chars = {unit: suite.reasons[verdict.reason].char for unit, verdict in graded.verdicts.items()}
     columns = {
         "id": layout.id_of(raw),
         "suite": suite.name,
@@ -102,7 +106,7 @@ def derive_columns(raw: bytes, graded: Graded) -> dict[str, Any]:
         "truncated_rate": graded.truncated_rate,
         "metrics": overall.metrics,
         "protocol_scores": {protocol: by_protocol[protocol].score for protocol in graded.protocols},
-        "reasons": "".join(suite.reasons[verdict.reason].char for verdict in graded.verdicts.values()),
+        "reasons": "".join(chars.get(unit, NOT_RUN) for unit in suite.units() if unit.protocol in graded.protocols),
         "size_bytes": len(raw),
     }
     return {name: well_formed(value) if isinstance(value, str) else value for name, value in columns.items()}
@@ -122,6 +126,8 @@ def publish(
         row = row.replace(parameters=request.parameters, license=request.license, withdrawn=None)
     elif held is None:
         how = "Bundled with the leaderboard" if submitter == BUNDLED else "Uploaded"
+        if source := candidate.extra.get("source"):
+            how = f"Imported by the operator from {source}"
         note = f"{how}, and re-graded with grader {row.grader_version}."
         row = row.replace(history=[Event(at=now, kind="submitted", note=note)])
 

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from pydantic_core import from_json
 
 from tooluse1.core.errors import UnavailableError
-from tooluse1.core.scoring import Unit
+from tooluse1.core.scoring import NOT_RUN, Unit
 from tooluse1.core.suite import NATIVE, Suite
 
 Trust = Literal["evaluated", "replayed", "self-reported", "disputed"]
@@ -83,7 +83,7 @@ class Row(StoredRecord):
     protocol_scores: dict[str, float]
     """Its keys are the protocols that the file has."""
     reasons: str
-    """One reason character per record, in the order of `view(suite).units()`."""
+    """One reason character per record, in the order of `view(suite).units()`, with `NOT_RUN` in any gap."""
     size_bytes: int
 
     trust: Trust
@@ -125,6 +125,11 @@ class Row(StoredRecord):
         return self.model.casefold(), revision, dtype, self.division, self.tool_mode, user_model, quantization
 
     @property
+    def part_division(self) -> Division | None:
+        """Where a file that has only part of its suite ranks, under filters on the cases that it has."""
+        return self.settings.get("part_division")
+
+    @property
     def in_native_view(self) -> bool:
         """Whether the row is ranked apart from prompted ones. A suite without `native_protocol` ranks both together."""
         return NATIVE in self.protocol_scores
@@ -147,7 +152,7 @@ class Row(StoredRecord):
         """Each record's key in `suite.reasons`, for a row with the suite's digest."""
         codes = {reason.char: code for code, reason in suite.reasons.items()}
         units = [unit for unit in self.view(suite).units() if unit.protocol in self.protocol_scores]
-        return {unit: codes[char] for unit, char in zip(units, self.reasons, strict=True)}
+        return {unit: codes[char] for unit, char in zip(units, self.reasons, strict=True) if char != NOT_RUN}
 
     def to_line(self) -> bytes:
         flat = {name: _dumps(value) if name in JSON_COLUMNS else value for name, value in self.model_dump().items()}

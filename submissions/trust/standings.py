@@ -81,6 +81,20 @@ class Board:
         found = [place for place in self.standing if _ranking(place.row) == wanted]
         return _rank((p.row, p.attempts) for p in found if p.row.checked) if checked_only else found
 
+    def ranked_in_part(self, division: Division, *, native: bool = False) -> list[RankedRow]:
+        """The rows with only part of the suite that would stand for their entries, ranked among themselves."""
+        entries: dict[tuple[str | None, ...], list[Row]] = {}
+        for row in self.unranked:
+            if (row.part_division, row.in_native_view) == (division, native):
+                entries.setdefault(row.replace(division=division).entry, []).append(row)
+        standing = [
+            (row, len(rivals))
+            for entry, rivals in entries.items()
+            for row in _representatives([*rivals, *self._entries.get(entry, ())])
+            if row.part_division
+        ]
+        return _rank(sorted(standing, key=lambda place: _best_first(place[0])))
+
 
 class _CachedBoard(NamedTuple):
     table_rows: Mapping[str, Row]

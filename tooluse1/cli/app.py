@@ -14,6 +14,7 @@ from tooluse1.cli.build import build
 from tooluse1.cli.compare import compare
 from tooluse1.cli.fetch import fetch
 from tooluse1.cli.grade import grade
+from tooluse1.cli.import_ import import_
 from tooluse1.cli.init import init
 from tooluse1.cli.match import match
 from tooluse1.cli.output import exit_status, print_json
@@ -33,6 +34,7 @@ COMMANDS: list[Callable[..., None]] = [
     compare,
     report,
     submit,
+    import_,
     match,
     init,
     selftest,
@@ -77,8 +79,9 @@ def main(argv: Sequence[str] | None = None) -> None:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     # typer builds a validator for each flag of each command that it is given, so it gets only the one that is named.
-    for command in [command for command in COMMANDS if arguments[:1] == [command.__name__]] or COMMANDS:
-        app.command()(command)
+    named = {command.__name__.removesuffix("_"): command for command in COMMANDS}
+    for name in [name for name in named if arguments[:1] == [name]] or named:
+        app.command(name)(named[name])
     try:
         with explain_missing_extras():
             app(arguments, prog_name="tooluse1")

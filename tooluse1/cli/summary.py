@@ -19,7 +19,8 @@ def print_summary(graded: Graded) -> None:
     fresh = f", the fresh cases of seed {suite.fresh_set.seed}" if suite.fresh_set else ""
     mode = ", with native tool calling" if graded.results.native else ""
     say_line(f"{graded.results.model.id} on {suite.title} {suite.version}{fresh}{mode}")
-    say(f"Score {overall.score:.1%} (95% interval {low:.1%} to {high:.1%}); {overall.passed} of {overall.total} passed")
+    score = f"{suite.score_label} {overall.score:.1%}"
+    say(f"{score} (95% interval {low:.1%} to {high:.1%}); {overall.passed} of {overall.total} passed")
     low, high = graded.clustered_interval
     say(f"Clustered by case, the 95% interval is {low:.1%} to {high:.1%}. Quote this one.")
     say()

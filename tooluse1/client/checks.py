@@ -44,7 +44,7 @@ def admit(results: Results, suite: Suite | None = None) -> Graded:
             "seed for each checked row. Run again without --variant-seed, and submit that file.",
         )
     graded = grade_results(results, suite)
-    if not graded.complete:
+    if not graded.complete and not graded.accepted_in_part:
         raise InputError(
             "incomplete",
             f"{graded.unranked_reason} The board takes complete files only: run without --limit and --subset, "
@@ -76,5 +76,9 @@ def _files_in(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
     if not (files := sorted([*path.glob("*.json"), *path.glob("*.json.gz")])):
-        raise InputError("unreadable_file", f"The folder {path} holds no .json file. `tooluse1 run` writes one.")
+        raise InputError(
+            "unreadable_file",
+            f"The folder {path} holds no .json file. `tooluse1 run` writes one, and `tooluse1 import` converts "
+            "another harness's results.",
+        )
     return files

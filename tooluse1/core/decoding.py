@@ -56,7 +56,11 @@ def inflate(data: bytes, max_bytes: int) -> bytes:
 def decode(raw: bytes) -> str:
     for magic, kind in _OTHER_CONTAINERS.items():
         if raw.startswith(magic):
-            raise InputError("not_results", f"This is {kind}. Use the results file itself, as JSON or gzipped JSON.")
+            raise InputError(
+                "not_results",
+                f"This is {kind}. Use the results file itself, as JSON or gzipped JSON. Another harness's "
+                "result folder is converted with `tooluse1 import`.",
+            )
     encoding = json.detect_encoding(raw)
     try:
         # Not final: a file that ends inside a character is reported as cut off, by the parser.

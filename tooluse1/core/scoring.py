@@ -8,6 +8,9 @@ from typing import Any, NamedTuple, TypeVar
 
 Z_95 = 1.959963984540054
 
+NOT_RUN = " "
+"""Among a row's reason characters, stands for an evaluation that its file lacks."""
+
 Share = TypeVar("Share", bound=Any)
 """A float, or a numpy array of them."""
 

@@ -129,6 +129,11 @@ class Suite(ABC):
     """The keys of the metrics that the command line prints for each breakdown, if not the headline ones."""
     pack: Any = None
     """The `suites.packs.Pack` of third-party data that loading the suite downloads, if there is one."""
+    importer: str | None = None
+    """Where the `suites.importing.Importer` of the benchmark's own result folders is, as `module:name`."""
+    accepted_part: tuple[str, str] | None = None
+    """A tag and a value. A board takes a file that has just these cases, and ranks it under filters that it covers."""
+    score_label: str = "Score"
     fresh_version: str | None = None
     """The current version of the suite's fresh cases, if it has any."""
     fresh_set: FreshSet | None = None

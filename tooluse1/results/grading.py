@@ -38,13 +38,31 @@ class Graded:
         return not self.missing
 
     @property
+    def accepted_in_part(self) -> bool:
+        """Whether the file is incomplete, but has all the cases of its suite's `accepted_part`."""
+        part = self.suite.accepted_part
+        return bool(part and self.missing) and all(
+            part not in self.suite.cases[u.case].tags.items() for u in self.missing
+        )
+
+    @property
     def unranked_reason(self) -> str | None:
+        if self.accepted_in_part:
+            tag, value = self.suite.accepted_part or ("", "")
+            return (
+                f"The file lacks {len(self.missing)} evaluations, but has every {value} case, so a board takes it "
+                f"and ranks it under the filter `{tag}={value}`."
+            )
         if self.missing:
             total = len(self.records) + len(self.missing)
             return (
                 f"The file is incomplete: {len(self.missing)} of {total} evaluations are missing "
                 f"({some([describe(unit, self.suite) for unit in self.missing], 3)})."
             )
+        return self._unranked_anyway
+
+    @property
+    def _unranked_anyway(self) -> str | None:
         if absent := [protocol for protocol in self.suite.protocols if protocol not in self.protocols]:
             return f"A ranked run needs every protocol, and this one lacks {' and '.join(absent)}."
         return self.suite.unranked_reason(self.results.settings.play_options)
@@ -57,6 +75,13 @@ class Graded:
     @property
     def division(self) -> Division | None:
         if self.unranked_reason:
+            return None
+        return "open" if self.departures else "standard"
+
+    @property
+    def part_division(self) -> Division | None:
+        """For a file that is accepted in part, the division in which it ranks on the cases that it has."""
+        if not self.accepted_in_part or self._unranked_anyway:
             return None
         return "open" if self.departures else "standard"
 

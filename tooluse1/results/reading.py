@@ -15,6 +15,9 @@ from tooluse1.results.schema import FORMAT, Results
 from tooluse1.results.screening import screen
 
 _CHECKPOINT = re.compile(r'\s*\{\s*"format"\s*:\s*"tooluse1-checkpoint/')
+HOW_TO_IMPORT = (
+    "Convert the model's result folder with `tooluse1 import FOLDER --model-id NAME`, and use what it writes."
+)
 _EXPECTED = {
     "string_type": "must be text",
     "string_too_short": "must not be empty",
@@ -59,8 +62,12 @@ def read_results(data: bytes, limits: Limits = DEFAULT_LIMITS) -> Loaded:
             "This is the checkpoint of an unfinished run, not its results. Repeat the `tooluse1 run` command with "
             "--resume, then use the .json file that it writes.",
         )
-    value = decoding.parse(text, limits.max_depth, limits.max_bytes)
-    _check_format(value)
+    try:
+        value = decoding.parse(text, limits.max_depth, limits.max_bytes)
+        _check_format(value)
+    except InputError:
+        refuse_foreign(text, limits)
+        raise
     try:
         results = Results.model_validate(value)
     except ValidationError as error:
@@ -75,9 +82,28 @@ def read_results(data: bytes, limits: Limits = DEFAULT_LIMITS) -> Loaded:
     return Loaded(raw, results)
 
 
+def refuse_foreign(text: str, limits: Limits = DEFAULT_LIMITS) -> None:
+    """Raise if this is a result or score file of another harness, each of which has a JSON object on every line."""
+    line = text.lstrip().partition("\n")[0]
+    if '"format"' in line[:200] or not any(f'"{key}"' in line for key in ("result", "correct_count")):
+        return
+    try:
+        first = decoding.parse(line, limits.max_depth, limits.max_bytes)
+    except InputError:
+        return
+    if isinstance(first, dict) and ({"id", "result"} <= first.keys() or "correct_count" in first):
+        kind = "a score file, which is never read," if "correct_count" in first else "a result file"
+        raise InputError(
+            "not_results", f"This is {kind} of BFCL's or ACEBench's own harness. {HOW_TO_IMPORT}"
+        ) from None
+
+
 def read_file(path: Path, limits: Limits = DEFAULT_LIMITS) -> Loaded:
     if path.is_dir():
-        raise InputError("unreadable_file", f"{path} is a folder. Name the results file in it.")
+        raise InputError(
+            "unreadable_file",
+            f"{path} is a folder. Name the results file in it, or `tooluse1 import` another harness's.",
+        )
     try:
         with path.open("rb") as file:
             data = file.read(limits.max_bytes + 1)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tooluse1.core.errors import InputError
-from tooluse1.core.scoring import Unit, wilson_bounds
+from tooluse1.core.scoring import NOT_RUN, Unit, wilson_bounds
 from tooluse1.core.suite import Suite
 from tooluse1.stats.formulas import Flags, Floats, effective_draws
 
@@ -36,7 +36,9 @@ def characters(
         return "".join(blocks.get(name, "\0" * cases) for name in suite.protocols)
 
     joined = "".join(text if len(text) == width else padded(index, text) for index, text in enumerate(reasons))
-    return np.frombuffer(joined.encode("ascii", "replace"), np.uint8).reshape(len(reasons), width)
+    return np.frombuffer(joined.replace(NOT_RUN, "\0").encode("ascii", "replace"), np.uint8).reshape(
+        len(reasons), width
+    )
 
 
 def having(suite: Suite, chars: NDArray[np.uint8], reasons: Iterable[str]) -> Flags:

@@ -47,6 +47,7 @@ class AceBench(PackSuite):
     version = PACK.commit[:7]
     grader_version = "1"
     pack = PACK
+    importer = "tooluse1.suites.acebench.importer:IMPORTER"
     protocols = ("python",)
     standard_max_new_tokens = prompts.MAX_NEW_TOKENS
     play_options = ("user_model", "max_dialog_turns")

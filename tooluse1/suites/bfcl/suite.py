@@ -39,6 +39,7 @@ give the official verdicts. See the [official leaderboard](https://gorilla.cs.be
 class Bfcl(PackSuite):
     name = "bfcl"
     title = "BFCL v4"
+    score_label = "Offline score"
     version = PACK.version
     pack = PACK
     importer = "tooluse1.suites.bfcl.importer:IMPORTER"
