@@ -40,10 +40,10 @@ class Graded:
     @property
     def accepted_in_part(self) -> bool:
         """Whether the file is incomplete, but has all the cases of its suite's `accepted_part`."""
-        part = self.suite.accepted_part
-        return bool(part and self.missing) and all(
-            part not in self.suite.cases[u.case].tags.items() for u in self.missing
-        )
+        if not (self.suite.accepted_part and self.missing):
+            return False
+        tag, value = self.suite.accepted_part
+        return all(self.suite.cases[unit.case].tags.get(tag) != value for unit in self.missing)
 
     @property
     def unranked_reason(self) -> str | None:

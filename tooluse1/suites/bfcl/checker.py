@@ -93,9 +93,7 @@ def _argument_fault(value: Any, schema: Mapping[str, Any], accepted: Sequence[An
     elif kind is dict:
         same = any(_same_object(value, answer) for answer in accepted)
     elif kind is list:
-        alike = _same_object if _TYPES[item_name] is dict else lambda a, b: _plain(a) == _plain(b)
-        lists = (answer for answer in accepted if isinstance(answer, list | str) and len(answer) == len(value))
-        same = any(all(map(alike, value, answer)) for answer in lists)
+        same = any(_same_list(value, answer, _TYPES[item_name] is dict) for answer in accepted)
     else:
         same = _plain(value) in map(_plain, accepted)
     return None if same else "wrong_value"
@@ -114,6 +112,13 @@ def _items_typed(items: list[Any], name: str, accepted: Sequence[Any]) -> bool:
     return any(
         not isinstance(answer, list) or all(_typed(item, _TYPES[name], answer) for item in items) for answer in accepted
     )
+
+
+def _same_list(value: Any, accepted: Any, of_objects: bool) -> bool:
+    """An accepted "" has no items, so an empty list matches it."""
+    if not isinstance(accepted, list | str) or len(value) != len(accepted):
+        return False
+    return all(map(_same_object, value, accepted)) if of_objects else [*map(_plain, value)] == [*map(_plain, accepted)]
 
 
 def _same_object(value: Any, accepted: Any) -> bool:

@@ -75,7 +75,7 @@ def load(pack: WheelPack) -> Data:
     def rows(path: str) -> list[Any]:
         return [json.loads(line) for line in wheel.read(f"bfcl_eval/data/{path}").splitlines()]
 
-    cases = {}
+    cases: dict[str, Case] = {}
     for category, group in GROUP_OF.items():
         path = f"BFCL_v4_{category}.json"
         answers = [] if group.endswith("relevance") else rows(f"possible_answer/{path}")

@@ -47,7 +47,8 @@ class Conversation:
             # A prompted model is told of a new function in a message, and its system prompt stays as it was.
             offer = self._prompts.offer(self._case, turn if self._native else 0)
             self._messages += self._prompts.opening(self._case, turn, offer, bool(self._native))
-            self._steps.append(steps := [])
+            steps: list[list[str]] = []
+            self._steps.append(steps)
             last = yield from self._turn(offer, steps)
             if last is None:
                 return self._failure or self._failed("context_overflow", NO_OUTPUT)

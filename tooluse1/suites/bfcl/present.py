@@ -1,6 +1,5 @@
 """The audit view: a request with its output and the accepted values, or a conversation turn by turn."""
 
-import json
 from collections.abc import Iterator, Sequence
 
 from tooluse1.core.episodes import Message, Transcript
@@ -17,11 +16,7 @@ _STRICT_NOTE = (
 
 
 def panels(case: Case, played: Transcript, prompts: Prompts, native: bool) -> list[Panel]:
-    request = played.exchanges[0].request
-    shown = list(_told(request.messages))
-    if native:
-        tools = json.dumps([tool["function"] for tool in request.tools], ensure_ascii=False, indent=1)
-        shown.insert(0, Panel("system", "Tools", tools))
+    shown = list(_told(played.exchanges[0].request.messages))
     if case.multi_turn:
         return [*(panel for panel in shown if panel.kind == "system"), *_conversation(case, played, prompts, native)]
     output = played.exchanges[0].output

@@ -90,7 +90,7 @@ class World:
             simulator.globals.update(own)
             method = simulator.methods[name]
             if method.__defaults__:  # Some are lists that end up in the state.
-                method.__defaults__ = tuple(map(copy.copy, simulator.defaults[name]))
+                method.__defaults__ = tuple(map(copy.copy, simulator.defaults[name] or ()))
             if "mpmath" in simulator.globals:
                 _check_arithmetic(name, named)
                 simulator.globals["mpmath"].mp.dps = 15
@@ -233,8 +233,11 @@ def main() -> None:
     sys.path.append(library)
     simulators = _load(sources, modules)
     episodes: dict[int, Episode] = {}
-    while requests.peek(1):
-        ended, key, setup, action, calls = pickle.load(requests)
+    while True:
+        try:
+            ended, key, setup, action, calls = pickle.load(requests)
+        except EOFError:
+            return
         faulthandler.dump_traceback_later(MAX_SECONDS, exit=True)
         for other in ended:
             episodes.pop(other, None)
