@@ -64,7 +64,7 @@ class CaseFilter:
 
     def ids(self, suite: Suite) -> list[str]:
         wanted = set(self.tags)
-        return [case.id for case in suite.cases.values() if case.tags.items() >= wanted]
+        return [case.id for case in suite.cases.values() if wanted.issubset(case.labels)]
 
     def units(self, suite: Suite) -> list[Unit]:
         ids = set(self.ids(suite))
@@ -127,7 +127,7 @@ def facets(suite: Suite) -> dict[str, list[str]]:
     """Each filter on cases, by its name in the address, with the values that it can take."""
     values: dict[str, dict[str, None]] = {"protocol": dict.fromkeys(suite.protocols)}
     for case in suite.cases.values():
-        for axis, value in case.tags.items():
+        for axis, value in case.labels:
             values.setdefault(TAG + axis, {})[value] = None
     return {name: list(found) for name, found in values.items()}
 

@@ -16,7 +16,7 @@ from tooluse1.results.grading import Graded
 def render_report(graded: Graded) -> str:
     overview = Overview(graded)
     answers_to = {
-        unit: [*slices.filters_of(graded.suite, unit).items(), *(("reason", r) for r in slices.outcomes(graded, unit))]
+        unit: [*slices.filters_of(graded.suite, unit), *(("reason", r) for r in slices.outcomes(graded, unit))]
         for unit in graded.verdicts
     }
     for finding in overview.findings:

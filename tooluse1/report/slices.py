@@ -34,13 +34,14 @@ def facets(suite: Suite, units: Iterable[Unit]) -> dict[str, dict[str, list[Unit
     """Each filter's name, the values that it takes among `units`, and the units of each. Categories come first."""
     found: dict[str, dict[str, list[Unit]]] = {TAG + "category": {}}
     for unit in units:
-        for name, value in filters_of(suite, unit).items():
+        for name, value in filters_of(suite, unit):
             found.setdefault(name, {}).setdefault(value, []).append(unit)
     return {name: values for name, values in found.items() if values}
 
 
-def filters_of(suite: Suite, unit: Unit) -> Filters:
-    return {"protocol": unit.protocol} | {TAG + axis: value for axis, value in suite.cases[unit.case].tags.items()}
+def filters_of(suite: Suite, unit: Unit) -> list[tuple[str, str]]:
+    """Each filter that a unit passes, as a name and a value."""
+    return [("protocol", unit.protocol), *((TAG + axis, value) for axis, value in suite.cases[unit.case].labels)]
 
 
 def select(suite: Suite, units: Iterable[Unit], query: Mapping[str, str]) -> list[Unit]:
@@ -50,7 +51,7 @@ def select(suite: Suite, units: Iterable[Unit], query: Mapping[str, str]) -> lis
     return [
         unit
         for unit in units
-        if wanted.items() <= filters_of(suite, unit).items()
+        if wanted.items() <= set(filters_of(suite, unit))
         and text in f"{unit.case} {suite.cases[unit.case].title}".casefold()
     ]
 

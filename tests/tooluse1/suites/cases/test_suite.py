@@ -109,6 +109,8 @@ def test_a_board_grades_only_by_the_suites_that_it_lists(tmp_path, monkeypatch):
     easier = json.loads(json.dumps(definition()).replace('"order_id": 7', '"order_id": 8'))
     assert post(evaluate(easier, Clerk(order_id=8))).json()["error"] == "wrong_digest"
     assert post(evaluate(model=Clerk(order_id=8))).json()["score"] == pytest.approx(1 / 3)
+    [row] = client.get("/api/v1/boards/desk?tag.tool=refund").json()["rows"]
+    assert (row["model"], row["rank"], row["score"]) == ("example/clerk", 1, 0)
     assert client.get("/api/v1/boards/desk.json").status_code == 404
     service.close()
 
