@@ -138,6 +138,8 @@ class Suite(ABC):
     """The current version of the suite's fresh cases, if it has any."""
     fresh_set: FreshSet | None = None
     """Set on a suite that `fresh` returned."""
+    definition: dict[str, Any] | None = None
+    """The tools and cases of a user's own suite, as JSON. Its results files carry it."""
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
@@ -203,7 +205,7 @@ class Suite(ABC):
         """The case ids of each breakdown, by axis and then value. By default, the cases' tags."""
         axes: dict[str, dict[str, list[str]]] = {}
         for case in self.cases.values():
-            for axis, value in case.tags.items():
+            for axis, value in case.labels:
                 axes.setdefault(axis, {}).setdefault(value, []).append(case.id)
         return axes
 
@@ -311,7 +313,7 @@ class Suite(ABC):
         """Each name that `--subset` takes, with its case ids."""
         found: dict[str, list[str]] = {}
         for case in self.cases.values():
-            for value in case.tags.values():
+            for value in dict.fromkeys(value for _, value in case.labels):
                 found.setdefault(value, []).append(case.id)
         return found
 

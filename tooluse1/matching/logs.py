@@ -81,7 +81,8 @@ def _values(path: Path) -> list[Any]:
     return values
 
 
-def _syntax_error(error: json.JSONDecodeError) -> InputError:
+def syntax_cause(error: json.JSONDecodeError) -> str:
+    """What is wrong with JSON that someone wrote or pasted."""
     before, rest = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
     if rest.startswith("```"):
         cause = "remove the Markdown fence"
@@ -93,8 +94,12 @@ def _syntax_error(error: json.JSONDecodeError) -> InputError:
         cause = "it is cut off, so copy it again"
     else:
         cause = f"{error.msg.removesuffix(' at').lower()}, found {quoted(rest[:20])}"
+    return cause
+
+
+def _syntax_error(error: json.JSONDecodeError) -> InputError:
     where = f"line {error.lineno}, column {error.colno}"
-    return InputError("invalid_json", f"The file is not JSON or JSON Lines at {where}: {cause}.")
+    return InputError("invalid_json", f"The file is not JSON or JSON Lines at {where}: {syntax_cause(error)}.")
 
 
 def read_log(path: Path) -> list[Case]:

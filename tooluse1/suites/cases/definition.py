@@ -5,9 +5,6 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, Strict, model_validator
 
-NAME_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$"
-"""A suite's name goes into file names and addresses."""
-
 
 def _as_text(value: Any) -> Any:
     return json.dumps(value) if isinstance(value, int | float) else value
@@ -151,8 +148,8 @@ class Case(_Part):
 class Definition(_Part):
     """A suite of tool-calling cases for ToolUse.1."""
 
-    name: str = Field(pattern=NAME_PATTERN)
-    """Letters, digits, dots, dashes and underscores. By default, the file's name."""
+    name: str = Field(min_length=1, max_length=100)
+    """By default, the file's name."""
     description: str = ""
     """Shown on a board's About page."""
     tools: list[dict[str, Any]] = Field(min_length=1)

@@ -1,6 +1,7 @@
 """Reading one of a suite's files: YAML, JSON or JSON Lines."""
 
 import json
+import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +11,7 @@ import yaml
 
 from tooluse1.core import decoding
 from tooluse1.core.errors import InputError
+from tooluse1.matching.logs import syntax_cause
 from tooluse1.suites.cases import yaml_values
 from tooluse1.suites.cases.limits import MAX_BYTES, MAX_CASES, MAX_DEPTH
 from tooluse1.suites.cases.mistakes import Steps
@@ -52,9 +54,11 @@ def read(path: Path, room: int = MAX_BYTES) -> Document:
         text = decoding.decode(data) + "\n"
     except InputError:
         raise InputError("invalid_suite", f"{path} is not text. Save it as YAML or JSON, in UTF-8.") from None
+    if text.isspace():
+        raise InputError("empty_file", f"{path} is empty. Check the path.")
     suffix = path.suffix.lower()
     if suffix in JSON_LINES:
-        rows = {number: line for number, line in enumerate(text.split("\n"), 1) if line.strip()}
+        rows = {number: line for number, line in enumerate(re.split("\r\n?|\n", text), 1) if line.strip()}
         if len(rows) > MAX_CASES:
             raise InputError("too_large", f"{path} has {len(rows):,} lines, and the limit is {MAX_CASES:,}. Split it.")
         values = [_json(line.lstrip("\ufeff"), path, number) for number, line in rows.items()]
@@ -66,8 +70,8 @@ def _json(text: str, path: Path, line: int | None = None) -> Any:
     try:
         return json.loads(text, object_pairs_hook=decoding.unique_keys)
     except json.JSONDecodeError as error:
-        hint = "Write one whole JSON object on each line." if line else "Correct it there."
-        problem = f"this is not JSON at column {error.colno}: {error.msg.removesuffix(' at')}. {hint}"
+        hint = " Each line holds one whole JSON object." if line else ""
+        problem = f"this is not JSON at column {error.colno}: {syntax_cause(error)}.{hint}"
         line = line or error.lineno
     except RecursionError:
         problem = f"this is nested more than {MAX_DEPTH} levels deep. Flatten it."
@@ -82,8 +86,15 @@ def _yaml(text: str, path: Path) -> Any:
     except yaml.MarkedYAMLError as error:
         mark, problem = error.problem_mark, f"{error.problem}."
         if type(error) is not yaml.MarkedYAMLError:
-            hint = "Indent with spaces, and quote text that holds `: ` or, inside braces, a comma or a question mark."
-            problem = f"this is not YAML: {problem} {hint}"
+            problem = f"this is not YAML: {problem} {_yaml_hint(text)}"
         raise InputError("invalid_suite", f"{path}:{mark.line + 1 if mark else 1}: {problem}") from None
     except yaml.YAMLError:
         raise InputError("invalid_suite", f"{path} holds a control character. Remove it.") from None
+
+
+def _yaml_hint(text: str) -> str:
+    if text.lstrip().startswith("```"):
+        return "Remove the Markdown fence."
+    if re.search(r"^[ -]*\xa0|:\xa0", text, re.MULTILINE):
+        return "Replace the no-break spaces, which come with text from a web page."
+    return "Indent with spaces, and quote text that holds `: ` or, inside braces, a comma or a question mark."

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import islice
@@ -33,7 +34,6 @@ _EXPECTED = {
     "dict_type": "must be a mapping of names to values.",
     "model_type": "must be a mapping of keys to values.",
     "bool_parsing": "must be true or false.",
-    "string_pattern_mismatch": "may have up to 64 Latin letters, digits, dots, dashes and underscores.",
 }
 
 
@@ -56,7 +56,8 @@ def from_file(path: Path) -> Checked:
         raise InputError(
             "invalid_suite", f"{path} is not a suite, which has `tools` and `cases`. `tooluse1 init` writes one."
         )
-    return _Loader({"name": name_from(path), **document.value}, path.parent, {(): (document, ())}).load()
+    named = document.value | ({} if document.value.get("name") else {"name": name_from(path)})
+    return _Loader(named, path.parent, {(): (document, ())}).load()
 
 
 def from_dicts(given: Mapping[str, Any]) -> Checked:
@@ -74,12 +75,22 @@ def carried(definition: Mapping[str, Any]) -> Checked:
 
 def name_from(path: Path) -> str:
     """The name of a suite that does not give one."""
-    name = re.sub(r"[^A-Za-z0-9_.-]+", "-", path.stem).strip("_.-")[:58] or "cases"
+    name = path.stem[:90]
     return f"{name}-cases" if _is_taken(name) else name
 
 
+def safe_name(name: str) -> str:
+    """A suite's name as file names and addresses can hold it.
+
+    >>> safe_name("shop"), safe_name("My shop"), safe_name("../up"), safe_name("Магазин")
+    ('shop', 'My-shop', 'up', 'suite-694d19e2')
+    """
+    kept = re.sub(r"[^A-Za-z0-9_.-]+", "-", name)[:64].strip("_.-")
+    return kept if kept and name.isascii() else f"{kept or 'suite'}-{zlib.crc32(ascii(name).encode()):08x}"
+
+
 def _is_taken(name: str) -> bool:
-    return name.lower() in (*suites.BUILT_IN, "all")
+    return safe_name(name).lower() in (*suites.BUILT_IN, "all")
 
 
 @dataclass(slots=True)

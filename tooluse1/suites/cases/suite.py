@@ -32,7 +32,7 @@ class CaseSuite(Suite):
 
     def __init__(self, checked: loading.Checked) -> None:
         self.spec, self.schemas, self.definition = checked
-        self.name = self.title = self.spec.name
+        self.name, self.title = loading.safe_name(self.spec.name), self.spec.name
         self.digest = digest_of(self.definition)
         self.version = self.digest.removeprefix("sha256:")[:8]
         self.standard_max_new_tokens = self.spec.max_new_tokens
@@ -72,20 +72,6 @@ class CaseSuite(Suite):
         from tooluse1.suites.cases import selftest
 
         return selftest.checks(self, self.spec.cases, self.schemas)
-
-    def breakdowns(self) -> Mapping[str, Mapping[str, Collection[str]]]:
-        axes: dict[str, dict[str, list[str]]] = {}
-        for case in self.cases.values():
-            for axis, value in case.labels:
-                axes.setdefault(axis, {}).setdefault(value, []).append(case.id)
-        return axes
-
-    def subsets(self) -> dict[str, list[str]]:
-        found: dict[str, list[str]] = {}
-        for case in self.cases.values():
-            for value in dict.fromkeys(value for _, value in case.labels):
-                found.setdefault(value, []).append(case.id)
-        return found
 
     def tallies(self) -> Mapping[str, Sequence[Tally]]:
         return summary.tallies(self.spec.cases)

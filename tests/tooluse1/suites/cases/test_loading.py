@@ -1,5 +1,6 @@
 import datetime
 import json
+import re
 
 import pytest
 
@@ -117,8 +118,8 @@ def test_mistakes_in_a_case(fields, words):
     assert words in message
 
 
-@pytest.mark.parametrize("name", ["../up", "tooluse1", "all", "a b"])
-def test_a_name_cannot_be_a_path_or_a_built_in_suite(name):
+@pytest.mark.parametrize("name", ["tooluse1", "all", "../ToolUse1"])
+def test_a_name_cannot_be_that_of_a_built_in_suite(name):
     assert refusal(definition(name=name)).startswith("name ")
 
 
@@ -144,11 +145,12 @@ def test_yaml_changes_no_value():
         ("x-a: " + "[" * 60 + "]" * 60, "nested more than"),
         ("--- {a: 1}", "a second document"),
         ("system: a: b", "this is not YAML"),
+        ("system:\xa0a\nname: b", "no-break spaces"),
     ],
 )
 def test_yaml_that_could_be_misread_is_refused_with_its_line(folder, line, words):
     message = refusal(written(folder, f"tools: tools.json\n{line}\n"))
-    assert "suite.yaml:2: " in message
+    assert re.search(r"suite\.yaml:[23]: ", message)
     assert words in message
 
 
