@@ -147,7 +147,7 @@ def _check(row: Row, found: Graded, seed: int | None) -> None:
         "commit": (model.revision, commit if re.fullmatch("[0-9a-f]{40}", commit) else model.revision),
         "tool mode": ("native" if found.results.native else "prompt", row.tool_mode),
         "token limit": (settings.max_new_tokens, row.settings.get("max_new_tokens")),
-        "thinking": (settings.thinking, bool(row.settings.get("thinking"))),
+        "thinking": (found.results.thinking_requested, bool(row.settings.get("thinking"))),
         "sampling": (settings.do_sample, bool(row.settings.get("do_sample"))),
     }
     for what, (given, expected) in wanted.items():

@@ -9,6 +9,7 @@ from tooluse1.core.errors import InputError
 from tooluse1.core.scoring import Unit
 from tooluse1.results.differences import differences, same_cases
 from tooluse1.results.gate import GateCheck, finished_check
+from tooluse1.report.layers import diagnose
 from tooluse1.stats import paired
 from tooluse1.suites.repeated import original
 
@@ -27,6 +28,7 @@ def compare(a: Run | StrPath, b: Run | StrPath) -> RunComparison:
     """Test whether two runs of one suite really differ, on the cases that both have.
 
     Runs of your own suite compare even if its tools or system prompt were edited, and `differences` says what was.
+    For a local and a served run of one model, `deployment` says which layer differs: template, parser or weights.
 
     Args:
         a: The baseline: a run, or the path of its results file.
@@ -144,9 +146,15 @@ def worse_parts(found: paired.Comparison) -> list[str]:
 
 def comparisons_json(a: Run, compared: list[tuple[Run, paired.Comparison]]) -> dict[str, Any]:
     entries = [
-        {**_identity(b), **found.to_json(), "differences": differences(a.graded, b.graded)} for b, found in compared
+        _identity(b) | found.to_json() | {"differences": differences(a.graded, b.graded), "deployment": _deployment(a, b)}
+        for b, found in compared
     ]
     return {"suite": a.graded.suite.name, "digest": a.graded.suite.digest, "a": _identity(a), "comparisons": entries}
+
+
+def _deployment(a: Run, b: Run) -> dict[str, Any] | None:
+    found = diagnose(a.graded, b.graded)
+    return found.to_json() if found else None
 
 
 def _identity(run: Run) -> dict[str, Any]:

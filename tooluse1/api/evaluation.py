@@ -24,7 +24,8 @@ def evaluate(
         model: A Hub id, a path, a transformers or PEFT model in memory, the name that the server at `base_url` knows,
             or a `Backend`. A model in memory, its tokenizer and the random state are left as they were.
         suite: A suite's name, the path of your own suite or the same as plain dicts, or a `Suite`.
-        tokenizer: The tokenizer of a model in memory.
+        tokenizer: The tokenizer of a model in memory. With `base_url` or a GGUF file, a tokenizer, or its Hub id or
+            folder, writes the prompts and the server only completes them.
         progress: Whether to show progress on stderr.
         **settings: The flags of `tooluse1 run` as keywords, such as `limit=20` or `base_url=...`.
 

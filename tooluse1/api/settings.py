@@ -75,7 +75,9 @@ class RunSettings(Options):
 
     @property
     def backend_name(self) -> str:
-        return self.backend or (backends.SERVER if "base_url" in self.options else backends.LOCAL)
+        if self.backend or "base_url" in self.options:
+            return self.backend or backends.SERVER
+        return backends.GGUF if isinstance(self.model, str) and self.model.lower().endswith(".gguf") else backends.LOCAL
 
     @property
     def spec(self) -> BackendSpec:

@@ -7,13 +7,15 @@ from tooluse1.core.errors import InputError
 from tooluse1.core.plugins import entry_points, load_plugin
 from tooluse1.core.text import quoted
 
-__all__ = ["BUILT_IN", "LOCAL", "SERVER", "load", "names", "runs_weights"]
+__all__ = ["BUILT_IN", "GGUF", "LOCAL", "SERVER", "load", "names", "runs_weights"]
 
 LOCAL = "transformers"
 """The default."""
 SERVER = "openai"
 """The default with `--base-url`."""
-BUILT_IN = {LOCAL: "tooluse1.backends.transformers:SPEC", SERVER: "tooluse1.backends.openai:SPEC"}
+GGUF = "gguf"
+"""The default for a `.gguf` file."""
+BUILT_IN = {name: f"tooluse1.backends.{name}:SPEC" for name in (LOCAL, SERVER, GGUF)}
 
 _GROUP = "tooluse1.backends"
 

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -55,15 +55,20 @@ class Source:
 
     def _fingerprint(self) -> str:
         """Tells two folders of one name apart, from samples spread over their weights."""
-        digest = hashlib.sha256()
-        for path in sorted(Path(self.location).glob("*model*")):
-            if path.suffix in (".safetensors", ".bin"):
-                size = path.stat().st_size
-                with path.open("rb") as file:
-                    for offset in range(0, size, max(4096, size // 1024)):
-                        file.seek(offset)
-                        digest.update(file.read(4096))
-        return digest.hexdigest()[:16]
+        found = sorted(Path(self.location).glob("*model*"))
+        return fingerprint(path for path in found if path.suffix in (".safetensors", ".bin"))
+
+
+def fingerprint(paths: Iterable[Path]) -> str:
+    """A short hash of samples spread over these files."""
+    digest = hashlib.sha256()
+    for path in paths:
+        size = path.stat().st_size
+        with path.open("rb") as file:
+            for offset in range(0, size, max(4096, size // 1024)):
+                file.seek(offset)
+                digest.update(file.read(4096))
+    return digest.hexdigest()[:16]
 
 
 def locate(model: str, revision: str | None) -> Source:
@@ -89,7 +94,7 @@ def locate(model: str, revision: str | None) -> Source:
         raise InputError(
             "unsupported_model",
             f"{model} has neither config.json nor {ADAPTER_CONFIG}. Give a transformers checkpoint or a PEFT adapter; "
-            "run other formats, such as GGUF, behind a server with --backend openai.",
+            "for GGUF, download one file and give its path.",
         )
     # The cache names a snapshot's folder after its commit.
     commit = None if folder.is_dir() else config.parent.name

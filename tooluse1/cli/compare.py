@@ -122,6 +122,7 @@ def _print_table(a: "Run", compared: "Compared") -> None:
 
 def _print(first: Path, a: "Graded", path: Path, b: "Graded", found: "Comparison") -> None:
     from tooluse1.results.differences import differences
+    from tooluse1.report.layers import diagnose
     from tooluse1.stats.paired import points
 
     for label, file, run, score in (("A", first, a, found.score_a), ("B", path, b, found.score_b)):
@@ -139,6 +140,10 @@ def _print(first: Path, a: "Graded", path: Path, b: "Graded", found: "Comparison
     say(found.sentence())
     say(f"The smallest difference that these cases would detect 4 times in 5 is {100 * found.detectable:.1f} points.")
     say()
+    if deployment := diagnose(a, b):
+        for line in deployment.lines():
+            say_line(line)
+        say()
     if not found.cases:
         say("No verdict differs.")
         return

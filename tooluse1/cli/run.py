@@ -11,7 +11,7 @@ from tooluse1.cli.output import JsonFlag
 _CASES = "Cases"
 _DECODING = "Decoding (a change puts the run in the open division)"
 _LOCAL = "transformers backend"
-_SERVER = "openai backend"
+_SERVER = "openai and gguf backends"
 _PLAY = "Multi-turn suites"
 
 
@@ -24,9 +24,12 @@ def _count(panel: str, text: str) -> Any:
 
 
 def run(
-    model: Annotated[str, _option(None, "A Hub id or a folder; or the name that a server knows.", metavar="ID|PATH")],
+    model: Annotated[
+        str, _option(None, "A Hub id, a folder or a GGUF file; or a server's name for it.", metavar="ID|PATH")
+    ],
     backend: Annotated[
-        str | None, _option(None, "Default: openai with --base-url, else transformers.", metavar="NAME")
+        str | None,
+        _option(None, "Default: openai with --base-url, gguf for such a file, else transformers.", metavar="NAME"),
     ] = None,
     option: Annotated[
         list[str] | None, _option(None, "An option of another package's backend. May be repeated.", metavar="KEY=VALUE")
@@ -61,9 +64,18 @@ def run(
     base_url: Annotated[
         str | None, _option(_SERVER, "Such as http://localhost:8000/v1. Key: OPENAI_API_KEY.", metavar="URL")
     ] = None,
-    concurrency: Annotated[int | None, _count(_SERVER, "Requests in flight. Default: 8.")] = None,
-    timeout: Annotated[float | None, _option(_SERVER, "For one request. Default: 300.", metavar="SECONDS")] = None,
+    concurrency: Annotated[int | None, _count(_SERVER, "Requests in flight. Default: 8; 4 for GGUF.")] = None,
+    timeout: Annotated[
+        float | None, _option(_SERVER, "For one request. Default: 300; 3600 for GGUF.", metavar="SECONDS")
+    ] = None,
     extra_body: Annotated[str | None, _option(_SERVER, "Fields to add to each request.", metavar="JSON")] = None,
+    tokenizer: Annotated[
+        str | None, _option(_SERVER, "Write the prompts with this template, and send token ids.", metavar="ID|PATH")
+    ] = None,
+    quantization: Annotated[str | None, _option(_SERVER, "Of the served weights, to record.", metavar="NAME")] = None,
+    context_size: Annotated[
+        int | None, _count(_SERVER, "Tokens for a GGUF file's server. Default: up to 32768.")
+    ] = None,
     user_model: Annotated[str | None, _option(_PLAY, "The model that plays the user.", metavar="ID|PATH")] = None,
     user_base_url: Annotated[
         str | None, _option(_PLAY, "Its server, if not the model's. Key: TOOLUSE1_USER_API_KEY.", metavar="URL")

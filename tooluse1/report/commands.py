@@ -25,12 +25,15 @@ def run_command(graded: Graded, *, as_native: bool = False) -> str:
     """Capitals stand for what the reader has to fill in. With `as_native`, the same run with native tool calling."""
     suite, model, settings = graded.suite, graded.results.model, graded.results.settings
     local = backends.runs_weights(settings.backend)
+    gguf = settings.backend == backends.GGUF
+    named = _word(model.id, "MODEL")
     fresh = suite.fresh_set
     flags = {
-        "--model": "PATH" if local and model.id.startswith("local/") else _word(model.id, "MODEL"),
+        "--model": "FILE.gguf" if gguf else "PATH" if local and model.id.startswith("local/") else named,
         "--revision": local and model.revision and _word(model.revision, "COMMIT"),
         "--dtype": local and settings.dtype and _word(settings.dtype, "DTYPE"),
-        "--base-url": not local and "URL",
+        "--base-url": not local and not gguf and "URL",
+        "--tokenizer": hasattr(settings, "tokenizer") and "TOKENIZER",
         "--suite": suite.name != suites.DEFAULT and suite.name,
         "--protocol": not as_native and len(graded.protocols) == 1 < len(suite.protocols) and graded.protocols[0],
         "--variant-seed": fresh and str(fresh.seed),

@@ -20,8 +20,7 @@ def _json_object(value: Any) -> Any:
         raise ValueError("not JSON") from error
 
 
-class ServerOptions(Options):
-    base_url: str | None = None
+class RequestOptions(Options):
     concurrency: int = Field(default=8, ge=1, le=1024, description="from 1 to 1024")
     timeout: Amount = None
     extra_body: Annotated[dict[str, Any], BeforeValidator(_json_object)] = Field(
@@ -29,8 +28,14 @@ class ServerOptions(Options):
     )
 
 
+class ServerOptions(RequestOptions):
+    base_url: str | None = None
+    quantization: str | None = Field(default=None, pattern=r"^[\w.-]{1,32}$", description="a short name, such as fp8")
+
+
 def _open(request: OpenRequest) -> Backend:
     from tooluse1.backends.openai.backend import OpenAIBackend, RetryPolicy
+    from tooluse1.backends.openai.opening import dialect_for
 
     options: ServerOptions = request.options
     url = options.base_url or os.environ.get("OPENAI_BASE_URL")
@@ -43,12 +48,11 @@ def _open(request: OpenRequest) -> Backend:
         request.model,
         url or _OPENAI_URL,
         api_key=key,
-        decoding=request.decoding,
-        extra_body=options.extra_body,
         concurrency=options.concurrency,
-        patience=RetryPolicy(timeout=options.timeout) if options.timeout else RetryPolicy(),
-        # The notices are about a division, which the simulated user has no part in.
+        patience=RetryPolicy.waiting(options.timeout),
         notify=request.notify if request.role == "model" else lambda message: None,
+        dialect=dialect_for(request.model, request),
+        weights={"quantization": options.quantization} if options.quantization else None,
     )
 
 
@@ -61,4 +65,4 @@ def __getattr__(name: str) -> Any:
     return backend.RetryPolicy if name == "Patience" else backend.OpenAIBackend
 
 
-SPEC = BackendSpec(_open, ServerOptions, model_only=("extra_body",), native_tools=True)
+SPEC = BackendSpec(_open, ServerOptions, model_only=("extra_body", "quantization"), native_tools=True)

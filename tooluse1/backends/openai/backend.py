@@ -15,6 +15,7 @@ from tooluse1.backends.openai.client import Client, Retry
 from tooluse1.backends.openai.dialect import Dialect
 from tooluse1.backends.openai.endpoint import Endpoint
 from tooluse1.backends.openai.names import public_name
+from tooluse1.backends.openai.signs import Signs
 from tooluse1.core import refusals
 from tooluse1.core.backend import Decoding, Failure, Reply
 from tooluse1.core.episodes import ChatRequest
@@ -42,9 +43,17 @@ class RetryPolicy:
     refusals: int = 3
     """So many refusals in a row show that a request is refused every time."""
 
+    @classmethod
+    def waiting(cls, timeout: float | None) -> "RetryPolicy":
+        return cls(timeout) if timeout else cls()
+
 
 class OpenAIBackend:
-    """A `Backend` over a chat-completions server. `patience` is its retry policy."""
+    """A `Backend` over an OpenAI-compatible server.
+
+    `patience` is its retry policy. A `dialect` replaces `decoding` and `extra_body`. `weights` are the settings that
+    describe the served weights, such as their quantisation.
+    """
 
     def __init__(
         self,
@@ -58,12 +67,17 @@ class OpenAIBackend:
         patience: RetryPolicy | None = None,
         notify: Callable[[str], None] = lambda message: None,
         dialect: Dialect | None = None,
+        weights: Mapping[str, str] | None = None,
     ) -> None:
         self._model, self._concurrency, self._notify = model, concurrency, notify
+        self._declared = dict(weights or {})
         self._policy = patience or RetryPolicy()
         self._dialect = dialect or Dialect(model, decoding or Decoding(), extra_body or {}, notify)
         self._endpoint = Endpoint(base_url, api_key, self._policy.timeout, self._dialect.route)
-        self._client = Client(model, self._endpoint, self._dialect, self._say_once)
+        self._signs = Signs(model, self._endpoint, self._say_once)
+        self._client = Client(model, self._endpoint, self._dialect, self._signs)
+        if render := getattr(self._dialect, "render", None):
+            self.render = render  # The runner keeps the prompts of a backend that writes them itself.
         self._pending: list[tuple[int, int, ChatRequest]] = []
         self._answers: queue.SimpleQueue[tuple[int, Reply | Failure | Exception]] = queue.SimpleQueue()
         self._closed = threading.Event()
@@ -74,14 +88,14 @@ class OpenAIBackend:
 
     @property
     def observed(self) -> dict[str, Any]:
-        names = self._client.served_names
-        return self._dialect.observed | ({"served_models": sorted(names)} if names - {public_name(self._model)} else {})
+        found = self._signs.observed | self._dialect.observed
+        return {name: value for name, value in found.items() if name not in self._declared}
 
     def identity(self) -> dict[str, Any]:
         return {"id": public_name(self._model)}
 
     def settings(self) -> dict[str, Any]:
-        return {"backend": "openai", **self._dialect.settings()}
+        return {"backend": "openai", **self._dialect.settings(), **self._declared}
 
     def environment(self) -> dict[str, Any]:
         return {
@@ -136,6 +150,8 @@ class OpenAIBackend:
             self._answers.put((ticket, error))
 
     def _ask(self, request: ChatRequest) -> Reply | Failure:
+        if objection := self._dialect.objection(request):
+            return objection
         policy, attempt, refused = self._policy, 0, 0
         while True:
             while (pause := self._paused_until - time.monotonic()) > 0 and not self._closed.wait(pause):

@@ -2,9 +2,7 @@
 
 import threading
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
 
 import httpx
 
@@ -12,16 +10,12 @@ from tooluse1.backends.openai import responses
 from tooluse1.backends.openai.dialect import Dialect, Variant
 from tooluse1.backends.openai.endpoint import Endpoint, read_json
 from tooluse1.backends.openai.errors import ServerError, read_error, refusal_cause
-from tooluse1.backends.openai.names import public_name, same_model
 from tooluse1.backends.openai.room import RoomSearch
+from tooluse1.backends.openai.signs import Signs
 from tooluse1.core.backend import Failure, Reply
 from tooluse1.core.episodes import ChatRequest
 from tooluse1.core.errors import InputError, UnavailableError
 from tooluse1.core.retry import retry_after
-
-# About 4,096 tokens, which is Ollama's context on most machines.
-_OLLAMA_CONTEXT_BYTES = 12_000
-_MAX_SERVED_NAMES = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,12 +29,11 @@ class Retry:
 
 
 class Client:
-    def __init__(self, model: str, endpoint: Endpoint, dialect: Dialect, say_once: Callable[[str, str], None]) -> None:
-        self._model, self._endpoint, self._dialect, self._say_once = model, endpoint, dialect, say_once
+    def __init__(self, model: str, endpoint: Endpoint, dialect: Dialect, signs: Signs) -> None:
+        self._model, self._endpoint, self._dialect, self._signs = model, endpoint, dialect, signs
         self._lock = threading.Lock()
         self._odd_endings: Counter[tuple[str, int]] = Counter()
         self._endings = set(responses.ORDINARY_ENDINGS)
-        self.served_names: frozenset[str] = frozenset()
         self.last_answered: ChatRequest | None = None
 
     @property
@@ -59,7 +52,7 @@ class Client:
                 response, content = self._endpoint.post(body)
             except httpx.HTTPError as error:
                 return Retry(self._endpoint.failure(error))
-            answer = self._read(request, response, content)
+            answer = self._read(request, "tools" in body, response, content)
             if isinstance(answer, Retry):
                 return answer
             if isinstance(answer, Reply):
@@ -88,14 +81,17 @@ class Client:
                         continue
                 return self._retry(answer, response)
 
-    def _read(self, request: ChatRequest, response: httpx.Response, content: bytes) -> Reply | Retry | ServerError:
+    def _read(
+        self, request: ChatRequest, parses_calls: bool, response: httpx.Response, content: bytes
+    ) -> Reply | Retry | ServerError:
         data = read_json(content)
         choice = responses.first_choice(data)
         nested = choice.get("error") or (data.get("error") if isinstance(data, dict) else None)
         if nested or not response.is_success:
             said = nested if response.is_success else data or content.decode(errors="replace")
             error = read_error(response.status_code, said)
-            return Reply(error.output, "stop") if error.output else error
+            output = error.output or (None if parses_calls else error.garbled_output)
+            return Reply(output, "stop") if output else error
         if not self.proven and "html" in response.headers.get("content-type", ""):
             address = self._endpoint.address
             raise InputError("wrong_url", f"{address} serves a web page. A base URL usually ends in /v1.")
@@ -110,7 +106,9 @@ class Client:
             return Retry(Failure("bad_reply", "The server's reply was cut short, or is not a completion."))
         if not self._ended_well(reply, request):
             return Retry(ended)
-        self._note(request, reply, data)
+        if reply.reasoning or responses.thought_unseen(data):
+            self._dialect.saw_thinking()
+        self._signs.note(request, reply, data)
         return reply
 
     def _ended_well(self, reply: Reply, request: ChatRequest) -> bool:
@@ -156,25 +154,3 @@ class Client:
             kind = UnavailableError if self.proven else InputError
             route = self._dialect.route.replace("/", "-")
             raise kind("wrong_url", f"{address} has no {route} API {said}. A base URL usually ends in /v1.")
-
-    def _note(self, request: ChatRequest, reply: Reply, data: dict[str, Any]) -> None:
-        if responses.thought_unseen(data) or reply.reasoning:
-            self._dialect.saw_thinking()
-        if isinstance(name := data.get("model"), str) and name and len(self.served_names) < _MAX_SERVED_NAMES:
-            shown = self._endpoint.quote(public_name(name))
-            with self._lock:
-                self.served_names |= {shown}
-            if not same_model(self._model, name):
-                self._say_once(
-                    f"served {shown}",
-                    f"Warning: the server answers as {shown!r}, not as {public_name(self._model)!r}. If that is "
-                    "another model, stop and correct --model or the server.",
-                )
-        if data.get("system_fingerprint") == "fp_ollama":
-            size = sum(len(str(part).encode(errors="replace")) for part in (*request.messages, *request.tools))
-            if size > _OLLAMA_CONTEXT_BYTES:
-                self._say_once(
-                    "ollama",
-                    "Warning: Ollama silently shortens prompts that outgrow its context, often 4,096 tokens, and these "
-                    "are long. Start it with a larger OLLAMA_CONTEXT_LENGTH if you have not.",
-                )

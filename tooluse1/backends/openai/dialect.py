@@ -9,7 +9,7 @@ from typing import Any
 from tooluse1.backends.openai import responses, tool_calls
 from tooluse1.backends.openai.errors import ServerError
 from tooluse1.backends.roles import fold_roles
-from tooluse1.core.backend import Decoding, Reply
+from tooluse1.core.backend import Decoding, Failure, Reply
 from tooluse1.core.episodes import ChatRequest, Message
 from tooluse1.core.errors import InputError
 
@@ -83,6 +83,10 @@ class Dialect:
 
     def limit(self, request: ChatRequest) -> int:
         return self._fixed_limit or request.max_new_tokens
+
+    def objection(self, request: ChatRequest) -> Failure | None:
+        """Why this request cannot be put at all, if it cannot."""
+        return None
 
     def variants(self, request: ChatRequest) -> list[Variant]:
         """In the order to try them. Folding changes the prompt, so the plain form gets a second chance before it."""

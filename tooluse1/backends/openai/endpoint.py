@@ -40,14 +40,16 @@ class Endpoint:
         self._timeout = timeout
         self.address = f"{url.scheme}://{url.netloc.decode()}{path}"
         """For messages: without the password or query that a URL may carry."""
+        self._root = url.copy_with(path=f"{path.removesuffix('/v1')}/")
         self.has_key = bool(key)
+        self.is_local = url.host in ("localhost", "127.0.0.1", "::1", "0.0.0.0")
         self._client = httpx.Client(
             headers={"Content-Type": "application/json", "User-Agent": f"tooluse1/{__version__}"}
             | ({"Authorization": f"Bearer {key}"} if key else {}),
             timeout=httpx.Timeout(timeout, connect=min(timeout, 10.0)),
             limits=httpx.Limits(max_connections=None, max_keepalive_connections=None),
             # A proxy set for the internet cannot reach this machine's own servers.
-            trust_env=url.host not in ("localhost", "127.0.0.1", "::1", "0.0.0.0"),
+            trust_env=not self.is_local,
         )
 
     def post(self, body: Mapping[str, Any]) -> tuple[httpx.Response, bytes]:
@@ -62,6 +64,14 @@ class Endpoint:
                 if len(content) > _MAX_REPLY_BYTES:
                     raise httpx.ReadError("the reply has no end")
         return response, bytes(content)
+
+    def properties(self) -> dict[str, Any]:
+        """What a llama-server says of itself, if it does."""
+        try:
+            data = read_json(self._client.get(self._root.join("props"), timeout=10).content)
+        except httpx.HTTPError:
+            return {}
+        return data if isinstance(data, dict) else {}
 
     def failure(self, error: httpx.HTTPError) -> Failure:
         reason = self.quote(str(error))

@@ -92,6 +92,12 @@ class ServerError:
         return cause if self.status < 500 and not self.transient else None
 
     @property
+    def garbled_output(self) -> str | None:
+        """llama.cpp answers an output that is not valid UTF-8 with an error that quotes it."""
+        found = re.match(r"Failed to parse input at pos \d+: (.*)", self.message, re.S)
+        return found[1] if found and "\ufffd" in found[1] else None
+
+    @property
     def overflow(self) -> bool:
         return not self.transient and self.cause != "parser" and _OVERFLOW.search(self.text) is not None
 

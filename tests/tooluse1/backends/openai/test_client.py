@@ -84,6 +84,11 @@ def test_a_request_that_is_refused_every_time_has_its_answer(server, connect, an
     assert ask(backend) == OK
 
 
+def test_an_output_that_is_not_valid_text_is_still_an_output(server, connect):
+    server.answer = in_turn(error(500, "Failed to parse input at pos 0: a\ufffd\nb"))
+    assert ask(connect()).text == "a\ufffd\nb"
+
+
 def test_an_unexplained_error_for_every_request_is_no_refusal(server, connect):
     server.answer = in_turn("ok", error(400, "Account suspended"))
     backend = connect()

@@ -51,6 +51,14 @@ def test_a_short_run(cli, url):
     assert file["summary"]["truncated_rate"] > 0
 
 
+def test_a_native_request_is_answered(cli, url):
+    flags = ["--native-tools", "--limit", 1, "--max-new-tokens", 4, "--json"]
+    finished = cli("run", "--model", MODEL, "--base-url", url, *flags)
+    assert finished.status == 0, finished.err
+    file = json.loads(Path(finished.json["output"]).read_bytes())
+    assert (file["records"][0]["protocol"], "Warning" in finished.err) == ("native", False)
+
+
 def test_another_model_name(cli, url):
     finished = cli("run", "--model", "other", "--base-url", url, "--json")
     assert (finished.status, finished.json["error"]) == (2, "model_not_found")
