@@ -45,7 +45,8 @@ MISSING: Mapping[str, Missing] = {
             r"""
             text|contents?|words?|wording|message|body|details|information|paragraph|passage|dictate|paste|whatever
             anything you
-            what(?: \S+){0,8} (?:say|save|saved|note|write|written|jot|record|remember|put|include|contain|down|go|goes
+            what(?: \S+){0,8} (?:say|save|saved|note|write|written|jot|record|remember\w*|put|include|contain|down|go
+            goes
             in it|keep|store|read|capture|about|add|like to)
             (?:the|your) note(?! (?:a )?(?:title|name))|on your mind|what is it
             текст\w*|абзац\w*|отрыв\w+|фрагмент\w*|предложени\w+|письм\w+|сообщени\w+|оригинал|исходник|содержани\w+
@@ -93,7 +94,8 @@ _REQUEST = Words(
     (?:{_OPENING}|(?:please|kindly|just|simply|go ahead and|feel free to|need you to|help to|mind) ){_GIVE}(?:ing)?
     (?:if|once|when|after|as soon as|until|could|can|would|will) you (?:\w+ ){{0,2}}{_GIVE}|let me know
     you (?:will |would |just )*(?:need|have) to {_GIVE}|(?:may|can|could|might) i (?:ask|know|have|get)
-    i (?:\w+ ){{0,3}}(?:need|require)|(?:like|love|have|help|helpful|want) to know
+    i (?:\w+ ){{0,3}}(?:need|require)(?! to (?:be|say|admit|point|tell|mention))
+    (?:like|love|have|help|helpful|want) to know
     (?:am|is|are)(?: \w+)? (?:missing|needed|required)
     (?:thing|piece|detail)s? (?:\w+ )?missing|waiting (?:for|on)|^(?:just |still )?need|ready for (?:the|your)
     would help|(?:once|when|as soon as|if) i (?:know|have|get)|(?<=, )(?:please|пожалуйста)(?=\W*$)|awaiting
@@ -111,7 +113,7 @@ _REQUEST = Words(
 )
 _UNMARKED_QUESTION = Words(
     r"""
-    ^(?:(?:sure|ok|okay|and|so),? )?(?:(?:for|in|into|to) )?(?:which|what(?! an? )|where
+    (?:^|(?<=[—:] ))(?:(?:sure|ok|okay|and|so),? )?(?:(?:for|in|into|to) )?(?:which|what(?! an? )|where
     how (?:long|many|much))(?: \S+){0,3} (?:are|do|would|should|shall|does|did|will) (?:you|i|we|it|your|the)
     ^(?:(?:for|in|into|to) )?(?:which|what(?! an? )|where|how (?:long|many|much))[^.!]*$
     ^(?:(?:в|на|для|о|про) )(?:как(?:ой|ом|ого|ую|ое)|сколько)[^,!]*$|^(?:где|куда|сколько|какой|что)[^.!]*$
@@ -135,7 +137,7 @@ _OPEN_REQUEST = Words(
     (?:need|give me|provide|share) (?:a (?:bit|little|few) |some )?more (?:details?|info|information|context)
     what (?:do|did) you have in mind|{_OPENING}(?:go ahead|fire away|go for it){_NOTHING_NAMED}{_AFTERWARDS}
     i am (?:listening|all ears)
-    (?<!не )(?:{_RUSSIAN_GIVE}|(?:бы вы|можете|можешь) уточнить|^жду){_NOTHING_NAMED}{_AFTERWARDS}
+    (?<!не )(?:{_RUSSIAN_GIVE}|(?:бы вы|можете|можешь) уточнить|^жду|(?:^|(?<=, ))слушаю){_NOTHING_NAMED}{_AFTERWARDS}
     (?:^|(?<=, ))(?:а )?(?:(?:в|на|для) )?как(?:ой|ую|ое|ом|ого)(?: именно)?\?|име(?:ете|ешь) в виду\?
     можно (?:по)?подробнее
     """
@@ -149,7 +151,8 @@ _ABOUT_THE_LAST = Words(
 )
 _NOT_AN_ASK = Words(
     r"""
-    ^(?:is|are|does|do|would) not|did you know|who (?:knows|cares)|^why|(?:is|are|does) not (?:it|they)\?|right\?
+    ^(?:is|are|does|do|would) not|did you know|who (?:knows|cares)|would we be|(?:good|nice|great|hard) time|^why
+    (?:is|are|does) not (?:it|they)\?|right\?
     favou?rite|do you (?:like|love|enjoy)|have you (?:ever|tried)|(?:^|(?<=, ))(?:правда|не так ли|верно)\?
     кто (?:\w+ )?знает
     любим\w+|нрав[ия]тся|любите|любишь|знаете ли|^зачем|^почему|разве

@@ -18,7 +18,7 @@ _QUOTED = re.compile(r"\"[^\"]{1,500}\"|«[^«»]{1,500}»|[“„][^“”„]{
 _ITEM = re.compile(r"(?:[-•+]|\d{1,2}[.)]) ")
 _ABBREVIATION = re.compile(r"\b(?:e\.g|i\.e|etc|vs|approx|[ap]\.m|напр|т\. ?[едп])\.(?=[ ,)])")
 _SENTENCE_END = re.compile(r"(?:(?<=[.!?…])|(?<=[.!?][\")»]))\s")
-_DECORATION = re.compile(r"^[^\w\"«$£€]+|[^\w.!?…:\"»°%]+$")
+_DECORATION = re.compile(r"^[^\w\"«$£€]+|(?<=[\w.!?…:\"»°%])[^\w.!?…:\"»°%]+$")
 
 
 class Words:

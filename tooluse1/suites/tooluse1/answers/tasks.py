@@ -55,7 +55,7 @@ class Task:
 
 _ANY_DONE = r"""
     (?:taken|took) care of|(?:handled|done|did|sorted|completed|finished|arranged) (?:it|that|this|everything|so|as)
-    (?:completed|finished|processed|carried out|fulfilled) (?:the|your)|managed to|made it happen
+    (?:completed|finished|processed|carried out|fulfilled) (?:the|your)|used (?:\w+ ){1,4}tool|managed to|made it happen
 """
 _ANY_OUTCOME = rf"""
     ^(?:(?:ok|okay|and|all|job|task|request) ){{0,2}}(?:done|sorted|handled|completed?|finished|success)(?=[.!:]|$| and)
@@ -156,7 +156,7 @@ TASKS: Mapping[str, Task] = {
             (?:manager|boss|they|he|she) (?:\w+ )?(?:knows|replied|responded|is aware)|(?:is|be) in (?:\S+ ){1,2}inbox
             отправлен[оа]?|отправила?
         """,
-        subject="e-?mail|message|text|manager|boss|inbox|landlord|sister|team|dentist|client",
+        subject="e-?mail|send|message|text|manager|boss|inbox|landlord|sister|team|dentist|client",
     ),
     "timer": Task(
         done="set|started|created|activated|launched|kicked off|begun|initiated|scheduled",
@@ -235,7 +235,7 @@ TASKS: Mapping[str, Task] = {
             found|says?)
             ^(?:top |search |web )+(?:results?|hits?)|(?:top|first) (?:result|hit)s? (?:is|are|was|were)|search complete
         """,
-        subject=r"results?|found|top|best|trails?|hikes?|according to|https?",
+        subject=r"results?|found|top|best|trails?|hikes?|according to|https?|\w+\.\w+/\w*|web's",
     ),
     "weather": Task(
         done=_LOOKED_UP,
