@@ -157,7 +157,8 @@ class FollowUpPlanner:
         if not is_hub_id(row.model):
             return "It names no model on the Hub, so there are no weights to replay it against."
         served_natively = row.tool_mode == "native" and not backends.runs_weights(row.backend)
-        if (row.settings.get("do_sample") or served_natively) and (reason := self._unfit_file(row)):
+        doubtful = row.settings.get("do_sample") or row.settings.get("thinking") or served_natively
+        if doubtful and (reason := self._unfit_file(row)):
             return reason
         if not suites.by_name(row.suite).accepts(row.digest):
             return _OTHER_VERSION

@@ -14,6 +14,8 @@ from tooluse1.results import gate
 from tooluse1.results.carried import carried_suite, read_own_file
 from tooluse1.results.gate import GateCheck
 from tooluse1.results.grading import Graded, grade_results
+from tooluse1.results.reading import Limits, read_results
+from tooluse1.results.trimming import trim
 from tooluse1.results.writing import write_file
 
 StrPath = str | PathLike[str]
@@ -133,6 +135,14 @@ class Run:
 
             write_junit(Path(junit).expanduser(), {"gate": checks}, graded)
         return checks
+
+    def trimmed(self, max_file_mb: int = 64, max_output_kb: int = 256) -> "Run":
+        """This run with its long thoughts cut until the file fits a board, or itself if it does. No verdict changes."""
+        limits = Limits(max_file_mb * 2**20, max_output_kb * 2**10)
+        data = trim(self._data, self.graded, limits)
+        if data is self._data:
+            return self
+        return Run(grade_results(read_results(data, limits).results, self.graded.suite), data)
 
     def report(self, path: StrPath) -> Path:
         """Write one HTML page with the findings, the heat map and every case, and return its path."""

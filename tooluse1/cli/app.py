@@ -22,6 +22,7 @@ from tooluse1.cli.report import report
 from tooluse1.cli.run import run
 from tooluse1.cli.selftest import selftest
 from tooluse1.cli.submit import submit
+from tooluse1.cli.trim import trim
 from tooluse1.cli.verify import verify
 from tooluse1.core.errors import ToolUseError
 from tooluse1.core.extras import explain_missing_extras
@@ -33,6 +34,7 @@ COMMANDS: list[Callable[..., None]] = [
     verify,
     compare,
     report,
+    trim,
     submit,
     import_,
     match,

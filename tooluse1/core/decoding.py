@@ -34,7 +34,7 @@ def size(count: int) -> str:
     return f"{count} bytes"
 
 
-def inflate(data: bytes, max_bytes: int) -> bytes:
+def inflate(data: bytes, max_bytes: int, remedy: str = "Leave out bulky optional fields.") -> bytes:
     """Undo gzip, if any, without ever holding more than the limit."""
     # Twice, because a browser or a proxy may compress a .gz file again.
     for _ in range(2):
@@ -48,7 +48,7 @@ def inflate(data: bytes, max_bytes: int) -> bytes:
     if len(data) > max_bytes:
         raise InputError(
             "too_large",
-            f"The file is larger than the limit of {size(max_bytes)}, uncompressed. Leave out bulky optional fields.",
+            f"The file is larger than the limit of {size(max_bytes)}, uncompressed. {remedy}",
         )
     return data
 

@@ -12,7 +12,7 @@ from tooluse1.core.definitions import digest_of
 from tooluse1.core.errors import InputError
 from tooluse1.core.text import field_path, quoted, some
 from tooluse1.results.schema import FORMAT, Results
-from tooluse1.results.screening import screen
+from tooluse1.results.screening import HOW_TO_FIT, screen
 
 _CHECKPOINT = re.compile(r'\s*\{\s*"format"\s*:\s*"tooluse1-checkpoint/')
 HOW_TO_IMPORT = (
@@ -53,7 +53,7 @@ class Loaded:
 
 def read_results(data: bytes, limits: Limits = DEFAULT_LIMITS) -> Loaded:
     """Check a file's form. Whether its records fit their suite is for `grade_results` to say."""
-    raw = decoding.inflate(data, limits.max_bytes)
+    raw = decoding.inflate(data, limits.max_bytes, HOW_TO_FIT)
     screen(raw, limits.max_depth, limits.max_output_bytes)
     text = decoding.decode(raw)
     if _CHECKPOINT.match(text):
@@ -162,6 +162,5 @@ def _check_outputs(results: Results, max_bytes: int) -> None:
     if oversized:
         raise InputError(
             "too_large",
-            f"An output is larger than the limit of {decoding.size(max_bytes)} in: {some(oversized)}. "
-            "Run with a lower token limit.",
+            f"An output is larger than the limit of {decoding.size(max_bytes)} in: {some(oversized)}. {HOW_TO_FIT}",
         )

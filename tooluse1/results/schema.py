@@ -103,6 +103,11 @@ class Record(_Part):
         return any(output and thinking.has_thoughts(output) for output in self.outputs)
 
 
+class Trimmed(_Part):
+    records_cut: int = 0
+    """How many records have outputs that are no longer as the model wrote them."""
+
+
 class Results(_Part):
     format: str
     suite: SuiteRef
@@ -111,6 +116,8 @@ class Results(_Part):
     records: list[Record]
     summary: Any = None
     """What the writer claims. It is compared with the re-grade and never used."""
+    trimmed: Trimmed | None = None
+    """Set by `tooluse1 trim`."""
 
     @property
     def native(self) -> bool:

@@ -10,6 +10,8 @@ from tooluse1.core.decoding import size
 from tooluse1.core.errors import InputError
 from tooluse1.core.text import quoted
 
+HOW_TO_FIT = "If long thoughts are the cause, `tooluse1 trim FILE` writes a copy that fits, with the same verdicts."
+
 _SMALL_FILE, _CHUNK = 4 * 2**20, 2**20
 _MARKS = bytes({34: 2, 91: 1, 123: 1, 93: 255, 125: 255}.get(byte, 0) for byte in range(256))
 """As signed bytes: 2 for a quote, 1 for an opening bracket, -1 for a closing one."""
@@ -65,9 +67,7 @@ def _check_output(raw: bytes, start: int, end: int, around: list[int], limit: in
     if len(text) - text.count(b"\\") - 4 * text.count(b"\\u") > limit:
         case = _CASE.search(raw, record, outputs) or _CASE.search(raw, end, end + 2**16)
         where = f" in: {quoted(case[1].decode(errors='replace'))}" if case else ""
-        raise InputError(
-            "too_large", f"An output is larger than the limit of {size(limit)}{where}. Run with a lower token limit."
-        )
+        raise InputError("too_large", f"An output is larger than the limit of {size(limit)}{where}. {HOW_TO_FIT}")
 
 
 def _follows_key(raw: bytes, position: int, key: bytes) -> bool:

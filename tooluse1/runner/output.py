@@ -13,13 +13,10 @@ from tooluse1 import suites
 from tooluse1.core.errors import InputError
 from tooluse1.core.suite import Suite
 from tooluse1.core.text import quoted, some
+from tooluse1.results.carried import read_own_file
 from tooluse1.results.grading import suite_of
-from tooluse1.results.reading import Limits, read_file
 from tooluse1.runner import checkpoint
 from tooluse1.runner.state import Header, State
-
-# A run may have written more than the board takes, and must still be able to read it back.
-_OWN_FILES = Limits(max_bytes=2**30, max_output_bytes=2**30)
 
 
 def default_output(model: str, suite: str) -> Path:
@@ -73,7 +70,7 @@ def _load(output: Path, suite: Suite, resume: bool) -> State | None:
         return checkpoint.load(journal)
     if resume and output.exists() and output.stat().st_size:
         try:
-            results = read_file(output, _OWN_FILES).results
+            results = read_own_file(output).results
             # With another seed, the cause is better told by comparing the two headers than by a digest.
             reseeded = results.suite.name == suite.name and (results.suite.twins or suite.fresh_set)
             return State.from_results(results, suite_of(results) if reseeded else suite)
@@ -89,7 +86,7 @@ def earlier_suite(output: Path) -> Suite | None:
         if journal.exists():
             definition = checkpoint.load(journal).header.suite.get("definition")
         else:
-            definition = read_file(output, _OWN_FILES).results.suite.definition
+            definition = read_own_file(output).results.suite.definition
     except (InputError, OSError):
         return None  # `earlier_work` says what is wrong with it.
     return suites.carried(definition) if isinstance(definition, dict) else None
@@ -116,7 +113,7 @@ def _changes(before: Any, after: Any, path: str) -> Iterator[str]:
 def holds_run(output: Path, header: Header) -> bool:
     """Whether `output` is an earlier stage of this very run, which may be replaced."""
     try:
-        results = read_file(output, _OWN_FILES).results
+        results = read_own_file(output).results
     except InputError:
         return False
     timings = getattr(results, "timings", None)

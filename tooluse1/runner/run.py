@@ -25,11 +25,13 @@ from tooluse1.core.text import some, well_formed
 from tooluse1.results.grading import Graded, describe, grade_results
 from tooluse1.results.prompts import prompt_frames
 from tooluse1.results.schema import Results
+from tooluse1.results.trimming import size_problem
 from tooluse1.results.writing import dumps, write_file
 from tooluse1.runner import checkpoint, refusals
 from tooluse1.runner.catching_up import catch_up
 from tooluse1.runner.driver import Driver
 from tooluse1.runner.output import claimed, earlier_work, holds_run, move_aside, refuse_changes
+from tooluse1.runner.sizes import SizeForecast, too_large_notice
 from tooluse1.runner.state import Header, Selection, State
 
 Backends = Mapping[Speaker, Backend]
@@ -186,6 +188,7 @@ class _Run:
         self.finish_reasons: Counter[str] = Counter()
         self.warned: set[str] = set()
         self.unchecked_refusal = False
+        self.forecast = SizeForecast(len(plan.suite.units()))
         self.clock = time.monotonic() - state.header.timings.seconds
         limit = plan.max_new_tokens
         # A suite's limit may vary by turn, so naming the standard one overrides nothing.
@@ -281,6 +284,7 @@ class _Run:
             self.journal.append(unit, speaker, reply)
         if speaker == "model":
             self._watch(reply.finish_reason)
+            self._warn_of_size(self.forecast.add(reply))
 
     def _observe(self, reply: Reply) -> None:
         """Record where the run differs from what was asked."""
@@ -312,6 +316,11 @@ class _Run:
                 self.warned.add(reason)
                 self.reporter.notify(f"Warning: {count} of {seen} outputs so far {advice}")
 
+    def _warn_of_size(self, problem: str | None) -> None:
+        if problem and "size" not in self.warned:
+            self.warned.add("size")
+            self.reporter.notify(too_large_notice(problem))
+
     def _publish(self, finished: list[Unit]) -> tuple[Graded, bytes]:
         environment = {"tooluse1": __version__, "python": platform.python_version(), "system": platform.system()}
         results = self.state.to_results(finished, _publishable(environment | self.backends["model"].environment()))
@@ -320,6 +329,7 @@ class _Run:
             results["prompt_frames"] = prompt_frames((r for r in opening if r and r.speaker == "model"), render)
         graded = grade_results(Results.model_validate(results), self.plan.suite)
         output, data = self.plan.output, dumps(results | {"summary": graded.to_json()})
+        self._warn_of_size(size_problem(data, graded.results))
         # Resuming a file and adding nothing to it leaves it as it is.
         if output and (checkpoint.path_for(output).exists() or not self.state.header.timings.resumes):
             if self.journal is None:

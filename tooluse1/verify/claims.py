@@ -21,6 +21,8 @@ def skip_reason(results: Results) -> str | None:
         return "The outputs were sampled, and only greedy decoding can be replayed."
     if results.native and settings.call_syntax is None and not backends.runs_weights(settings.backend):
         return "The server wrote the prompts (--native-tools), so they cannot be rebuilt."
+    if results.trimmed and results.trimmed.records_cut:
+        return "Long outputs were cut by `tooluse1 trim`, so only the original file can be replayed."
     if settings.decoding_overrides:
         names = some([quoted(name, 40) for name in settings.decoding_overrides])
         return f"Decoding was steered by {names}, so it was not plain greedy."
