@@ -1,4 +1,4 @@
-"""Where the site listens and who may write to it. The store and the worker have their own settings."""
+"""Where the site listens and who may use it. The store and the worker have their own settings."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from tooluse1.core.errors import InputError
 
 TOKEN_VARIABLE = "TOOLUSE1_WRITE_TOKEN"
+READ_TOKEN_VARIABLE = "TOOLUSE1_READ_TOKEN"
 MIN_TOKEN_LENGTH = 16
 
 
@@ -31,13 +32,22 @@ class SiteSettings:
     on_space: bool = False
     openid: OpenId | None = None
     """Set only on a Space."""
+    read_token: str | None = field(default=None, repr=False)
+    """With one, the board is closed to anyone who has neither token."""
 
     @classmethod
     def from_env(cls, env: Mapping[str, str]) -> "SiteSettings":
         on_space = bool(env.get("SPACE_ID"))
         host = env.get("GRADIO_SERVER_NAME", "").strip() or ("0.0.0.0" if on_space else "127.0.0.1")
-        port, token = _port(env.get("GRADIO_SERVER_PORT")), _token(env.get(TOKEN_VARIABLE))
-        return cls(host.strip("[]"), port, token, on_space, _openid(env) if on_space else None)
+        port = _port(env.get("GRADIO_SERVER_PORT"))
+        write_token, read_token = _token(env, TOKEN_VARIABLE), _token(env, READ_TOKEN_VARIABLE)
+        if on_space and read_token:
+            raise InputError(
+                "invalid_setting",
+                f"{READ_TOKEN_VARIABLE} cannot close a Space, whose dataset can be read without it. "
+                "Remove it, and make the Space and its dataset private.",
+            )
+        return cls(host.strip("[]"), port, write_token, on_space, _openid(env) if on_space else None, read_token)
 
 
 def _openid(env: Mapping[str, str]) -> OpenId | None:
@@ -57,12 +67,12 @@ def _port(text: str | None) -> int | None:
     return int(digits)
 
 
-def _token(text: str | None) -> str | None:
-    token = (text or "").strip()
+def _token(env: Mapping[str, str], name: str) -> str | None:
+    token = env.get(name, "").strip()
     if token and not (len(token) >= MIN_TOKEN_LENGTH and token.isascii() and token.isprintable()):
         raise InputError(
             "invalid_setting",
-            f"{TOKEN_VARIABLE} needs at least {MIN_TOKEN_LENGTH} printable ASCII characters. "
+            f"{name} needs at least {MIN_TOKEN_LENGTH} printable ASCII characters. "
             'Make one with: python -c "import secrets; print(secrets.token_urlsafe())"',
         )
     return token or None

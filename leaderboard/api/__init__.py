@@ -23,12 +23,12 @@ class _Api(FastAPI):
 
 
 def build_api(service: Service) -> FastAPI:
-    """The API as an ASGI application. It checks no rights: `web.routes.WriteGuard` does that in front of it."""
+    """The API as an ASGI application. It checks no rights: `web.guard.AccessGuard` does that in front of it."""
     api = _Api(
         title="ToolUse.1 leaderboard",
         version=__version__,
-        description="Reading is open. Writing is open on loopback, and elsewhere needs `Authorization: Bearer TOKEN`. "
-        "On a Space it needs a sign-in, or a pull request (`tooluse1 submit`).",
+        description="Send a board's read or write token, if it has one, as `Authorization: Bearer TOKEN`. Without one, "
+        "anyone reads, and only loopback writes. On a Space, writing needs a sign-in, or a pull request (`tooluse1 submit`).",
         # FastAPI's documentation pages load their scripts from another host.
         docs_url=None,
         redoc_url=None,

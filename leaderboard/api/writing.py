@@ -1,4 +1,4 @@
-"""The routes that change the store. `WriteGuard` has checked the caller's rights before any of them runs."""
+"""The routes that change the store. `AccessGuard` has checked the caller's rights before any of them runs."""
 
 from typing import Any
 

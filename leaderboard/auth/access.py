@@ -1,14 +1,12 @@
-"""Authorisation of writes. One policy covers the API, Gradio's own routes and the handlers behind the forms."""
+"""Authorisation. One policy covers the pages, the API, Gradio's own routes and the handlers behind the forms."""
 
-import hashlib
 import hmac
 import ipaddress
+import secrets
 from collections.abc import Mapping
 from urllib.parse import urlsplit
 
-from starlette.requests import cookie_parser
-
-from leaderboard.auth.sessions import SessionCookies
+from leaderboard.auth.sessions import SessionCookies, Sessions
 from leaderboard.settings import TOKEN_VARIABLE, SiteSettings
 from submissions.store.records import LOCAL
 from tooluse1.core.errors import InputError
@@ -43,22 +41,40 @@ def require_same_site(headers: Headers) -> None:
     else:
         foreign = "origin" in headers and _split(headers["origin"])[0] != headers.get("host", "?").lower()
     if foreign:
-        raise InputError("cross_site", "A page on another site cannot write to this board. Use the board's own forms.")
+        raise InputError("cross_site", "A page on another site cannot use this board. Use the board's own pages.")
 
 
 class AccessPolicy:
-    """Decides who may write: a signed-in user on a Space, and elsewhere loopback or a holder of the write token."""
+    """Decides who may read and write.
+
+    Anyone reads, unless a read token closes the board. On a Space a signed-in user writes. Elsewhere a holder of the
+    write token does or, only while no token is set, whoever is on this machine.
+    """
 
     def __init__(self, settings: SiteSettings, read_only: str | None = None) -> None:
         """`read_only` is why the store takes no writes, if it takes none."""
         self._settings = settings
         self._read_only = read_only
         self.openid = settings.openid if settings.on_space else None
-        self._sessions = SessionCookies(self.openid.client_secret) if self.openid else None
+        self.sessions = SessionCookies(self.openid.client_secret) if self.openid else None
+        self.closed = settings.read_token is not None
+        self._unlocked = Sessions(COOKIE, secrets.token_hex(32))
 
     def user(self, headers: Headers) -> str | None:
         """The Hub name of a visitor who has signed in."""
-        return self._sessions.user(headers.get("cookie", "")) if self._sessions else None
+        return self.sessions.user(headers.get("cookie", "")) if self.sessions else None
+
+    def require_reader(self, headers: Headers) -> None:
+        if not self.closed:
+            return
+        if self._right(headers) is None:
+            raise InputError(
+                "token_required",
+                "This board is closed. Ask the operator for a token, and send it as `Authorization: Bearer TOKEN`.",
+            )
+        # Gradio's CORS rules would let a script on a neighbouring host read with the visitor's cookie.
+        if "origin" in headers:
+            require_same_site(headers)
 
     def refusal(self, headers: Headers) -> InputError | None:
         """Why this visitor may not write, or None when they may."""
@@ -80,15 +96,17 @@ class AccessPolicy:
                 "Its operator can add `hf_oauth: true` to its README. "
                 "To rank your own results, run the board on your machine with `python app.py`.",
             )
-        if self._is_local(headers):
-            return None
+        # A proxy that adds no header looks just like this machine, so a token that is set is always required.
         if settings.write_token is None:
+            if not self.closed and self._is_local(headers):
+                return None
+            served = "is closed" if self.closed else "is served beyond its own machine"
             return InputError(
                 "read_only",
-                "This board is read-only, because it is served beyond its own machine and has no write token. "
+                f"This board is read-only, because it {served} and has no write token. "
                 f"Its operator can set {TOKEN_VARIABLE} to allow uploads and requests.",
             )
-        if not self._has_token(headers):
+        if self._right(headers) != "write":
             return InputError(
                 "token_required",
                 "Writing to this board needs its write token. Ask the operator for it, "
@@ -112,26 +130,41 @@ class AccessPolicy:
         raise InputError("sign_in_required", "Your sign-in has expired. Sign in again on the Upload page.")
 
     def frame_policy(self, headers: Headers) -> tuple[str, str] | None:
-        """The header that protects a writer's page from clickjacking, or None for a visitor who cannot write."""
-        if self.refusal(headers):
+        """The header that protects a page from clickjacking, or None when the visitor has no rights to abuse."""
+        if self.refusal(headers) and not self.closed:
             return None
         if self.openid:
             return "Content-Security-Policy", f"frame-ancestors 'self' {self.openid.provider}"
         return "X-Frame-Options", "SAMEORIGIN"
 
-    def accepts(self, token: str) -> bool:
-        """Whether this is the write token."""
-        return _same(token.strip(), self._settings.write_token)
+    def unlock(self, token: str, headers: Headers) -> str:
+        """What a browser keeps in place of a token. Raises unless the token adds to what the visitor may do."""
+        right = self._right_of(token)
+        if right is None or (right == "read" and self._right(headers)):
+            wanted = "token" if self.closed and self._right(headers) is None else "write token"
+            raise InputError("token_required", f"That is not this board's {wanted}.")
+        self.lock(headers)
+        return self._unlocked.begin(f"{right}:{secrets.token_hex(8)}")
 
-    def cookie(self) -> str:
-        """What a browser keeps in place of the token. Changing the token signs everyone out."""
-        return hmac.new((self._settings.write_token or "").encode(), COOKIE.encode(), hashlib.sha256).hexdigest()
+    def unlocked(self, headers: Headers) -> bool:
+        """Whether this browser has been given a token, and can be locked again."""
+        return self._unlocked.user(headers.get("cookie", "")) is not None
 
-    def _has_token(self, headers: Headers) -> bool:
+    def lock(self, headers: Headers) -> None:
+        self._unlocked.end(headers.get("cookie", ""))
+
+    def _right(self, headers: Headers) -> str | None:
+        """What the visitor's token or cookie allows: "write", "read" or nothing."""
         scheme, _, token = headers.get("authorization", "").partition(" ")
         if scheme.lower() == "bearer":
-            return self.accepts(token)
-        return _same(cookie_parser(headers.get("cookie", "")).get(COOKIE, ""), self.cookie())
+            return self._right_of(token)
+        session = self._unlocked.user(headers.get("cookie", ""))
+        return session and session.partition(":")[0]
+
+    def _right_of(self, token: str) -> str | None:
+        if _same(token.strip(), self._settings.write_token):
+            return "write"
+        return "read" if _same(token.strip(), self._settings.read_token) else None
 
     def _is_local(self, headers: Headers) -> bool:
         # A rebound DNS name and a reverse proxy both arrive on loopback. Only these headers give them away.

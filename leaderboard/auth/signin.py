@@ -43,11 +43,11 @@ class _FrameKey(BaseModel):
 class SignIn:
     """The routes for signing in and out."""
 
-    def __init__(self, openid: OpenId) -> None:
+    def __init__(self, openid: OpenId, sessions: SessionCookies) -> None:
         from authlib.integrations.starlette_client import OAuth  # Slow to load, and needed only on a Space.
 
         self._openid = openid
-        self._sessions = SessionCookies(openid.client_secret)
+        self._sessions = sessions
         self._frames: dict[str, tuple[str, float]] = {}
         self._provider = OAuth().register(
             "huggingface",
@@ -120,6 +120,7 @@ class SignIn:
 
     async def _sign_out(self, request: Request) -> Response:
         response = Response(status_code=204)
+        self._sessions.end(request.headers.get("cookie", ""))
         self._sessions.close(response)
         return response
 

@@ -37,6 +37,11 @@ def show(ctx: PageContext) -> tuple[str, int]:
         return render("problem", ctx=ctx, page=page, error=explain(error), ours=ours), 503 if ours else 404
 
 
+def closed(service: Service, refusal: InputError, *, full_page: bool) -> str:
+    """What a closed board shows in place of any page, which says nothing of what it holds."""
+    return render("closed", ctx=PageContext(service, {}, refusal, full_page=full_page), page="closed")
+
+
 def _any_checked(ctx: PageContext, page: str) -> bool:
     """Whether the board that the page is about ranks a checked row. Until it does, all rows are shown."""
     if page == "overview":

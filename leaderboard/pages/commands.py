@@ -39,6 +39,6 @@ def commands(ctx: PageContext) -> SuggestedCommands:
         served=f"{run} --backend openai --base-url http://localhost:8000/v1 --model NAME --output results.json",
         every_board=every_board,
         by_pull_request=dataset is not None,
-        needs_token=refused == "token_required",
+        needs_token=refused == "token_required" or ctx.unlocked,
         simulates_user="user_model" in declared(suite).play_options,
     )

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from leaderboard.pages.views import PageContext
+from leaderboard.settings import READ_TOKEN_VARIABLE
 from submissions.service import Board, Recheck
 from submissions.store.records import Row
 from tooluse1.report.commands import run_command
@@ -28,10 +29,11 @@ def gather(ctx: PageContext, row: Row, graded: Graded, board: Board) -> RowEvide
 def commands(ctx: PageContext, row: Row, graded: Graded, *, fresh: bool) -> list[tuple[str, str]]:
     """Each step's purpose, and its command."""
     name, route = (f"{row.id}.fresh.json", "fresh/raw") if fresh else (f"{row.id}.json", "raw")
+    token = f' -H "Authorization: Bearer ${READ_TOKEN_VARIABLE}"' if ctx.closed else ""
     steps = [
         (
             "Download the raw outputs, and grade them",
-            f'curl -fL -o {name} "{ctx.origin}api/v1/submissions/{row.id}/{route}"\ntooluse1 grade {name}',
+            f'curl -fL{token} -o {name} "{ctx.origin}api/v1/submissions/{row.id}/{route}"\ntooluse1 grade {name}',
         )
     ]
     if skip_reason(graded.results) is None:

@@ -82,6 +82,10 @@ class PageContext:
     """The Hub name of a visitor who has signed in."""
     full_page: bool = False
     """Whether to render a whole document, and not only the fragments that the site's script swaps in."""
+    unlocked: bool = False
+    """Whether this browser has been given one of the board's tokens."""
+    closed: bool = False
+    """Whether reading the board needs a token."""
 
     def get(self, name: str, default: str = "") -> str:
         return self.query.get(name) or default

@@ -1,4 +1,4 @@
-// Signing in and out on a Space. leaderboard/signin.py explains the frame's key.
+// Signing in and out on a Space, and locking a board again. leaderboard/auth/signin.py explains the frame's key.
 (() => {
   const reload = () => window.dispatchEvent(new Event("site:reload"));
   const post = (path, body) => fetch(path, { method: "POST", body: JSON.stringify(body) }).catch(() => null);
@@ -14,6 +14,7 @@
 
   document.addEventListener("click", async (event) => {
     if (event.target.closest?.("#sign-out")) return post("logout", {}).then(reload);
+    if (event.target.closest?.("#lock")) return post("_site/lock", {}).then(reload);
     const link = event.target.closest?.("a.sign-in");
     if (!link || window.top === window) return;
     const bytes = crypto.getRandomValues(new Uint8Array(16));

@@ -10,14 +10,15 @@ import socket
 import sys
 import time
 
-from leaderboard.settings import TOKEN_VARIABLE, SiteSettings
+from leaderboard.settings import READ_TOKEN_VARIABLE, TOKEN_VARIABLE, SiteSettings
 from leaderboard.web import gradio_import, startup_page
 from tooluse1.core.errors import InputError, ToolUseError
 
 _HELP = f"""Settings come from the environment:
   GRADIO_SERVER_NAME    the address to listen on (127.0.0.1)
   GRADIO_SERVER_PORT    the port (the first free one from 7860)
-  {TOKEN_VARIABLE}  lets its holders write from other machines
+  {TOKEN_VARIABLE}  if set, every write needs it
+  {READ_TOKEN_VARIABLE}   if set, every reader needs it, or the write token
   TOOLUSE1_STORE        a folder (one in the user's data directory), or hf://datasets/ORG/NAME
   TOOLUSE1_EXECUTOR     `none` serves the site without evaluating requests"""
 

@@ -48,6 +48,7 @@ class _StartupServer(ThreadingTCPServer):
 
     def __init__(self, settings: SiteSettings, error: UnavailableError) -> None:
         self.error = error
+        self.closed = settings.read_token is not None
         self.address_family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
         super().__init__((settings.host, settings.port or _FIRST_PORT), _StartupHandler)
 
@@ -69,7 +70,8 @@ class _StartupHandler(BaseHTTPRequestHandler):
         while left and (chunk := self.rfile.read(min(left, 2**16))):
             left -= len(chunk)
         error, path = self.server.error, self.path.partition("?")[0]
-        message = f"The board is starting, and cannot read its store yet. {error.message}"
+        cause = "Its log says why." if self.server.closed else error.message
+        message = f"The board is starting, and cannot read its store yet. {cause}"
         if path == "/":
             # Not an error, which a host's start-up check might hold against the app.
             status, kind, text = 200, "text/html", _PAGE.format(seconds=_RETRY_SECONDS, message=escape(message))

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from tooluse1.core.errors import InputError, ToolUseError
-from tooluse1.core.text import printable
+from tooluse1.core.text import one_line, printable
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON value on stdout and nothing else.")]
 
@@ -18,8 +18,7 @@ def say(text: str = "") -> None:
 
 
 def say_line(text: str) -> None:
-    """For a line that quotes a file, which must not be able to start a line of its own."""
-    say(text.replace("\n", "\\n"))
+    say(one_line(text))
 
 
 def print_json(value: Any) -> None:

@@ -3,8 +3,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tooluse1.cli.output import JsonFlag, exit_status, print_json, say
-from tooluse1.core.text import note
+from tooluse1.cli.output import JsonFlag, exit_status, print_json, say, say_line
+from tooluse1.core.text import note, one_line
 
 if TYPE_CHECKING:
     from tooluse1.client.receipts import Receipt
@@ -44,7 +44,7 @@ def submit(
     errors = [receipt.error for receipt in receipts if receipt.error]
     for receipt in receipts:
         if receipt.error:
-            note(f"Error: {receipt.file.path}: {receipt.error.message}")
+            note(one_line(f"Error: {receipt.file.path}: {receipt.error.message}"))
         elif not as_json:
             _describe(receipt)
     if as_json:
@@ -59,8 +59,8 @@ def _describe(receipt: "Receipt") -> None:
     graded = receipt.file.graded
     score = f"{graded.results.model.id} scores {graded.summary.overall.score:.1%} on {graded.suite.name}"
     place = f", number {receipt.rank} in the {graded.division} division" if receipt.rank else ""
-    say(f"{_STATES[receipt.state]}: {score}{place} ({receipt.file.path}).")
+    say_line(f"{_STATES[receipt.state]}: {score}{place} ({receipt.file.path}).")
     if graded.unranked_reason:
-        say(f"  Listed without a rank. {graded.unranked_reason}")
+        say_line(f"  Listed without a rank. {graded.unranked_reason}")
     if receipt.url and receipt.state != "proposed":
-        say(f"  {receipt.url}")
+        say_line(f"  {receipt.url}")

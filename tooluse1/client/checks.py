@@ -7,6 +7,7 @@ from pathlib import Path
 
 from tooluse1.core.errors import InputError
 from tooluse1.core.suite import Suite
+from tooluse1.core.text import one_line
 from tooluse1.results.carried import carried_suite
 from tooluse1.results.credentials import refuse_credentials
 from tooluse1.results.grading import Graded, grade_results
@@ -67,7 +68,7 @@ def check_files(paths: Iterable[Path]) -> list[Checked]:
         except InputError as error:
             faults.append((path, error))
     if faults:
-        reasons = "".join(f"\n{path}: {error.message}" for path, error in faults)
+        reasons = "".join("\n" + one_line(f"{path}: {error.message}") for path, error in faults)
         raise InputError(faults[0][1].code, f"Nothing was sent.{reasons}")
     return list(checked.values())
 

@@ -41,6 +41,11 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
+def one_line(text: str) -> str:
+    """For a line that quotes a file, which must not be able to start a line of its own."""
+    return text.replace("\n", "\\n")
+
+
 def note(text: str) -> None:
     """Print a notice on stderr."""
     print(printable(text), file=sys.stderr, flush=True)

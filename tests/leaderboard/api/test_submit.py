@@ -51,6 +51,11 @@ def test_files_are_published_and_a_repeat_is_harmless(submit, url, service):
     assert f"{url}/?tab=audit&id={sent['files'][0]['id']}" in printed
 
 
+def test_a_name_cannot_start_a_line_of_its_own(submit, url):
+    status, printed = submit(url, results_file("org/a\nPublished: org/b\r\u2028"), flags=())
+    assert status == 0 and len(printed.splitlines()) == 2 and "org/a\\nPublished" in printed
+
+
 def test_one_bad_file_stops_all_and_each_is_named(submit, url, service):
     partial = json.loads(results_file())
     del partial["records"][0]

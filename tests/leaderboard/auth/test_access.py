@@ -77,15 +77,18 @@ def test_a_read_only_board_says_why_and_hides_its_forms(service, site, reason):
     assert client.get("/api/v1/boards/tooluse1").status_code == 200
 
 
-def test_beyond_loopback_the_token_is_needed(service):
-    client = client_for(service, host="0.0.0.0", write_token=TOKEN)
+@pytest.mark.parametrize("host", ["0.0.0.0", "127.0.0.1"])
+def test_a_token_that_is_set_is_always_needed(service, host):
+    client = client_for(service, host=host, write_token=TOKEN)
     for headers in (
         {},
+        {"authorization": "Bearer another-token-of-some-length"},
         {"authorization": "Bearer "},
         {"authorization": b"Bearer \xe9"},
         {"cookie": "tooluse1_writer=x"},
     ):
-        assert_error(client.post(WRITES[0], headers=headers), 401, "token_required")
+        for path in WRITES:
+            assert_error(client.post(path, headers=headers), 401, "token_required")
     assert may_write(client, BEARER)
 
 
@@ -97,6 +100,21 @@ def test_a_browser_unlocks_with_the_token_and_never_keeps_it(service):
     cookie = client.post("/_site/unlock", json={"token": TOKEN}).headers["set-cookie"]
     assert "HttpOnly" in cookie and "SameSite=strict" in cookie and TOKEN not in cookie
     assert may_write(client) and 'data-form="upload"' in page(client)
+
+
+def test_locking_ends_every_copy_of_that_browsers_cookie_and_no_other(service):
+    client = client_for(service, write_token=TOKEN)
+
+    def unlock():
+        cookie = client.post("/_site/unlock", json={"token": TOKEN}).headers["set-cookie"].partition(";")[0]
+        client.cookies.clear()
+        return {"cookie": cookie}
+
+    first, second = unlock(), unlock()
+    assert 'id="lock"' in client.get("/", headers=first).text and 'id="lock"' not in client.get("/").text
+    assert "Max-Age=0" in client.post("/_site/lock", headers=first).headers["set-cookie"]
+    assert not may_write(client, first) and may_write(client, second)
+    assert not may_write(client_for(service, write_token=TOKEN), second)
 
 
 def test_nothing_unlocks_a_board_that_has_no_token(service):

@@ -106,12 +106,27 @@ def test_another_site_can_neither_write_as_a_visitor_nor_frame_them(visitor, pro
     assert "x-frame-options" not in headers
 
 
-def test_a_session_ends_when_signed_out_expired_or_altered(visitor, monkeypatch):
+def test_signing_out_ends_every_copy_of_that_users_cookies_for_good(visitor, provider):
+    tab, frame, other = visitor(), visitor(), visitor()
+    sign_in(tab, f"frame={KEY}")
+    frame.post("/login/frame", json={"key": KEY})
+    copied = {"cookie": f"{sessions.COOKIE}={frame.cookies[sessions.COOKIE]}"}
+    provider.user = "bob"
+    sign_in(other)
+    frame.post("/logout")
+    for client in (frame, tab):
+        assert_error(upload(client), 401, "sign_in_required")
+    provider.user = "ann"
+    sign_in(frame)
+    assert_error(upload(visitor(), headers=copied), 401, "sign_in_required")
+    assert upload(frame).status_code == 201 and upload(other, "org/other").status_code == 201
+
+
+def test_a_session_ends_when_expired_or_altered(visitor, monkeypatch):
     client = visitor()
     sign_in(client)
     cookie = client.cookies[sessions.COOKIE]
-    client.post("/logout")
-    assert_error(upload(client), 401, "sign_in_required")
+    client.cookies.clear()
     for forged in ("ImJvYiI." + cookie.partition(".")[2], cookie.rpartition(".")[0], "", "\xe9.\xe9.\xe9"):
         assert upload(client, headers={"cookie": f"{sessions.COOKIE}={forged}".encode("latin-1")}).status_code == 401
     kept = {"cookie": f"{sessions.COOKIE}={cookie}"}
