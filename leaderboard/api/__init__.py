@@ -28,7 +28,8 @@ def build_api(service: Service) -> FastAPI:
         title="ToolUse.1 leaderboard",
         version=__version__,
         description="Send a board's read or write token, if it has one, as `Authorization: Bearer TOKEN`. Without one, "
-        "anyone reads, and only loopback writes. On a Space, writing needs a sign-in, or a pull request (`tooluse1 submit`).",
+        "anyone reads, and only loopback writes. On a Space, writing needs a sign-in, or a pull request "
+        "(`tooluse1 submit`).",
         # FastAPI's documentation pages load their scripts from another host.
         docs_url=None,
         redoc_url=None,

@@ -7,9 +7,9 @@ from typing import Any
 from tooluse1.api.results import Run, StrPath, load_results
 from tooluse1.core.errors import InputError
 from tooluse1.core.scoring import Unit
+from tooluse1.report.layers import diagnose
 from tooluse1.results.differences import differences, same_cases
 from tooluse1.results.gate import GateCheck, finished_check
-from tooluse1.report.layers import diagnose
 from tooluse1.stats import paired
 from tooluse1.suites.repeated import original
 
@@ -146,7 +146,9 @@ def worse_parts(found: paired.Comparison) -> list[str]:
 
 def comparisons_json(a: Run, compared: list[tuple[Run, paired.Comparison]]) -> dict[str, Any]:
     entries = [
-        _identity(b) | found.to_json() | {"differences": differences(a.graded, b.graded), "deployment": _deployment(a, b)}
+        _identity(b)
+        | found.to_json()
+        | {"differences": differences(a.graded, b.graded), "deployment": _deployment(a, b)}
         for b, found in compared
     ]
     return {"suite": a.graded.suite.name, "digest": a.graded.suite.digest, "a": _identity(a), "comparisons": entries}

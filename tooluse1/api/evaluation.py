@@ -32,6 +32,7 @@ def evaluate(
     Raises:
         InputError: A setting or the model is wrong.
         UnavailableError: Some requests got no answer. The error's `partial` is the `Run` of the others, or None.
+        ToolUseError: The score is under `fail_under`. Its `partial` is the `Run`.
 
     >>> import tooluse1
     >>> class Weatherman(tooluse1.SequentialBackend):
@@ -45,11 +46,13 @@ def evaluate(
     with Evaluator(chosen, ProgressReporter(chosen.status_file, visible=progress)) as evaluator:
         outcome = evaluator.play(chosen)
     found = Run(outcome.graded, outcome.data, chosen.output_path) if outcome.graded else None
-    if outcome.error:
-        if outcome.error.code == "interrupted":
-            raise KeyboardInterrupt(outcome.error.message)
-        outcome.error.partial = found
-        raise outcome.error
+    checks = found.gate(chosen.fail_under, chosen.junit) if found and (chosen.fail_under or chosen.junit) else []
+    failed = " ".join(check.message for check in checks if not check.passed)
+    if error := outcome.error or (ToolUseError("gate_failed", failed) if failed else None):
+        if error.code == "interrupted":
+            raise KeyboardInterrupt(error.message)
+        error.partial = found
+        raise error
     assert found is not None
     return found
 

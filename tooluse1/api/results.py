@@ -17,6 +17,7 @@ from tooluse1.results.grading import Graded, grade_results
 from tooluse1.results.reading import Limits, read_results
 from tooluse1.results.trimming import trim
 from tooluse1.results.writing import write_file
+from tooluse1.suites.repeated import Reliability
 
 StrPath = str | PathLike[str]
 
@@ -76,6 +77,11 @@ class Run:
     def breakdowns(self) -> dict[str, dict[str, Figures]]:
         """Axis, then value: `run.breakdowns["lang"]["ru"].score`."""
         return self.graded.summary.breakdowns
+
+    @property
+    def reliability(self) -> Reliability | None:
+        """For a run with `repeats`: `pass_k`, its `interval`, and the `flaky` cases."""
+        return self.graded.reliability
 
     @property
     def complete(self) -> bool:

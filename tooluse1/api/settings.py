@@ -13,9 +13,11 @@ from tooluse1.core.errors import InputError
 from tooluse1.core.options import Count, Options, bad_flag, unknown_flag
 from tooluse1.core.secrets import scrubbed
 from tooluse1.core.suite import NATIVE, STANDARD_PLAY, PlayOptions, Suite
+from tooluse1.results.gate import thresholds
 from tooluse1.runner.output import earlier_suite
 from tooluse1.runner.run import Plan
 from tooluse1.runner.state import Selection
+from tooluse1.suites.repeated import repeated
 
 PLAY_FLAGS = {
     "user_model": "user_model",
@@ -27,6 +29,8 @@ PLAY_FLAGS = {
 """Each flag, with the field of `PlayOptions` that a suite must take for it to apply."""
 USER_SERVER_OPTIONS = ("concurrency", "timeout")
 """These also apply to the simulated user's server, whatever the model's backend."""
+
+_OneOrMore = BeforeValidator(lambda given: [given] if isinstance(given, str | float | int) else given)
 
 
 class RunSettings(Options):
@@ -42,12 +46,13 @@ class RunSettings(Options):
     model_id: str | None = None
     status_file: Path | None = None
     suite: Any = suites.DEFAULT
-    subset: Annotated[list[str], BeforeValidator(lambda names: [names] if isinstance(names, str) else names)] = Field(
-        default_factory=list
-    )
+    subset: Annotated[list[str], _OneOrMore] = Field(default_factory=list)
     protocol: str = "all"
     limit: Count = None
+    repeats: Count = None
     variant_seed: int | None = None
+    fail_under: Annotated[list[str | float], _OneOrMore] = Field(default_factory=list)
+    junit: Path | None = None
     thinking: bool = False
     max_new_tokens: Count = None
     temperature: float = Field(default=0.0, ge=0, le=100, description="a number from 0, which is greedy, to 100")
@@ -98,16 +103,19 @@ class RunSettings(Options):
         return spec.options.parse(given | changes)
 
     def plan(self) -> Plan:
-        suite = self._load_suite()
+        suite = repeated(self._load_suite(), self.repeats)
         taken = [*suite.play_options, *(["native_tools"] if suite.is_native else [])]
         for name, option in PLAY_FLAGS.items():
             if getattr(self, name) and option not in taken:
                 raise bad_flag(name, f"does not apply to the suite {suite.name}. Leave it out, or choose a --suite.")
         protocols = list(suite.protocols) if self.protocol == "all" else [self.protocol]
+        selection = Selection(protocols=protocols, subsets=self.subset, limit=self.limit)
+        if self.fail_under:
+            thresholds(self.fail_under, suite, selection.units(suite))  # Refused now, not after the run.
         return Plan(
             suite=suite,
             output=self.output_path,
-            selection=Selection(protocols=protocols, subsets=self.subset, limit=self.limit),
+            selection=selection,
             resume=self.resume,
             options=PlayOptions(
                 user_model=self.user_model,
@@ -149,8 +157,9 @@ class RunSettings(Options):
             raise bad_flag("user_base_url", "needs --user-model, the name that this server knows.")
         if self.resume and not self.output:
             raise bad_flag("resume", "needs the --output of the run to continue.")
-        if self.status_file and self.output_path and self.status_file.resolve() == self.output_path.resolve():
-            raise bad_flag("status_file", "and --output name the same file. Give each its own.")
+        for flag, path in (("status_file", self.status_file), ("junit", self.junit)):
+            if path and self.output_path and path.expanduser().resolve() == self.output_path.resolve():
+                raise bad_flag(flag, "and --output name the same file. Give each its own.")
         name, spec = self.backend_name, self.spec
         declared = [*(USER_SERVER_OPTIONS if self.user_base_url else ())]
         if self.given_backend:

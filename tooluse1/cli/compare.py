@@ -121,8 +121,8 @@ def _print_table(a: "Run", compared: "Compared") -> None:
 
 
 def _print(first: Path, a: "Graded", path: Path, b: "Graded", found: "Comparison") -> None:
-    from tooluse1.results.differences import differences
     from tooluse1.report.layers import diagnose
+    from tooluse1.results.differences import differences
     from tooluse1.stats.paired import points
 
     for label, file, run, score in (("A", first, a, found.score_a), ("B", path, b, found.score_b)):

@@ -56,11 +56,11 @@ def launch_all(flags: Mapping[str, Any], as_json: bool) -> int:
 
 def _check(settings: RunSettings) -> None:
     """What can be refused before any suite starts."""
-    for name, given in (("subset", settings.subset), ("variant_seed", settings.variant_seed is not None)):
-        if given:
+    for name in ("subset", "variant_seed", "repeats", "fail_under", "junit"):
+        if getattr(settings, name) not in (None, []):
             raise bad_flag(name, "belongs to one suite, so it cannot go with --suite all. Choose a --suite.")
     if settings.protocol not in ("all", *FORMATS):
-        raise bad_flag("protocol", f"must be one of: all, {', '.join(FORMATS)}.")
+        raise bad_flag("protocol", f"must be one of: all, {', '.join(FORMATS)}. For native calls, add --native-tools.")
     output = settings.output_path
     if output and (output.suffix in (".json", ".gz") or os.path.isfile(output)):  # noqa: PTH113 (never raises)
         raise bad_flag("output", "names a folder with --suite all, which writes a file for each suite. Name a folder.")

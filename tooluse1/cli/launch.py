@@ -5,12 +5,15 @@ import signal
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, redirect_stdout
+from dataclasses import asdict
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from tooluse1 import suites
 from tooluse1.api.evaluation import Evaluator
+from tooluse1.api.results import Run
 from tooluse1.api.settings import RunSettings
+from tooluse1.cli.gate import report_failures
 from tooluse1.cli.output import exit_status, print_json, say
 from tooluse1.cli.summary import print_summary
 from tooluse1.core.options import bad_flag
@@ -24,13 +27,18 @@ def launch(flags: Mapping[str, Any], as_json: bool) -> int:
     settings = settings_of({**flags, "output": flags["output"] or output_for(flags, flags["suite"])})
     with Evaluator(settings, ProgressReporter(settings.status_file)) as evaluator, running():
         outcome = evaluator.play(settings)
-    if as_json:
-        print_json(outcome_json(outcome, settings.output_path))
-    else:
+    if not as_json:
         print_outcome(outcome, settings.output_path)
+    checks = []
+    if outcome.graded and (settings.fail_under or settings.junit):
+        checks = Run(outcome.graded, outcome.data, settings.output_path).gate(settings.fail_under, settings.junit)
+    if as_json:
+        gate = {"gate": [asdict(check) for check in checks]} if settings.fail_under else {}
+        print_json(outcome_json(outcome, settings.output_path) | gate)
     if outcome.error:
         note(f"Error: {outcome.error.message}")
-    return exit_status(outcome.error) if outcome.error else 0
+        return exit_status(outcome.error)
+    return int(report_failures(checks))
 
 
 def settings_of(flags: Mapping[str, Any]) -> RunSettings:

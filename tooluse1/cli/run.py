@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 from tooluse1 import suites
+from tooluse1.cli.gate import FailUnderFlag, JunitFlag
 from tooluse1.cli.output import JsonFlag
 
 _CASES = "Cases"
@@ -50,7 +51,7 @@ def run(
     subset: Annotated[
         list[str] | None, _option(_CASES, "A category, language or group. May be repeated.", metavar="NAME")
     ] = None,
-    protocol: Annotated[str, _option(_CASES, "all (the default), json, xml or plain.", metavar="NAME")] = "all",
+    protocol: Annotated[str, _option(_CASES, "all (the default), json, xml, plain or native.", metavar="NAME")] = "all",
     limit: Annotated[int | None, _count(_CASES, "Only so many cases, for a trial.")] = None,
     thinking: Annotated[bool, _option(_DECODING, "Let the model think first.", "--thinking")] = False,
     max_new_tokens: Annotated[int | None, _count(_DECODING, "Default: the suite's own limit.")] = None,
@@ -81,9 +82,14 @@ def run(
         str | None, _option(_PLAY, "Its server, if not the model's. Key: TOOLUSE1_USER_API_KEY.", metavar="URL")
     ] = None,
     max_dialog_turns: Annotated[int | None, _count(_PLAY, "The length of a rollout. Default: 40.")] = None,
-    native_tools: Annotated[bool, _option(_PLAY, "Send the schemas as `tools`.", "--native-tools")] = False,
+    native_tools: Annotated[
+        bool, _option(None, "Give the tools to the chat template or server, as when deployed.", "--native-tools")
+    ] = False,
     no_tool_docs: Annotated[bool, _option(_PLAY, "Leave out the tools' descriptions.", "--no-tool-docs")] = False,
     variant_seed: Annotated[int | None, _count(_CASES, "Play the fresh cases of this seed. Never ranked.")] = None,
+    repeats: Annotated[int | None, _count(_CASES, "Play each case so often, for pass^k and flaky cases.")] = None,
+    fail_under: FailUnderFlag = None,
+    junit: JunitFlag = None,
 ) -> None:
     """Evaluate a model and write its results file."""
     given = dict(locals())

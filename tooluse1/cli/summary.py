@@ -33,6 +33,10 @@ def print_summary(graded: Graded) -> None:
     if graded.summary.breakdowns:
         _print_breakdowns(graded)
         say()
+    if graded.reliability:
+        for line in graded.reliability.lines():
+            say_line(line)
+        say()
     for caveat in graded.caveats:
         say_line(caveat)
     if note := native_note(graded):

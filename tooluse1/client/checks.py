@@ -44,6 +44,10 @@ def admit(results: Results, suite: Suite | None = None) -> Graded:
             "This file played fresh cases (--variant-seed), which are not ranked: the board's worker draws its own "
             "seed for each checked row. Run again without --variant-seed, and submit that file.",
         )
+    if (results.suite.repeats or 1) > 1:
+        raise InputError(
+            "repeated_cases", "This file played each case several times. Run again without --repeats, and submit that."
+        )
     graded = grade_results(results, suite)
     if not graded.complete and not graded.accepted_in_part:
         raise InputError(

@@ -12,6 +12,7 @@ from tooluse1.core.suite import NATIVE, FreshSet, Panel, Suite
 from tooluse1.core.text import quoted, some
 from tooluse1.results.schema import Record, Results, Settings
 from tooluse1.stats.scores import clustered_interval
+from tooluse1.suites.repeated import Reliability, Repeated, repeated
 
 Division = Literal["standard", "open"]
 
@@ -113,6 +114,11 @@ class Graded:
         return clustered_interval(self.suite, {unit: verdict.passed for unit, verdict in self.verdicts.items()})
 
     @property
+    def reliability(self) -> Reliability | None:
+        """pass^k and the flaky cases of a run with `--repeats`."""
+        return self.suite.reliability(self.verdicts) if isinstance(self.suite, Repeated) else None
+
+    @property
     def claimed_score(self) -> float | None:
         if self.results.suite.digest != self.suite.digest:
             return None  # It was claimed before a label was corrected.
@@ -154,6 +160,7 @@ class Graded:
             "unranked_reason": self.unranked_reason,
             "truncated_rate": self.truncated_rate,
             "refused": self.refused,
+            **({"reliability": figures(agreed)} if (agreed := self.reliability) else {}),
             "breakdowns": {
                 axis: {value: figures(found) for value, found in values.items()}
                 for axis, values in self.summary.breakdowns.items()
@@ -191,7 +198,8 @@ def _view(suite: Suite, results: Results) -> Suite:
     """Records that name a prompted protocol are graded in it, whatever the settings say."""
     prompted = suite.in_mode(False)
     named = {record.protocol for record in results.records}
-    return suite.in_mode(results.native and (NATIVE in named or named.isdisjoint(prompted.protocols)))
+    native = results.native and (NATIVE in named or named.isdisjoint(prompted.protocols))
+    return repeated(suite.in_mode(native), results.suite.repeats)
 
 
 def grade_results(results: Results, suite: Suite | None = None) -> Graded:
@@ -268,14 +276,14 @@ def index_records(results: Results, suite: Suite) -> dict[Unit, Record]:
             f'Each record needs a "protocol" of {suite.name} ({", ".join(suite.protocols)}), but {some(named)}.',
         )
     found: dict[tuple[str, str], Record] = {}
-    repeated: dict[str, None] = {}
+    twice: dict[str, None] = {}
     for record in records:
         key = record.case, record.protocol or suite.protocols[0]
         if key in found:
-            repeated[describe(Unit(*key), suite)] = None
+            twice[describe(Unit(*key), suite)] = None
         found[key] = record
-    if repeated:
+    if twice:
         raise InputError(
-            "duplicate_case", f"The file has duplicate cases: {some(list(repeated))}. Keep one record for each."
+            "duplicate_case", f"The file has duplicate cases: {some(list(twice))}. Keep one record for each."
         )
     return {unit: found[unit] for unit in suite.units() if unit in found}

@@ -46,6 +46,8 @@ class SuiteRef(_Part):
     """Set when the run played fresh cases. `digest` is then that set's."""
     definition: dict[str, Any] | None = None
     """The tools and cases of a user's own suite. `digest` is its hash."""
+    repeats: Count | None = None
+    """How often each case was played, if more than once."""
 
 
 class ModelRef(_Part):

@@ -17,6 +17,7 @@ from tooluse1.results.carried import read_own_file
 from tooluse1.results.grading import suite_of
 from tooluse1.runner import checkpoint
 from tooluse1.runner.state import Header, State
+from tooluse1.suites.repeated import repeated
 
 
 def default_output(model: str, suite: str) -> Path:
@@ -73,7 +74,8 @@ def _load(output: Path, suite: Suite, resume: bool) -> State | None:
             results = read_own_file(output).results
             # With another seed, the cause is better told by comparing the two headers than by a digest.
             reseeded = results.suite.name == suite.name and (results.suite.twins or suite.fresh_set)
-            return State.from_results(results, suite_of(results) if reseeded else suite)
+            played = suite_of(results) if reseeded else repeated(suite, results.suite.repeats)
+            return State.from_results(results, played)
         except InputError as error:
             raise InputError(error.code, f"Cannot resume {output}. {error.message}") from None
     return None

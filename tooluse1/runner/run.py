@@ -33,6 +33,7 @@ from tooluse1.runner.driver import Driver
 from tooluse1.runner.output import claimed, earlier_work, holds_run, move_aside, refuse_changes
 from tooluse1.runner.sizes import SizeForecast, too_large_notice
 from tooluse1.runner.state import Header, Selection, State
+from tooluse1.suites.repeated import repeats_of
 
 Backends = Mapping[Speaker, Backend]
 
@@ -102,6 +103,8 @@ def run(plan: Plan, open_backends: Callable[[], Backends], reporter: Reporter) -
             _check_scope(state.header, plan, units)
         for caveat in suite.caveats(plan.options):
             reporter.notify(caveat)
+        if repeats_of(suite) > 1 and not plan.decoding.temperature:
+            reporter.notify("Greedy decoding repeats itself, unless a server varies. Add the --temperature you deploy.")
         began = time.monotonic()
         backends = open_backends()
         header = _header(plan, backends)
@@ -126,6 +129,7 @@ def _check_scope(before: Header, plan: Plan, units: list[Unit]) -> None:
         refuse_changes(*({"--native-tools": native} for native in modes))
         seeds = ((fresh or {}).get("seed") for fresh in (before.suite.get("twins"), _fresh_set(suite)))
         refuse_changes(*({"--variant-seed": seed} for seed in seeds))
+        refuse_changes({"--repeats": before.suite.get("repeats", 1)}, {"--repeats": repeats_of(suite)})
     current = {"name": suite.name, "digest": suite.digest, "version": suite.version}
     refuse_changes({"suite": {key: before.suite.get(key) for key in current}}, {"suite": current})
     if not set(before.selection.units(suite)) <= set(units):
@@ -166,6 +170,7 @@ def _header(plan: Plan, backends: Backends) -> Header:
             "version": suite.version,
             "grader_version": suite.grader_version,
             **({"twins": fresh} if (fresh := _fresh_set(suite)) else {}),
+            **({"repeats": times} if (times := repeats_of(suite)) > 1 else {}),
             **({"definition": carried} if (carried := getattr(suite, "definition", None)) else {}),
         },
         model=_publishable(model),

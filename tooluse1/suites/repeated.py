@@ -10,6 +10,7 @@ from tooluse1.core.episodes import Episode, Transcript, Verdict
 from tooluse1.core.errors import InputError
 from tooluse1.core.scoring import Tally, Unit, wilson_bounds
 from tooluse1.core.suite import STANDARD_PLAY, Baseline, Panel, PlayOptions, Suite
+from tooluse1.core.text import some
 
 MAX_REPEATS = 100
 MAX_EVALUATIONS = 1_000_000
@@ -17,6 +18,7 @@ MAX_EVALUATIONS = 1_000_000
 _SHARED = (
     *("name", "title", "version", "digest", "grader_version", "about", "definition", "fresh_set", "protocols"),
     *("reasons", "metrics", "breakdown_metrics", "stratum_tag", "standard_max_new_tokens", "play_options"),
+    "score_label",
 )
 
 
@@ -31,6 +33,16 @@ class Reliability:
     """The 95% interval of the last of those, with each cluster as one draw."""
     flaky: list[dict[str, Any]]
     """Each `case` and `protocol` that both passed and failed, with how often it `passed`."""
+
+    def lines(self) -> list[str]:
+        low, high = self.interval
+        fewer = ", ".join(f"pass^{k} {chance:.1%}" for k, chance in enumerate(self.pass_k[:-1][:4], 1))
+        flaky = [f"{found['case']} in {found['protocol']} ({found['passed']}/{self.repeats})" for found in self.flaky]
+        return [
+            f"All {self.repeats} repeats pass (pass^{self.repeats}) on {self.pass_k[-1]:.1%} "
+            f"(95% interval {low:.1%} to {high:.1%}); {fewer}.",
+            f"{len(flaky)} flaky: {some(flaky, 20)}." if flaky else "No case is flaky.",
+        ]
 
 
 class Repeated(Suite):
@@ -140,6 +152,10 @@ class Repeated(Suite):
 def original(suite: Suite, case_id: str) -> str:
     """The case that this one is a repeat of, or else itself."""
     return suite.original(case_id) if isinstance(suite, Repeated) else case_id
+
+
+def repeats_of(suite: Suite) -> int:
+    return suite.repeats if isinstance(suite, Repeated) else 1
 
 
 def repeated(suite: Suite, repeats: int | None) -> Suite:
