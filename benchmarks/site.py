@@ -164,7 +164,7 @@ def browse(site: Site) -> Browsing:
         sizes = page.evaluate(f"{views}.map(e => e.decodedBodySize)")
         start = time.perf_counter()
         page.click("#to-upload")
-        page.wait_for_selector("#upload-form button.primary")
+        page.frame_locator("#upload-frame").locator("button.primary").wait_for()
         form = time.perf_counter() - start
     others = {}
     for query in ("tab=overview", "tab=cases", f"tab=cases&case={next(iter(suites.load().cases))}"):

@@ -4,12 +4,14 @@ import logging
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 import tooluse1.suites
 from submissions.intake import admission, versions
 from submissions.intake.admission import Accepted
+from submissions.intake.graded_cache import GradedCache
+from submissions.intake.lanes import LANES, busy
 from submissions.intake.seeding import BackgroundSeeder
 from submissions.queue import heartbeats, lifecycle
 from submissions.queue.status import QueueStatus
@@ -28,6 +30,7 @@ from tooluse1.core.episodes import Verdict
 from tooluse1.core.errors import InputError, ToolUseError, UnavailableError
 from tooluse1.core.scoring import Unit
 from tooluse1.core.suite import Panel, Suite
+from tooluse1.report.overview import Overview
 from tooluse1.results.grading import Graded
 from tooluse1.suites import DEFAULT
 
@@ -45,6 +48,7 @@ __all__ = [
     "Recheck",
     "Service",
     "Version",
+    "busy",
 ]
 
 log = logging.getLogger(__name__)
@@ -85,7 +89,7 @@ class Service:
         self._seeder = BackgroundSeeder(settings, table)
         self._boards = BoardCache(table)
         self._monitor = Monitor(settings, table, self._scheduler)
-        self._graded = lru_cache(maxsize=8)(self._grade)
+        self._graded = GradedCache()
 
     @classmethod
     def open(cls, settings: ServiceSettings | None = None) -> Self:
@@ -174,17 +178,17 @@ class Service:
         """Every submission by its id. The same object is returned until a row changes."""
         return self.table.latest().rows
 
-    def preview(self, data: bytes, submitter: str = LOCAL) -> Row:
+    def preview(self, data: bytes | Path, submitter: str = LOCAL) -> Row:
         """Check and grade a results file as `submit` does, and return its row without storing anything."""
-        columns = admission.validate(data, self.settings.limits, self.table).columns
-        return Row(**columns, trust="self-reported", submitter=submitter, submitted_at=0)
+        with admission.validated(data, self.settings.limits, self.table) as candidate:
+            return Row(**candidate.columns, trust="self-reported", submitter=submitter, submitted_at=0)
 
     def check_upload_quota(self, submitter: str, before: int = 0) -> None:
         """Raise what `submit` would for a spent quota, if `before` other new files were submitted first."""
         admission.check_upload_quota(self.rows().values(), self.settings, submitter, before)
 
-    def submit(self, data: bytes, submitter: str = LOCAL) -> Accepted:
-        """Re-grade the results file `data`, publish it under `submitter`, and return once it is durable."""
+    def submit(self, data: bytes | Path, submitter: str = LOCAL) -> Accepted:
+        """Re-grade a results file (bytes or a path), publish it under `submitter`, and return once it is durable."""
         return admission.upload(self.table, self.settings, data, submitter)
 
     def submission(self, submission_id: str) -> Row:
@@ -200,7 +204,15 @@ class Service:
 
     def graded(self, submission_id: str) -> Graded:
         """The re-graded file: `.verdicts` per case, `.summary` with every breakdown, `.results`."""
-        return self._graded(submission_id, self.submission(submission_id).digest)
+        return self.overview(submission_id).graded
+
+    def overview(self, submission_id: str, *, fresh_cases: bool = False) -> Overview:
+        """`graded` or `fresh_graded`, with the findings and slices that pages show."""
+        table, row = self.table, self.submission(submission_id)
+        # A row can be carried over to a corrected corpus, or get other fresh cases.
+        if fresh_cases:
+            return self._graded.get((row.id, str(row.fresh.get("raw"))), row, lambda: fresh.graded(table, row))
+        return self._graded.get((row.id, row.digest), row, lambda: admission.regrade(table, row, table.raw(row)))
 
     def fresh_raw(self, submission_id: str) -> bytes:
         """The results file of a submission's run on fresh cases."""
@@ -208,11 +220,13 @@ class Service:
 
     def fresh_graded(self, submission_id: str) -> Graded:
         """As `graded`, for the run on fresh cases."""
-        return fresh.graded(self.table, self.submission(submission_id))
+        return self.overview(submission_id, fresh_cases=True).graded
 
     def recheck(self, submission_id: str) -> Recheck:
         """Re-grade the raw file now, and say whether it gives the stored row. Nothing is written."""
-        return regrade.recheck(self.table, self.submission(submission_id))
+        row = self.submission(submission_id)
+        with LANES.place(row.suite, row.size_bytes):
+            return regrade.recheck(self.table, row)
 
     def compare(self, a: Row, b: Row) -> "Comparison":
         """The paired comparison of row `b` with row `a`, from their stored verdicts."""
@@ -281,8 +295,3 @@ class Service:
     def health(self) -> Health:
         """The state of the store, the scheduler and the queue, as `/healthz` reports it."""
         return self._monitor.health(self.table.latest(max_age=_RECENT_SECONDS))
-
-    def _grade(self, submission_id: str, digest: str) -> Graded:
-        """`digest` is for the cache, since a row can be carried over to a corrected corpus."""
-        row = self.submission(submission_id)
-        return admission.regrade(self.table, row, self.table.raw(row))

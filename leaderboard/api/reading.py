@@ -1,9 +1,13 @@
 """The routes that anyone may call."""
 
-from dataclasses import asdict
+from collections.abc import AsyncIterator, Callable
+from dataclasses import asdict, dataclass
+from typing import Any, TypeVar
+from weakref import WeakValueDictionary
 
-from anyio import CapacityLimiter, to_thread
+from anyio import to_thread
 from fastapi import APIRouter, Request, Response
+from fastapi.responses import StreamingResponse
 
 from leaderboard.api import schemas
 from leaderboard.api.boards import Limit, Offset
@@ -12,6 +16,7 @@ from leaderboard.api.csv_export import download
 from leaderboard.board import boards, listing, sharing
 from leaderboard.http.errors import RETRY_SECONDS, AsciiJsonResponse
 from leaderboard.http.origin import origin_of
+from leaderboard.http.queues import FileQueues
 from submissions.service import Service
 from submissions.store.records import State
 from tooluse1.core.errors import InputError
@@ -20,10 +25,34 @@ from tooluse1.core.errors import InputError
 _BADGE_HEADERS = {"Cache-Control": "max-age=300", "Content-Security-Policy": "default-src 'none'; sandbox"}
 
 
+T = TypeVar("T")
+_CHUNK = 2**20
+
+
+@dataclass
+class _SharedFile:
+    """One copy of a file for all who are downloading it."""
+
+    data: bytes
+
+    async def chunks(self) -> AsyncIterator[bytes]:
+        for start in range(0, len(self.data), _CHUNK):
+            yield self.data[start : start + _CHUNK]
+
+
 def router(service: Service) -> APIRouter:
     routes = APIRouter()
-    # Anyone may ask for a re-grade, so they take turns and leave the other threads to readers.
-    regrading = CapacityLimiter(1)
+    queues = FileQueues()
+    sending: WeakValueDictionary[str, _SharedFile] = WeakValueDictionary()
+
+    async def in_turn(id: str, work: Callable[[], T]) -> T:
+        row = await to_thread.run_sync(service.submission, id)
+        return await queues.run(row.suite, row.id, work)
+
+    async def send_file(id: str, name: str, read: Callable[[str], bytes]) -> Response:
+        file = await in_turn(id, lambda: sending.get(name) or sending.setdefault(name, _SharedFile(read(id))))
+        headers = download(name) | {"Content-Length": str(len(file.data))}
+        return StreamingResponse(file.chunks(), media_type="application/octet-stream", headers=headers)
 
     @routes.head("/healthz", include_in_schema=False)
     @routes.get("/healthz", response_model=schemas.HealthReport)
@@ -46,20 +75,19 @@ def router(service: Service) -> APIRouter:
 
     @routes.head("/api/v1/submissions/{id}/raw", include_in_schema=False)
     @routes.get("/api/v1/submissions/{id}/raw", response_class=Response)
-    def raw(id: str) -> Response:
+    async def raw(id: str) -> Response:
         """The bytes as received, after gunzip."""
-        return Response(service.raw(id), media_type="application/octet-stream", headers=download(f"{id}.json"))
+        return await send_file(id, f"{id}.json", service.raw)
 
     @routes.get("/api/v1/submissions/{id}/fresh/raw", response_class=Response)
-    def fresh_raw(id: str) -> Response:
+    async def fresh_raw(id: str) -> Response:
         """The results file of the run on fresh cases."""
-        data = service.fresh_raw(id)
-        return Response(data, media_type="application/octet-stream", headers=download(f"{id}.fresh.json"))
+        return await send_file(id, f"{id}.fresh.json", service.fresh_raw)
 
     @routes.get("/api/v1/submissions/{id}/regrade", response_model=schemas.Regraded)
     async def regraded(id: str) -> Response:
         """Grade the raw file again now, and say whether it gives the stored row. Nothing is written."""
-        found = await to_thread.run_sync(service.recheck, id, limiter=regrading)
+        found = await in_turn(id, lambda: service.recheck(id))
         return AsciiJsonResponse(schemas.Regraded(**asdict(found)).model_dump())
 
     @routes.head("/api/v1/submissions/{id}/badge.svg", include_in_schema=False)
@@ -79,14 +107,9 @@ def router(service: Service) -> APIRouter:
         return Response(found.eval_results, media_type="application/yaml", headers=download(f"{row.suite}.yaml"))
 
     @routes.get("/api/v1/submissions/{id}/cases", response_model=schemas.CaseList)
-    def cases(id: str, passed: bool | None = None, limit: Limit = None, offset: Offset = 0) -> Response:
+    async def cases(id: str, passed: bool | None = None, limit: Limit = None, offset: Offset = 0) -> Response:
         """A verdict per case and protocol, in the suite's order."""
-        verdicts = [
-            schemas.CaseVerdict(**unit._asdict(), **asdict(verdict))
-            for unit, verdict in service.graded(id).verdicts.items()
-            if passed in (None, verdict.passed)
-        ]
-        return AsciiJsonResponse(schemas.CaseList(cases=verdicts[offset:][:limit], total=len(verdicts)).model_dump())
+        return await in_turn(id, lambda: AsciiJsonResponse(case_list(service, id, passed, limit, offset)))
 
     @routes.get("/api/v1/requests", response_model=schemas.RequestList)
     def requests(
@@ -106,3 +129,10 @@ def router(service: Service) -> APIRouter:
         return AsciiJsonResponse(schemas.RequestStatus.of(service.request_status(id)).model_dump())
 
     return routes
+
+
+def case_list(service: Service, id: str, passed: bool | None, limit: int | None, offset: int) -> dict[str, Any]:
+    """A submission's verdicts, or a slice of them."""
+    found = [pair for pair in service.graded(id).verdicts.items() if passed in (None, pair[1].passed)]
+    shown = [schemas.CaseVerdict(**unit._asdict(), **asdict(verdict)) for unit, verdict in found[offset:][:limit]]
+    return schemas.CaseList(cases=shown, total=len(found)).model_dump()

@@ -1,5 +1,6 @@
 """The routes that change the store. `AccessGuard` has checked the caller's rights before any of them runs."""
 
+from pathlib import Path
 from typing import Any
 
 from anyio import CapacityLimiter, to_thread
@@ -7,7 +8,7 @@ from fastapi import APIRouter, Request, Response
 
 from leaderboard.api import schemas
 from leaderboard.board import listing
-from leaderboard.http.body import read_body, read_json
+from leaderboard.http.body import BodySpool, read_json
 from leaderboard.http.errors import AsciiJsonResponse
 from submissions.service import Service
 from submissions.store.records import LOCAL
@@ -19,10 +20,11 @@ SUBMITTER = "tooluse1.submitter"
 def router(service: Service) -> APIRouter:
     routes = APIRouter()
     # Threads of their own, so that a burst of uploads or a slow Hub leaves the readers' pool alone.
-    # The table grades two files at a time. The other uploads wait there, and so share a commit.
-    grading, vetting = CapacityLimiter(24), CapacityLimiter(8)
+    # Uploads wait in the service, each suite apart and in bounded numbers, so one suite cannot take all of these.
+    grading, vetting = CapacityLimiter(512), CapacityLimiter(8)
+    spool = BodySpool(service.settings.max_file_bytes)
 
-    def publish(data: bytes, submitter: str) -> Response:
+    def publish(data: Path, submitter: str) -> Response:
         accepted = service.submit(data) if submitter == LOCAL else service.submit(data, submitter)
         _, line = listing.locate(service.board(accepted.row.suite), accepted.row)
         return _created_or_held(schemas.Submission.of(line).model_dump(), "submissions", accepted.created)
@@ -40,8 +42,8 @@ def router(service: Service) -> APIRouter:
     )
     async def submit(request: Request) -> Response:
         """Re-grade a results file and publish it. The body is the file itself, plain or gzipped."""
-        data = await read_body(request, service.settings.max_file_bytes)
-        return await to_thread.run_sync(publish, data, _submitter(request), limiter=grading)
+        async with spool.file(request) as path:
+            return await to_thread.run_sync(publish, path, _submitter(request), limiter=grading)
 
     @routes.post(
         "/api/v1/requests",

@@ -7,6 +7,7 @@ from leaderboard.http.errors import explain
 from leaderboard.pages import about, browse, cases, compare, grade, overview, request, submission, upload
 from leaderboard.pages.views import PageContext, render
 from submissions.service import Service
+from tooluse1 import suites
 from tooluse1.core.errors import InputError
 
 PAGES = {
@@ -20,6 +21,8 @@ PAGES = {
     "about": about.show,
     "overview": overview.show,
 }
+GRADING = ("audit", "compare", "grade")
+"""The pages that may fetch and grade raw outputs, and so be slow."""
 
 
 def show(ctx: PageContext) -> tuple[str, int]:
@@ -33,8 +36,23 @@ def show(ctx: PageContext) -> tuple[str, int]:
             ctx = replace(ctx, checked_by_default=False)
         return PAGES[page](ctx), 200
     except Exception as error:
-        ours = not isinstance(error, InputError)
-        return render("problem", ctx=ctx, page=page, error=explain(error), ours=ours), 503 if ours else 404
+        return problem(ctx, error)
+
+
+def problem(ctx: PageContext, error: Exception) -> tuple[str, int]:
+    """The error page, and its HTTP status."""
+    ours, page = not isinstance(error, InputError), ctx.get("tab", "browse")
+    return render("problem", ctx=ctx, page=page, error=explain(error), ours=ours), 503 if ours else 404
+
+
+def graded_by(ctx: PageContext) -> tuple[str, str]:
+    """For a page in `GRADING`: the suite that it grades by, and a name for the files that it opens."""
+    rows = ctx.service.rows()
+    named = [rows[ctx.get(key)] for key in ("id", "a", "b") if ctx.get(key) in rows]
+    if named:
+        return named[0].suite, " ".join(row.id for row in named)
+    suite = ctx.get("suite") if ctx.get("suite") in suites.names() else suites.DEFAULT
+    return (suite, f"grade {suite}") if ctx.get("tab") == "grade" else ("", "")
 
 
 def closed(service: Service, refusal: InputError, *, full_page: bool) -> str:

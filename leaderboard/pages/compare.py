@@ -6,7 +6,6 @@ from leaderboard.pages.views import PageContext, link, render
 from submissions.store.records import Row
 from tooluse1.core.scoring import Unit
 from tooluse1.report import slices
-from tooluse1.report.overview import Overview
 
 
 def show(ctx: PageContext) -> str:
@@ -15,7 +14,7 @@ def show(ctx: PageContext) -> str:
         return _choose(ctx, chosen[0] if chosen else None)
     a, b = chosen
     comparison, cases = comparing.compare_on(ctx.service, a, b, ctx.query)
-    sides = [(letter, row, Overview(ctx.service.graded(row.id))) for letter, row in zip("AB", chosen, strict=True)]
+    sides = [(letter, row, ctx.service.overview(row.id)) for letter, row in zip("AB", chosen, strict=True)]
     suite = comparing.shared_view(ctx.service, a, b)
     runs = [overview.graded for _, _, overview in sides]
 

@@ -1,11 +1,8 @@
 """A page's style sheets and scripts. They are inlined, so that one response is enough."""
 
-import re
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
-from importlib.util import find_spec
-from pathlib import Path
 
 from markupsafe import Markup
 
@@ -17,14 +14,12 @@ class Assets:
     styles: Markup
     theme: Markup
     scripts: Markup
-    gradio: str
-    """The address of the script that draws the forms."""
 
 
 @cache
 def assets() -> Assets:
     scripts = "".join(map(_static, ("forms.js", "site.js", "signin.js")))
-    return Assets(Markup(styles()), Markup(_static("theme.js")), Markup(scripts), _gradio_script())
+    return Assets(Markup(styles()), Markup(_static("theme.js")), Markup(scripts))
 
 
 def styles() -> str:
@@ -36,12 +31,3 @@ def styles() -> str:
 
 def _static(name: str) -> str:
     return (files("leaderboard") / "static" / name).read_text(encoding="utf-8")
-
-
-def _gradio_script() -> str:
-    """The address of Gradio's script. It changes with every release, and only Gradio's own page gives it."""
-    spec = find_spec("gradio")
-    assert spec and spec.origin
-    page = Path(spec.origin).with_name("templates") / "frontend" / "index.html"
-    found = re.search(r'<script type="module"[^>]* src="([^"]+)"', page.read_text(encoding="utf-8"))
-    return found[1] if found else ""

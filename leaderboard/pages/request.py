@@ -52,13 +52,13 @@ def form(service: Service, access: AccessPolicy, opened: Callable[..., object]) 
 
     with gr.Column(elem_id="request-form"):
         model = gr.Textbox(label="Model", placeholder="org/name, or the address of its Hub page", max_lines=1)
-        with gr.Row():
-            revision = gr.Textbox(label="Revision", placeholder="main", max_lines=1)
-            dtype = gr.Dropdown(list(DTYPES), label="Precision", filterable=False)
-            suite = gr.Dropdown(list(suites.names()), value=suites.DEFAULT, label="Suite", filterable=False)
+        revision = gr.Textbox(label="Revision", placeholder="main", max_lines=1)
+        # Not drop-down lists, which the frame would cut off.
+        suite = gr.Radio(list(suites.names()), value=suites.DEFAULT, label="Suite")
+        dtype = gr.Radio(list(DTYPES), value=DTYPES[0], label="Precision")
         button = gr.Button("Request evaluation", variant="primary")
         outcome = gr.HTML(elem_id="request-outcome", elem_classes="site", js_on_load=None, apply_default_css=False)
-    named = "name => name === new URLSearchParams(location.search).get('suite')"
+    named = "name => name === new URLSearchParams(parent.location.search).get('suite')"
     opened(None, suite, suite, js=f"chosen => {json.dumps(suites.names())}.find({named}) ?? chosen")
     gr.on(
         [button.click, model.submit, revision.submit],
@@ -68,4 +68,4 @@ def form(service: Service, access: AccessPolicy, opened: Callable[..., object]) 
         api_visibility="private",
         concurrency_limit=4,
         show_progress="minimal",
-    ).then(None, js="() => { window.dispatchEvent(new Event('site:changed')); }")
+    ).then(None, js="() => { parent.dispatchEvent(new Event('site:changed')); }")

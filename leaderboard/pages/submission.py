@@ -1,7 +1,6 @@
 """Audit: choose a submission, see where it fails and what is known of it, and read any case."""
 
 from dataclasses import replace
-from functools import lru_cache
 from typing import Any
 
 from leaderboard.board import boards, comparing, modes
@@ -91,15 +90,7 @@ def _both_modes(service: Service, board: Board, row: Row) -> dict[str, Any] | No
 
 def overview_of(ctx: PageContext, row: Row) -> Overview:
     """The graded overview of the row's own file or, with `set=fresh`, of its run on fresh cases."""
-    return _overview(ctx.service, row.id, row.digest, row.fresh.get("raw", "") if _is_fresh(ctx) else None)
-
-
-@lru_cache(maxsize=8)
-def _overview(service: Service, row_id: str, digest: str, fresh_raw: str | None) -> Overview:
-    """Kept, since each filter draws the page again. A row can move to another digest, or get other fresh cases."""
-    if fresh_raw is None:
-        return Overview(service.graded(row_id))
-    return Overview(service.fresh_graded(row_id))
+    return ctx.service.overview(row.id, fresh_cases=_is_fresh(ctx))
 
 
 def newest(board: Board, search: str, *, withdrawn: bool = False) -> list[Row]:

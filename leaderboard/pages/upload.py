@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import gradio as gr
+from anyio import CapacityLimiter, to_thread
 
 from leaderboard.auth.access import AccessPolicy
 from leaderboard.http.errors import explain
@@ -28,17 +29,23 @@ def show(ctx: PageContext) -> str:
 def form(service: Service, access: AccessPolicy) -> None:
     """Add the upload form to the Gradio app."""
 
-    def check(paths: list[str] | None, visitor: gr.Request) -> str:
+    # Gradio's own threads are those of every page, so files wait in others.
+    threads = CapacityLimiter(256)
+
+    async def each(*arguments: Any) -> str:
+        return await to_thread.run_sync(_each, *arguments, limiter=threads)
+
+    async def check(paths: list[str] | None, visitor: gr.Request) -> str:
         def describe(rows: list[Row], submitter: str) -> list[str]:
             return upload_notices.previewed(service, rows)
 
-        return _each(paths, access, visitor, service.preview, describe, "cannot be published") if paths else ""
+        return await each(paths, access, visitor, service.preview, describe, "cannot be published") if paths else ""
 
-    def upload(paths: list[str] | None, visitor: gr.Request) -> str:
+    async def upload(paths: list[str] | None, visitor: gr.Request) -> str:
         def describe(files: list[Accepted], submitter: str) -> list[str]:
             return [upload_notices.published(service, accepted, submitter) for accepted in files]
 
-        return _each(paths or [], access, visitor, service.submit, describe, "was not published")
+        return await each(paths or [], access, visitor, service.submit, describe, "was not published")
 
     with gr.Column(elem_id="upload-form"):
         files = gr.File(label="Results files", file_count="multiple", height=150)
@@ -47,16 +54,17 @@ def form(service: Service, access: AccessPolicy) -> None:
         outcome = gr.HTML(elem_id="upload-outcome", elem_classes="site", js_on_load=None, apply_default_css=False)
     # What was said of earlier files must not stand beside the next.
     files.change(None, None, [checked, outcome], js="() => ['', '']")
-    shown = {"api_visibility": "private", "show_progress": "minimal"}
-    files.change(check, files, checked, trigger_mode="always_last", concurrency_limit=2, **shown)
-    button.click(upload, files, outcome, concurrency_limit=8, **shown)
+    # No limit here: the service has one for each suite, so that a slow suite holds up no other.
+    shown = {"api_visibility": "private", "show_progress": "minimal", "concurrency_limit": None}
+    files.change(check, files, checked, trigger_mode="always_last", **shown)
+    button.click(upload, files, outcome, **shown)
 
 
 def _each(
     paths: list[str],
     access: AccessPolicy,
     visitor: gr.Request,
-    act: Callable[[bytes, str], T],
+    act: Callable[[Path, str], T],
     describe: Callable[[list[T], str], list[str]],
     fault: str,
 ) -> str:
@@ -77,7 +85,7 @@ def _each(
         try:
             if not path.is_file():
                 raise InputError("no_file", "It was chosen too long ago, and is gone from the server. Choose it again.")
-            return act(path.read_bytes(), submitter)
+            return act(path, submitter)
         except Exception as error:
             name = path.name if len(paths) > 1 else "The file"
             return render("refused", title=f"{name} {fault}", error=explain(error))

@@ -1,25 +1,36 @@
-// Gradio draws the Upload and Request forms and nothing else, so it is loaded only once one of them is shown.
+// The Upload and Request forms are Gradio pages. Each is framed once it is first shown, and then kept with its contents.
 (() => {
   const holder = document.getElementById("site-forms");
-  let loading;
 
-  async function load() {
-    holder.dataset.state = "loading";
-    const [config] = await Promise.all([
-      fetch("config").then((response) => (response.ok ? response.json() : Promise.reject(response))),
-      import(holder.dataset.script),
-    ]);
-    window.gradio_config = config;
-    // Embedded, it leaves the page's title and theme alone, and adds no header that would call the Hub.
-    const options = { embed: true, container: false, info: false, eager: true, initial_height: "0px" };
-    const parsed = document.createElement("template");
-    parsed.innerHTML = "<gradio-app></gradio-app>";
-    const app = parsed.content.firstChild;
-    for (const [name, value] of Object.entries(options)) app.setAttribute(name, value);
-    holder.append(app);
+  function open(name) {
+    const frame = Object.assign(document.createElement("iframe"), { id: `${name}-frame`, title: `The ${name} form` });
+    frame.src = `${name}-form?__theme=${document.body.classList.contains("dark") ? "dark" : "light"}`;
+    frame.addEventListener("load", () => {
+      if (!frame.contentDocument?.querySelector("script")) holder.dataset.state = "failed";
+    });
+    frame.addEventListener("site:drawn", () => adopt(frame, name), { once: true });
+    holder.append(frame);
+  }
+
+  function adopt(frame, name) {
+    const inner = frame.contentWindow;
+    const form = inner.document.getElementById(`${name}-form`);
+    if (!form) return setTimeout(adopt, 20, frame, name);
+    new inner.ResizeObserver(() => (frame.style.height = `${form.offsetHeight + 8}px`)).observe(form);
+    // A refused call means that access was lost. The page then says so, and how to get it back.
+    new inner.PerformanceObserver((calls) => {
+      const refused = calls.getEntries().some(({ responseStatus }) => [401, 403].includes(responseStatus));
+      if (refused) window.dispatchEvent(new Event("site:reload"));
+    }).observe({ type: "resource" });
+    window.dispatchEvent(new CustomEvent("site:framed", { detail: inner.document }));
+    frame.classList.add("drawn");
+    inner.dispatchEvent(new Event("site:form"));
   }
 
   window.addEventListener("site:form", () => {
-    loading ??= load().catch(() => (holder.dataset.state = "failed"));
+    const name = document.body.dataset.form;
+    const frame = document.getElementById(`${name}-frame`);
+    if (frame) frame.contentWindow.dispatchEvent(new Event("site:form"));
+    else open(name);
   });
 })();

@@ -3,6 +3,7 @@
   const slot = (name) => document.getElementById(`site-${name}`);
   const theme = new URLSearchParams(location.search).get("__theme");
   let shown = own(location.search);
+  const forms = [];
   let pending, refresh, typing, saving;
   // The view that the visitor has asked for and that is still loading. What they do meanwhile is applied on top of it.
   let changing = null;
@@ -121,9 +122,13 @@
     table.tHead.style.setProperty("--follow", `${Math.max(0, hidden)}px`);
   }
 
+  function mirrors() {
+    return forms.flatMap((form) => [...form.querySelectorAll("[data-mirrors]")]);
+  }
+
   // A notice about a request shows its line in the queue, so that it never outlives the state that it tells of.
   function mirror() {
-    for (const notice of document.querySelectorAll("[data-mirrors]")) {
+    for (const notice of mirrors()) {
       const copy = document.getElementById(notice.dataset.mirrors)?.cloneNode(true) ?? document.createElement("td");
       copy.querySelector("details")?.remove();
       for (const named of copy.querySelectorAll("[id]")) named.removeAttribute("id");
@@ -233,7 +238,7 @@
     form.querySelector("output").textContent = json ? JSON.parse(text).message.replaceAll("`", "") : "The board did not answer.";
   }
 
-  document.addEventListener("click", (event) => {
+  function click(event) {
     const button = event.target.closest?.("[data-copy]");
     if (button) return copy(button);
     if (event.target.closest?.("[data-skip]")) {
@@ -244,6 +249,12 @@
     if (!link || event.button || event.metaKey || event.ctrlKey || event.shiftKey || event.altKey) return;
     event.preventDefault();
     activate(link);
+  }
+
+  document.addEventListener("click", click);
+  window.addEventListener("site:framed", ({ detail: form }) => {
+    forms.push(form);
+    form.addEventListener("click", click);
   });
 
   document.addEventListener("input", ({ target }) => {
@@ -277,7 +288,7 @@
   document.fonts.addEventListener("loadingdone", fit);
   window.addEventListener("site:changed", () => {
     // The queue turns to the page that holds the new request.
-    const row = document.querySelector("[data-mirrors]")?.dataset.mirrors.replace("state-", "");
+    const row = mirrors()[0]?.dataset.mirrors.replace("state-", "");
     if (!row || !document.querySelector("[data-live]")) return update();
     const query = new URLSearchParams(shown);
     for (const name of ["p", "jobs"]) query.delete(name);

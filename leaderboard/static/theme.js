@@ -1,4 +1,4 @@
-// Before anything is drawn. The Hub passes its own theme as `__theme`, which Gradio's forms read too.
+// Before anything is drawn. The Hub passes its own theme as `__theme`.
 (() => {
   const asked = new URLSearchParams(location.search).get("__theme");
   const system = matchMedia("(prefers-color-scheme: dark)");

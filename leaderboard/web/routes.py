@@ -1,6 +1,8 @@
 """The routes that are served beside Gradio's own."""
 
+from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from starlette.concurrency import run_in_threadpool
@@ -17,24 +19,36 @@ from leaderboard.auth.access import AccessPolicy
 from leaderboard.http.body import read_fields
 from leaderboard.http.errors import error_response
 from leaderboard.http.origin import origin_of
+from leaderboard.http.queues import FileQueues
 from leaderboard.pages.views import PageContext
 from leaderboard.web.coalescing import RequestCoalescer
 from leaderboard.web.guard import VIEW, AccessGuard
 from submissions.service import Service
-from tooluse1.core.errors import InputError
+from tooluse1.core.errors import InputError, UnavailableError
 
 _MAX_FORM_BYTES = 2 * 2**20
 
 
-def app_arguments(service: Service, access: AccessPolicy, *, checked_by_default: bool = False) -> dict[str, Any]:
-    """The `routes` and `middleware` for Gradio's web application."""
-    api = build_api(service)
+def app_arguments(
+    service: Service,
+    access: AccessPolicy,
+    *,
+    checked_by_default: bool = False,
+    reading: Mapping[str, int] | None = None,
+) -> dict[str, Any]:
+    """The `routes` and `middleware` for Gradio's web application. `reading` is as `AccessGuard` takes it."""
+    api, queues = build_api(service), FileQueues()
 
     async def show(request: Request, query: dict[str, str], *, full_page: bool = False) -> tuple[str, int]:
         refusal, user = access.refusal(request.headers), access.user(request.headers)
         ctx = PageContext(service, query, refusal, checked_by_default, origin_of(request), user, full_page)
         ctx = replace(ctx, unlocked=access.unlocked(request.headers), closed=access.closed)
-        return await run_in_threadpool(pages.show, ctx)
+        if ctx.get("tab") not in pages.GRADING:
+            return await run_in_threadpool(pages.show, ctx)
+        try:
+            return await queues.run(*await run_in_threadpool(pages.graded_by, ctx), partial(pages.show, ctx))
+        except UnavailableError as error:
+            return await run_in_threadpool(pages.problem, ctx, error)
 
     async def first_view(request: Request) -> Response:
         # Names that start with two underscores are Gradio's and the Hub's. One is a signature, which no link may carry.
@@ -62,4 +76,7 @@ def app_arguments(service: Service, access: AccessPolicy, *, checked_by_default:
         *unlocking.routes(access),
         *(signin.SignIn(access.openid, access.sessions).routes() if access.openid and access.sessions else ()),
     ]
-    return {"routes": routes, "middleware": [Middleware(AccessGuard, access=access, service=service)]}
+    return {
+        "routes": routes,
+        "middleware": [Middleware(AccessGuard, access=access, service=service, reading=reading or {})],
+    }

@@ -11,7 +11,7 @@ import sys
 import time
 
 from leaderboard.settings import READ_TOKEN_VARIABLE, TOKEN_VARIABLE, SiteSettings
-from leaderboard.web import gradio_import, startup_page
+from leaderboard.web import startup_page
 from tooluse1.core.errors import InputError, ToolUseError
 
 _HELP = f"""Settings come from the environment:
@@ -54,7 +54,6 @@ def _serve(settings: SiteSettings) -> None:
 
             service = Service.open_when_reachable(waiting=tell)
             running.callback(service.close)
-            gradio_import.import_gradio()
             from leaderboard.auth.access import AccessPolicy
             from leaderboard.web.site import launch
 

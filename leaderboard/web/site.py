@@ -1,33 +1,40 @@
-"""The Gradio application: the server, and the two forms that the site's pages embed."""
-
-from functools import partial
+"""The Gradio application: the server, its named endpoints, and two pages with a form each, which the site frames."""
 
 import gradio as gr
 
 from leaderboard import pages
+from leaderboard.api import build_api
 from leaderboard.auth.access import AccessPolicy
 from leaderboard.pages import document, request, upload
 from leaderboard.settings import SiteSettings
+from leaderboard.web.endpoints import add_endpoints
 from leaderboard.web.routes import app_arguments
 from submissions.service import Service
 
-# `trigger` comes from Gradio. The request form listens, to preselect the suite that the visitor came from.
-_ON_OPENING = 'window.addEventListener("site:form", () => trigger("select"));'
+# Tells the site that the form is drawn. `trigger` comes from Gradio, and tells the form each time that it is shown.
+_ON_LOAD = """
+window.addEventListener("site:form", () => trigger("select"));
+window.frameElement?.dispatchEvent(new Event("site:drawn"));
+"""
 
 
 def launch(service: Service, settings: SiteSettings) -> gr.Blocks:
     """Serve from a background thread until `close()`. The address is in `local_url`."""
     access = AccessPolicy(settings, service.read_only)
     with gr.Blocks(title="ToolUse.1", analytics_enabled=False, fill_width=True, delete_cache=(600, 3600)) as site:
-        opening = gr.HTML(elem_id="form-opening", js_on_load=_ON_OPENING, apply_default_css=False)
+        reading = add_endpoints(build_api(service), access)
+    with site.route("Upload", "/upload-form", show_in_navbar=False):
         upload.form(service, access)
-        request.form(service, access, opened=partial(gr.on, [site.load, opening.select]))
+        _framed()
+    with site.route("Request", "/request-form", show_in_navbar=False):
+        request.form(service, access, opened=_framed().select)
+    site.queue(max_size=256)
     # Before listening: a visitor who came during it would rank the board a second time, and slow both.
     pages.warm(service, checked_by_default=settings.on_space)
     site.launch(
         server_name=f"[{settings.host}]" if ":" in settings.host else settings.host,
         server_port=settings.port,
-        app_kwargs=app_arguments(service, access, checked_by_default=settings.on_space),
+        app_kwargs=app_arguments(service, access, checked_by_default=settings.on_space, reading=reading),
         theme=_theme(),
         # Again, to come after Gradio's reset. Not as `css`, whose selectors Gradio rewrites and breaks.
         head=document.styles(),
@@ -43,6 +50,11 @@ def launch(service: Service, settings: SiteSettings) -> gr.Blocks:
         enable_monitoring=False,
     )
     return site
+
+
+def _framed() -> gr.HTML:
+    gr.Navbar(visible=False)
+    return gr.HTML(elem_id="form-opening", js_on_load=_ON_LOAD, apply_default_css=False)
 
 
 def _theme() -> gr.themes.Base:

@@ -2,11 +2,14 @@
 
 import logging
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from submissions.intake import versions
+from submissions.intake.lanes import LANES, LARGE_BYTES
 from submissions.intake.usage import usage
 from submissions.settings import ServiceSettings
 from submissions.store import layout
@@ -21,7 +24,7 @@ from tooluse1.core.scoring import NOT_RUN
 from tooluse1.core.suite import Suite
 from tooluse1.core.text import well_formed
 from tooluse1.results.grading import Graded, grade_results
-from tooluse1.results.reading import Limits, read_results
+from tooluse1.results.reading import Limits, Loaded, read_results
 
 log = logging.getLogger(__name__)
 
@@ -51,7 +54,27 @@ class Candidate:
 
 def validate(data: bytes, limits: Limits, table: StoreTable | None = None) -> Candidate:
     """Check and grade a file. With `table`, it may be for an earlier version of its suite with the same prompts."""
-    loaded = read_results(data, limits)
+    return _candidate(read_results(data, limits), table)
+
+
+@contextmanager
+def validated(file: bytes | Path, limits: Limits, table: StoreTable) -> Iterator[Candidate]:
+    """`validate` in the file's turn. A file that is given by its path takes no memory while it waits."""
+
+    def read() -> Loaded:
+        return read_results(file.read_bytes() if isinstance(file, Path) else file, limits)
+
+    with ExitStack() as place:
+        with table.preparing_update():
+            size = file.stat().st_size if isinstance(file, Path) else len(file)
+            candidate = _candidate(place.enter_context(LANES.reading(read, size)), table)
+        # Small files make way at once, so that many share a commit. Large ones would pile up in memory.
+        if len(candidate.raw) <= LARGE_BYTES:
+            place.close()
+        yield candidate
+
+
+def _candidate(loaded: Loaded, table: StoreTable | None) -> Candidate:
     results = loaded.results
     if table is not None and results.suite.name in suites.names():
         results = versions.carry_over(table, results, suites.by_name(results.suite.name))
@@ -142,17 +165,16 @@ def publish(
     return Accepted(row, held is None)
 
 
-def upload(table: StoreTable, settings: ServiceSettings, data: bytes, submitter: str) -> Accepted:
+def upload(table: StoreTable, settings: ServiceSettings, data: bytes | Path, submitter: str) -> Accepted:
     """Validate a file, check the submitter's quota, and commit it. Repeating an upload changes nothing."""
-    with table.preparing_update():
-        candidate = validate(data, settings.limits, table)
 
     def change(edit: Edit) -> Accepted:
         if candidate.columns["id"] not in edit.base.rows:
             check_upload_quota(edit.base.rows.values(), settings, submitter)
         return publish(table, edit, candidate, submitter)
 
-    return table.update(f"Add {candidate.columns['id']}", change)
+    with validated(data, settings.limits, table) as candidate:
+        return table.update(f"Add {candidate.columns['id']}", change)
 
 
 def check_upload_quota(rows: Iterable[Row], settings: ServiceSettings, submitter: str, before: int = 0) -> None:

@@ -67,7 +67,7 @@ def deploy(
     api = hub_api(settings.hub_endpoint, token)
     hub, problems = HubRetryPolicy(settings.hub_timeout_seconds), []
     try:
-        current = _check_tokens_and_read_state(api, hub, token, desired)
+        current = _check_tokens_and_read_state(api, hub, settings, token, desired)
     except ToolUseError as error:
         if not dry_run or (isinstance(error, InputError) and error.code != "no_token"):
             raise
@@ -75,9 +75,7 @@ def deploy(
         problems.append(f"The Hub was not read, so this list is for a first deployment. {error.message}")
     steps = deploy_plan.steps(api, HubRetryPolicy(_UPLOAD_SECONDS), settings, desired, current)
     for step in steps:
-        if not dry_run:
-            _run(step)
-        say(f"{'Would' if dry_run else 'Done:'} {step.text}.")
+        say(f"Would {step.text}." if dry_run else _run(step))
     if not steps:
         say("The Space is up to date.")
     for note in deploy_checks.notes(desired, current):
@@ -94,22 +92,25 @@ def deploy(
 
 
 def _check_tokens_and_read_state(
-    api: HfApi, hub: HubRetryPolicy, token: str | None, desired: DesiredState
+    api: HfApi, hub: HubRetryPolicy, settings: ServiceSettings, token: str | None, desired: DesiredState
 ) -> CurrentState:
     if not token:
         raise InputError("no_token", "Deploying needs your Hugging Face token. Run `hf auth login`, or set HF_TOKEN.")
     deploy_checks.require_writer(api, hub, token, "your token", [desired.space, desired.dataset or desired.space])
-    current = deploy_plan.read_state(api, hub, desired)
+    current = deploy_plan.read_state(api, hub, settings, desired)
     if (theirs := desired.secrets.get("HF_TOKEN", token)) != token:
         dataset = deploy_plan.dataset_of(desired, current.variables)
         deploy_checks.require_writer(api, hub, theirs, "the token for the Space", [dataset])
     return current
 
 
-def _run(step: DeployStep) -> None:
+def _run(step: DeployStep) -> str:
     try:
         step.run()
+        return f"Done: {step.text}."
     except UnavailableError as error:
+        if step.if_refused and isinstance(error, HubRefusal):
+            return f"Note: {step.if_refused}"
         unpaid = isinstance(error, HubRefusal) and error.status == 402
         cause = "The Hub asks for payment: a Gradio Space needs a paid plan, and hardware needs credit."
         raise UnavailableError(

@@ -7,7 +7,7 @@ from typing import Any
 
 from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, RepoFile
 
-from submissions.ops import deploy_files
+from submissions.ops import deploy_files, eval_yaml
 from submissions.settings import DATASET_PREFIX, ServiceSettings
 from submissions.store import layout, open_store
 from submissions.store.hub_client import HubRetryPolicy
@@ -18,6 +18,10 @@ from tooluse1.core.errors import InputError, UnavailableError
 STORE = "TOOLUSE1_STORE"
 FREE_HARDWARE = "cpu-basic"
 _SEED = "TOOLUSE1_SEED_RESULTS"
+_NOT_A_BENCHMARK = (
+    f"The Hub refused {eval_yaml.PATH}. The board works without it, but model cards will not show its scores. "
+    "Ask Hugging Face to list the dataset and the framework `tooluse1`, and deploy again."
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +50,7 @@ class CurrentState:
     hardware: str = FREE_HARDWARE
     dataset_exists: bool = False
     store_exists: bool = False
+    eval_yaml: bytes | None = None
     hourly_prices: Mapping[str, float] = field(default_factory=dict)
 
 
@@ -55,6 +60,8 @@ class DeployStep:
 
     text: str
     run: Callable[[], object]
+    if_refused: str | None = None
+    """For a step that the board can do without: what to say if the Hub refuses it."""
 
 
 def dataset_of(desired: DesiredState, variables: Mapping[str, str]) -> str:
@@ -64,7 +71,7 @@ def dataset_of(desired: DesiredState, variables: Mapping[str, str]) -> str:
     return desired.dataset or kept or f"{desired.space}-results"
 
 
-def read_state(api: HfApi, hub: HubRetryPolicy, desired: DesiredState) -> CurrentState:
+def read_state(api: HfApi, hub: HubRetryPolicy, settings: ServiceSettings, desired: DesiredState) -> CurrentState:
     """Read the Space and its dataset, and refuse either if it belongs to another app."""
     space, about = desired.space, dict[str, Any]()
     if hub.call(lambda: api.repo_exists(space, repo_type="space")):
@@ -88,6 +95,8 @@ def read_state(api: HfApi, hub: HubRetryPolicy, desired: DesiredState) -> Curren
         if layout.MARKER not in root and root - {".gitattributes", layout.CARD}:
             raise InputError("not_a_store", f"The dataset {dataset} holds other files. Name a new one with --dataset.")
         about |= {"dataset_exists": True, "store_exists": layout.MARKER in root}
+        if eval_yaml.PATH in root:
+            about["eval_yaml"] = open_store(DATASET_PREFIX + dataset, settings).read(eval_yaml.PATH)
     return CurrentState(**about, hourly_prices=_hourly_prices(api, hub))
 
 
@@ -115,6 +124,10 @@ def steps(
         ).seed_results
         store = open_store(DATASET_PREFIX + dataset, settings)
         planned.append(DeployStep(f"start a store in {dataset}", partial(StoreTable.open, store, seed=seed)))
+    if tasks := eval_yaml.updated(current.eval_yaml):
+        file = {"path_or_fileobj": tasks, "path_in_repo": eval_yaml.PATH, "repo_id": dataset, "repo_type": "dataset"}
+        write = partial(hub.call, partial(api.upload_file, **file))
+        planned.append(DeployStep(f"write {eval_yaml.PATH} in {dataset}", write, _NOT_A_BENCHMARK))
     for name, value in desired.secrets.items():
         add(f"set the secret {name}", api.add_space_secret, space, name, value)
     for name, value in variables.items():

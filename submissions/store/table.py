@@ -49,7 +49,8 @@ class StoreTable:
         self._arriving = threading.Condition()
         self._waiting: list[PendingChange] = []
         self._expected = 0
-        self._preparing = threading.Semaphore(2)
+        self.write_fault: str | None = None
+        """Why the last commit failed, until one succeeds."""
 
     @classmethod
     def open(cls, store: Store, *, create: bool = True, seed: bool = False) -> Self:
@@ -145,15 +146,11 @@ class StoreTable:
 
     @contextmanager
     def preparing_update(self) -> Iterator[None]:
-        """Wraps the grading before an update, so that a commit to the Hub can wait a little and include it.
-
-        Two callers enter at a time, so a burst of uploads cannot take every core and all memory.
-        """
+        """Wraps the grading before an update, so that a commit to the Hub can wait a little and include it."""
         with self._arriving:
             self._expected += 1
         try:
-            with self._preparing:
-                yield
+            yield
         finally:
             with self._arriving:
                 self._expected -= 1
@@ -285,11 +282,15 @@ class StoreTable:
         base = batch.edit.base
         files = batch.edit.files | self._shards(batch.edit)
         head = None
-        if self._remote:
-            head = self._remote.commit_in(batch.lane, files, base.revision, batch.message)
-        else:
-            self.store.commit(files, base.revision, batch.message)
-        self._committed_at = time.monotonic()
+        try:
+            if self._remote:
+                head = self._remote.commit_in(batch.lane, files, base.revision, batch.message)
+            else:
+                self.store.commit(files, base.revision, batch.message)
+        except UnavailableError as error:
+            self.write_fault = error.message
+            raise
+        self._committed_at, self.write_fault = time.monotonic(), None
         # What has been acknowledged must be on the board, even if the store goes down next.
         with suppress(UnavailableError):
             if head is None:

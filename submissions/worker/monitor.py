@@ -1,8 +1,10 @@
 """Reporting on the queue and the process: what the store holds, joined with what this process's worker knows."""
 
+import shutil
 import time
 from collections import Counter
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 
 from submissions.queue.status import QueueStatus
@@ -41,7 +43,7 @@ class Health:
     running: int
     executor: str
     problems: tuple[str, ...]
-    """One sentence for each corrupt line, and for an unreachable store."""
+    """One sentence for each corrupt line, for a store that cannot be read or written, and for a stalled scheduler."""
     workers_alive: int = 0
     follow_ups: int = 0
     """Pending replays and fresh-case jobs, which `queue_depth` leaves out."""
@@ -85,9 +87,21 @@ class Monitor:
             queue_depth=states["pending", False],
             running=states["running", False] + states["running", True],
             executor=self._settings.executor,
-            problems=faults + snapshot.problems,
+            problems=(*faults, *filter(None, [self._write_problem(), self._scheduler.problem]), *snapshot.problems),
             workers_alive=status.workers_alive,
             follow_ups=states["pending", True],
             gpu_hours_used=status.gpu_hours_used,
             gpu_hours_per_day=status.gpu_hours_per_day,
         )
+
+    def _write_problem(self) -> str | None:
+        table = self._table
+        if table.write_fault and not table.stale:
+            return f"The last write failed. {table.write_fault}"
+        with suppress(OSError):  # `stale` tells of a folder that is gone.
+            if (
+                not table.remote
+                and (free := shutil.disk_usage(table.store.location).free) < self._settings.max_file_bytes
+            ):
+                return f"The store's disk has {free // 2**20} MB left, so uploads may be refused. Make room on it."
+        return None

@@ -78,6 +78,18 @@ class Scheduler:
                     log.warning("The clock was set back. The scheduler goes on from the new time.")
                     ticks.modify(next_run_time=now)
 
+    @property
+    def problem(self) -> str | None:
+        """Says so if the scheduler was started and its ticks have stopped, or the clock has just been set back."""
+        if self._scheduler is None or self.last_tick is None:
+            return None
+        age = time.time() - self.last_tick
+        if age < -1:
+            return f"The clock was set back by {-age:.0f} seconds. The scheduler goes on at its next poll."
+        if age > 60 + 4 * self._settings.poll_seconds:
+            return f"The scheduler has not run for {age:.0f} seconds. See the log, and restart the app."
+        return None
+
     def wake(self) -> None:
         """Run a tick now, besides the periodic ones."""
         with self._switching:

@@ -25,3 +25,8 @@ def assert_error(response, status, code):
     assert (response.status_code, response.json()["error"]) == (status, code)
     assert set(response.json()) == {"error", "message"}
     assert response.json()["message"]
+
+
+def form(page, name):
+    """The frame that holds the "upload" or the "request" form."""
+    return page.frame_locator(f"#{name}-frame")

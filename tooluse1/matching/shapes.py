@@ -165,7 +165,7 @@ def _enclosed(envelope: Mapping[str, Any]) -> list[Call]:
 
 
 def _listed(message: Mapping[str, Any]) -> list[Call]:
-    given = next((message[key] for key in _CALL_LISTS if message.get(key)), [])
+    given: Any = next((message[key] for key in _CALL_LISTS if message.get(key)), [])
     invalid = message.get("invalid_tool_calls") or []
     return _serialised(given) + [_invalid(entry) for entry in invalid]
 

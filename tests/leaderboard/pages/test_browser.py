@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from leaderboard.settings import SiteSettings
 from submissions.service import Service
-from tests.leaderboard.clients import free_port
+from tests.leaderboard.clients import form, free_port
 from tests.support.hub.models import tiny_model_files
 from tests.support.results import make_results, results_bytes
 
@@ -58,12 +58,12 @@ def test_browse_upload_request_and_audit(page, url, hub, tmp_path):
     page.locator("#suite-tooltalk").click()
     expect(page.locator("#suite-tooltalk")).to_have_attribute("aria-current", "true")
     go("Request")
-    expect(page.get_by_label("Suite", exact=True)).to_have_value("tooltalk")
+    expect(form(page, "request").get_by_label("tooltalk")).to_be_checked()
     page.goto(url + "?tab=request")
     for model, outcome in (("org/absent", "The model was not queued"), ("org/tiny", "Request received")):
-        page.get_by_label("Model", exact=True).fill(model)
-        page.get_by_role("button", name="Request evaluation").click()
-        expect(page.locator("#request-outcome h3")).to_have_text(outcome)
+        form(page, "request").get_by_label("Model", exact=True).fill(model)
+        form(page, "request").get_by_role("button", name="Request evaluation").click()
+        expect(form(page, "request").locator("#request-outcome h3")).to_have_text(outcome)
     expect(page.locator("#queue")).to_contain_text("org/tiny")
 
     # Upload a file that claims more than it earned.
@@ -72,16 +72,16 @@ def test_browse_upload_request_and_audit(page, url, hub, tmp_path):
         record["outputs"] = [MARKUP]
     (tmp_path / "results.json").write_text(json.dumps(results), encoding="utf-8")
     go("Upload")
-    page.locator("#upload-form input[type=file]").set_input_files(tmp_path / "results.json")
-    expect(page.locator("#upload-form .file-preview")).to_be_visible()
-    page.get_by_role("button", name="Grade and publish").click()
-    expect(page.locator("#upload-outcome")).to_contain_text(f"org/{MARKUP} scores 99.5%")
-    expect(page.locator("#upload-outcome")).to_contain_text("claims a score of 100.0%")
-    page.get_by_role("link", name="See it on the board").click()
+    form(page, "upload").locator("#upload-form input[type=file]").set_input_files(tmp_path / "results.json")
+    expect(form(page, "upload").locator("#upload-form .file-preview")).to_be_visible()
+    form(page, "upload").get_by_role("button", name="Grade and publish").click()
+    expect(form(page, "upload").locator("#upload-outcome")).to_contain_text(f"org/{MARKUP} scores 99.5%")
+    expect(form(page, "upload").locator("#upload-outcome")).to_contain_text("claims a score of 100.0%")
+    form(page, "upload").get_by_role("link", name="See it on the board").click()
     expect(page.locator("tr[data-target]")).to_contain_text("99.5")
     go("Upload")
-    page.locator("#upload-form").get_by_label("Clear").click()
-    expect(page.locator("#upload-outcome h3")).to_have_count(0)
+    form(page, "upload").locator("#upload-form").get_by_label("Clear").click()
+    expect(form(page, "upload").locator("#upload-outcome h3")).to_have_count(0)
     page.go_back()
 
     # Audit its failures, and reload one.

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from leaderboard.pages import document
 from leaderboard.settings import SiteSettings
-from tests.leaderboard.clients import client_for, free_port
+from tests.leaderboard.clients import client_for, form, free_port
 from tests.leaderboard.entries import HOSTILE, add, field, shown, view
 
 
@@ -40,23 +40,20 @@ def test_only_a_writer_is_given_a_form(service):
     assert '<body data-form="">' in client_for(service, host="0.0.0.0").get("/?tab=upload").text
 
 
-def test_gradio_has_the_script_and_the_fonts_that_the_page_names():
+def test_gradio_has_the_fonts_that_the_page_names():
     fonts = re.findall(r'url\("(static/[^"]+)"', document.styles())
     assert len(fonts) == 4
-    for path in (document.assets().gradio, *fonts):
+    for path in fonts:
         assert (files("gradio") / "templates/frontend" / path).is_file()
 
 
 @pytest.mark.browser
-def test_gradio_waits_for_a_form_and_calls_no_other_host_on_a_space(page, service):
+def test_gradio_waits_for_a_form_and_calls_no_other_host(page, service):
     from leaderboard.web.site import launch
 
     add(service, "org/model")
     site = launch(service, SiteSettings(port=free_port()))
     url, requested = site.local_url, []
-
-    def as_on_a_space(route):
-        route.fulfill(json=route.fetch().json() | {"space_id": "org/board", "is_space": True})
 
     try:
         page.on("request", lambda request: requested.append(request.url))
@@ -65,18 +62,17 @@ def test_gradio_waits_for_a_form_and_calls_no_other_host_on_a_space(page, servic
         expect(page.locator("#ranking .model a").last).to_have_text("org/model")
         assert [address for address in requested if "/static/fonts/" not in address] == [url]
 
-        page.route("**/config", lambda route: route.abort())
+        page.route("**/upload-form?*", lambda route: route.abort(), times=1)
         page.locator("#to-upload").click()
         expect(page.get_by_text("The form did not load")).to_be_visible()
-        page.route("**/config", as_on_a_space)
         page.reload()
-        expect(page.get_by_role("button", name="Grade and publish")).to_be_visible()
+        expect(form(page, "upload").get_by_role("button", name="Grade and publish")).to_be_visible()
         expect(page.get_by_text("Loading the form")).to_be_hidden()
         expect(page).to_have_title(re.compile("^Upload"))
         page.locator("#command-tooltalk").click()
         expect(page.locator("#command-tooltalk")).to_have_attribute("aria-current", "true")
         page.locator("#to-request").click()
-        expect(page.get_by_label("Suite", exact=True)).to_have_value("tooltalk")
+        expect(form(page, "request").get_by_label("tooltalk")).to_be_checked()
         assert [address for address in requested if not address.startswith((url, "data:", "blob:"))] == []
     finally:
         site.close(verbose=False)

@@ -116,16 +116,3 @@ def test_an_app_that_starts_while_the_hub_is_down_says_why_and_comes_up_with_it(
         finally:
             app.kill()
         assert "will be tried until it can" in app.stderr.read()
-
-
-def test_gradio_is_imported_without_its_stubs_being_rewritten():
-    script = """
-import sys
-from leaderboard.web.loading import import_gradio
-stubs = []
-sys.addaudithook(lambda event, args: event == "open" and str(args[0]).endswith(".pyi") and stubs.append(args[0]))
-import_gradio()
-assert callable(sys.modules["gradio"].Button.click)
-print([stub for stub in stubs if "gradio" in str(stub)])
-"""
-    assert subprocess.run([sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True).stdout == "[]\n"

@@ -4,6 +4,7 @@ import sys
 
 import pytest
 import typer
+import yaml
 from huggingface_hub import constants
 from typer.testing import CliRunner
 
@@ -70,7 +71,7 @@ def test_a_dry_run_lists_what_a_deployment_then_does(run, hub, spaces, token, op
     status, done = run(line)
     steps = [text.removeprefix("Would ") for text in planned.splitlines() if text.startswith("Would ")]
     assert steps == [text.removeprefix("Done: ") for text in done.splitlines() if text.startswith("Done: ")]
-    assert (status, len(steps)) == (0, 7)
+    assert (status, len(steps)) == (0, 8)
     space, repo = spaces["org/board"], hub.repo("org/board", "space")
     assert space.variables == {"TOOLUSE1_STORE": "hf://datasets/org/board-results", "TOOLUSE1_UPLOADS_PER_DAY": "3"}
     assert (space.secrets, space.hardware) == ({"HF_TOKEN": token}, "cpu-basic")
@@ -90,6 +91,17 @@ def test_deploying_again_changes_only_what_differs(run, hub, spaces, checkout):
     assert run("org/board")[0] == 0
     assert {"data/new.json", "packages.txt"} <= repo.files().keys() and "data/old.json" not in repo.files()
     assert spaces["org/board"].variables == {"TOOLUSE1_STORE": "hf://datasets/org/scores"}
+
+
+def test_the_dataset_declares_each_ranking_as_a_task_and_keeps_the_operators_own(run, hub):
+    run("org/board --secret HF_TOKEN")
+    repo = hub.repo("org/board-results")
+    tasks = {task["id"] for task in yaml.safe_load(repo.files()["eval.yaml"])["tasks"]}
+    assert {"tooluse1", "tooluse1-native", "tooltalk", "bfcl-native"} <= tasks
+    repo.commit({"eval.yaml": b"name: Ours\ntasks: [{id: shop}]"})
+    run("org/board")
+    found = yaml.safe_load(repo.files()["eval.yaml"])
+    assert found["name"] == "Ours" and {task["id"] for task in found["tasks"]} == {"shop", *tasks}
 
 
 def test_money_is_spent_only_when_asked_and_its_price_is_shown(run, spaces):

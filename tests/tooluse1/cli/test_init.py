@@ -93,6 +93,7 @@ def test_an_mcp_server_over_http(cli):
         ("./no-such-server", "cannot be started"),
         (shlex.join([sys.executable, "-c", "raise SystemExit('no API key')"]), "It wrote: no API key"),
     ],
+    ids=["unreachable", "missing", "failing"],
 )
 def test_a_server_that_fails_leaves_nothing(cli, server, words):
     failed = cli("init", "--mcp", server)

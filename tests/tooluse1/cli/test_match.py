@@ -45,7 +45,7 @@ def counts(result):
         [SEARCH, WRONG_REFUND],
         lines(SEARCH, WRONG_REFUND),
         lines(SEARCH, WRONG_REFUND).replace("\n", "\r\n\r\n").encode("utf-16"),
-        gzip.compress(lines(SEARCH, WRONG_REFUND).encode("utf-8-sig")),
+        gzip.compress(lines(SEARCH, WRONG_REFUND).encode("utf-8-sig"), mtime=0),
         json.dumps(SEARCH, indent=2) + json.dumps(WRONG_REFUND, indent=2),
         lines(["search", {"q": "CAFÉ"}], ["refund", WRONG_REFUND["arguments"]]),
         message(SEARCH, WRONG_REFUND),

@@ -47,7 +47,7 @@ def tools(case: Case) -> list[Tool]:
     found: dict[str, Tool] = {}
     for function in case.row["function"]:
         schema = function.get("parameters") or function.get("arguments") or function.get("_arguments") or {}
-        arguments = {"properties": {}} | _json_schema(schema) | {"type": "object"}
+        arguments: dict[str, Any] = {"properties": {}} | _json_schema(schema) | {"type": "object"}
         found.setdefault(function["name"], Tool.from_schema(function["name"], function["description"], arguments))
     return list(found.values())
 

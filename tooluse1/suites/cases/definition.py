@@ -58,7 +58,7 @@ class ExpectedCall(_Part):
 class Expect(_Part):
     """What passes the case."""
 
-    calls: list[ExpectedCall] = Field(default=None)  # type: ignore[assignment]
+    calls: list[ExpectedCall] = Field(default=None)
     """Every call to be made; [] for none. Left out, any valid calls pass."""
     ordered: Flag = False
     """Whether the calls must come in this order."""

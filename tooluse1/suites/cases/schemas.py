@@ -72,7 +72,8 @@ def describe(error: ValidationError) -> str:
 
 def _draft(schema: Mapping[str, Any]) -> Any:
     """The draft that a schema names. Of one that names none: 2020-12, or else 7, which many generators write."""
-    named = validators.validator_for(schema, default=None) if isinstance(schema.get("$schema"), str) else None
+    unnamed: Any = None
+    named = validators.validator_for(schema, default=unnamed) if isinstance(schema.get("$schema"), str) else None
     errors = []
     for draft in [named] if named else [Draft202012Validator, Draft7Validator]:
         if not (error := best_match(draft(draft.META_SCHEMA).iter_errors(schema))):
@@ -166,8 +167,8 @@ def _applied_in_place(schema: Mapping[str, Any]) -> set[int]:
 
 def _check_patterns(schema: Mapping[str, Any]) -> None:
     try:
-        regex.compile(schema.get("pattern", ""))
+        regex.compile(pattern := schema.get("pattern", ""))
         for pattern in schema.get("patternProperties", ()):
             re.compile(pattern)
     except (regex.error, re.error) as error:
-        raise ValueError(f"has the pattern {quoted(error.pattern)}, which is not valid: {error.msg}.") from None
+        raise ValueError(f"has the pattern {quoted(pattern)}, which is not valid: {error}.") from None

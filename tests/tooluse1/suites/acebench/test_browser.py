@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from leaderboard.settings import SiteSettings
 from submissions.service import Service
 from submissions.settings import Settings
-from tests.leaderboard.clients import free_port
+from tests.leaderboard.clients import form, free_port
 from tests.support.hub.models import StandInHub
 from tests.tooluse1.suites.acebench import scripted
 
@@ -36,11 +36,11 @@ def test_upload_and_audit(english, reference, page, url, tmp_path):
 
     page.goto(url)
     page.get_by_role("navigation", name="Pages").get_by_role("link", name="Upload").click()
-    page.locator("#upload-form input[type=file]").set_input_files(tmp_path / "results.json")
-    expect(page.locator("#upload-form .file-preview")).to_be_visible()
-    page.get_by_role("button", name="Grade and publish").click()
-    expect(page.locator("#upload-outcome")).to_contain_text("org/scripted scores 97.4%")
-    page.get_by_role("link", name="See it on the board").click()
+    form(page, "upload").locator("#upload-form input[type=file]").set_input_files(tmp_path / "results.json")
+    expect(form(page, "upload").locator("#upload-form .file-preview")).to_be_visible()
+    form(page, "upload").get_by_role("button", name="Grade and publish").click()
+    expect(form(page, "upload").locator("#upload-outcome")).to_contain_text("org/scripted scores 97.4%")
+    form(page, "upload").get_by_role("link", name="See it on the board").click()
     expect(page.locator("tr[data-target]")).to_contain_text("scripted-user")
 
     page.locator("tr[data-target] .model a").click()

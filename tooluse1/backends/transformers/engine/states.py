@@ -69,7 +69,7 @@ class _GrowingLayer(cache_utils.DynamicLayer):
     """Appends in place. The stock layer copies all its keys and values to add one token's."""
 
     def __init__(self, layer: cache_utils.DynamicLayer) -> None:
-        vars(self).update(vars(layer))
+        self.__dict__ = dict(vars(layer))
         self._buffers: list[torch.Tensor] = []
 
     def update(self, keys: torch.Tensor, values: torch.Tensor, *_: Any, **__: Any) -> tuple[torch.Tensor, torch.Tensor]:
