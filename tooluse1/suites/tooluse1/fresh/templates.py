@@ -1,4 +1,4 @@
-"""The template language of `data/fresh/`, which docs/fresh-cases.md describes.
+"""The template language of `data/fresh/`, which data/fresh/README.md describes.
 
 Nothing here depends on `random`, floats or hash order, so a seed means the same on every platform and Python version.
 """
