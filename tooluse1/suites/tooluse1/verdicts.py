@@ -8,7 +8,7 @@ from tooluse1.calls.formats.native import call_format
 from tooluse1.calls.values.free_text import as_read
 from tooluse1.core.episodes import Verdict
 from tooluse1.core.quoting import clip, json_safe, quote
-from tooluse1.core.suite import STANDARD_PLAY, PlayOptions, Reason
+from tooluse1.core.suite import NATIVE, STANDARD_PLAY, PlayOptions, Reason
 from tooluse1.suites.tooluse1.alignment import Fit, f1_counts, fit
 from tooluse1.suites.tooluse1.answers.asking import MISSING, asks_for
 from tooluse1.suites.tooluse1.answers.claims import false_claim
@@ -77,7 +77,8 @@ def _judge_call(
 ) -> Ruling:
     tool = case.expect["tool"]
     if found.malformed:
-        return "malformed", f"attempted a call that could not be parsed, expected {tool}"
+        how = " in its own call syntax" if protocol == NATIVE else ""
+        return "malformed", f"attempted a call that could not be parsed{how}, expected {tool}"
     if not found.calls:
         return "no_call", f"{'made no call' if found.prose else 'gave an empty answer'}, expected {tool}"
 
