@@ -15,6 +15,7 @@ from submissions.service import Service
 from tests.conftest import aim_hub_at
 from tests.docs.manual import PAGES, ROOT, blocks, commands
 from tests.leaderboard.serving import serving
+from tests.support import mcp_server
 from tests.support.hub.models import StandInHub, tiny_model_files
 from tests.support.hub.space_routes import serve_discussions, serve_spaces
 from tests.support.results import results_bytes
@@ -41,6 +42,7 @@ class Reader:
             "https://api.openai.com/v1": server.url,
             "--base-url ...": f"--base-url {server.url}",
             " ID ": f" {self.row} ",
+            "http://localhost:9000/mcp": shlex.quote(shlex.join([sys.executable, mcp_server.__file__])),
         }
 
     def follow(self, command):
@@ -65,6 +67,9 @@ class Reader:
     def harness(self, words):
         if words[0] == "run":
             words += ["--limit", "1", "--max-new-tokens", "2"]
+            if "all" in words:  # The tiny model's context has no room for ToolTalk, and each suite has its own page.
+                words[words.index("all")] = "tooluse1"
+                words[words.index("results/all")] = "results/all/one.json"
             if "--user-model" in words:
                 words += ["--max-dialog-turns", "2"]
             # Examples of one block are alternatives, and may share their output.

@@ -67,7 +67,7 @@ class Task:
         columns: dict[str, list[Any]] = {"prompt": [], "tools": [], "case": list(self._cases)}
         for name, (suite, unit) in self._cases.items():
             request = next(suite.play(*unit, self._options))
-            offered = request.tools or next(suite.play(unit.case, NATIVE)).tools
+            offered = request.tools or next(suite.in_mode(True).play(unit.case, NATIVE)).tools
             columns["prompt"].append(self._render(name, request) if self._template else list(request.messages))
             columns["tools"].append(json.dumps(list(offered), ensure_ascii=False))
         return Dataset.from_dict(columns)

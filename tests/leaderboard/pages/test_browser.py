@@ -49,7 +49,7 @@ def test_browse_upload_request_and_audit(page, url, hub, tmp_path):
     page.get_by_label("Search models").press_sequentially("stro")
     expect(models).to_have_text(["org/strong"])
     page.get_by_label("Checked only").check()
-    expect(page.get_by_text("No checked results here yet")).to_be_visible()
+    expect(page.get_by_text("is on this board, but not in this view")).to_be_visible()
     page.go_back()
     expect(models).to_have_text(["org/strong"])
 

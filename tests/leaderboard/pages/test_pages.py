@@ -81,7 +81,9 @@ def test_a_caveat_is_shown_wherever_the_score_is(client, service, monkeypatch):
     assert "⚠ No user was simulated." in view(client)
     for shown in (
         view(client, tab="audit", id=row.id),
-        views.render("uploaded", created=True, line=ListedRow(row, 1), division="standard", row_link="?"),
+        views.render(
+            "uploaded", created=True, line=ListedRow(row, 1), division="standard", row_link="?", displaced=None
+        ),
         client.get("/api/v1/boards/tooluse1", params={"format": "csv"}).text,
     ):
         assert "No user was simulated." in shown

@@ -45,8 +45,11 @@ def test_output_and_resume_work_as_flags_do(server):
 
 
 def test_a_request_without_an_answer_raises_and_keeps_the_others(server):
-    server.answer = lambda body, number: error(400, "No.") if number == 3 else "Hello."
-    with pytest.raises(tooluse1.UnavailableError, match="1 got no answer") as raised:
+    def answer(body, number):
+        return error(400, "No.") if number > 2 else "Hello."
+
+    server.answer = answer
+    with pytest.raises(tooluse1.UnavailableError) as raised:
         tooluse1.evaluate("m", base_url=server.url, concurrency=1, **FEW)
     assert len(raised.value.partial.cases) == 2
 

@@ -58,7 +58,7 @@ def test_another_library_version_is_refused(monkeypatch):
 
 def test_grading_reads_no_locale_library():
     script = (
-        "import sys; sys.modules.update(babel=None, tzdata=None, zoneinfo=None)\n"
+        "import sys, zoneinfo; zoneinfo.reset_tzpath([]); sys.modules.update(babel=None, tzdata=None)\n"
         "from tooluse1.grade import arguments_match\n"
         "assert arguments_match('get_time', {'timezone': 'Asia/Calcutta'}, {'timezone': 'Mumbai'})"
     )

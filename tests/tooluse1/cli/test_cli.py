@@ -60,7 +60,7 @@ def test_a_whole_run_of_the_real_suite(cli, server):
     [
         (["--dtype", "float32"], "--dtype applies to --backend transformers"),
         (["--backend", "transformers"], "--base-url applies to --backend openai"),
-        (["--native-tools"], "does not apply to the suite tooluse1"),
+        (["--no-tool-docs"], "does not apply to the suite tooluse1"),
         (["--user-model", "sim"], "does not apply to the suite tooluse1"),
         (["--suite", "nope"], "no suite 'nope'"),
         (["--subset", "nope"], "no subset 'nope'"),

@@ -93,7 +93,7 @@ def _rollout(case: Case, played: Transcript, form: CallFormat | None) -> list[Pa
         title, refused = "Argument by argument, against the milestones", details.get("refused", {})
         shown.append(diff_panel(questions.nearest(pairings), title, lambda call: refused.get(repr(call))))
     if state := details.get("end_state"):
-        shown.append(Panel("call", "End state reached", json.dumps(state, ensure_ascii=False, indent=1)))
+        shown.append(Panel("call", "End state reached", state))
     return [
         *shown,
         Panel("expected", "Milestones", "\nor\n".join("\n".join(path) for path in case.milestones)),

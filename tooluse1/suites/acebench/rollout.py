@@ -1,11 +1,13 @@
 """Play an agent task, and judge it by the state in which it leaves its world."""
 
+import json
 import re
 from collections.abc import Generator, Iterator, Sequence
 from typing import Any
 
 from tooluse1.calls.call import Call
 from tooluse1.core.episodes import ChatRequest, Episode
+from tooluse1.core.text import well_formed
 from tooluse1.suites.acebench import prompts
 from tooluse1.suites.acebench.data import Case, Language
 from tooluse1.suites.acebench.parse import FormatError, decode_message
@@ -38,10 +40,12 @@ class Rollout:
         state = self.world.end_state()
         finding = OVERFLOW if ending == "context" else self._judge(ending, state)
         process = 1.0 if finding.reason == "correct" else max(map(self._progress, self._case.milestones))
-        refused = {call: error for call, error in self.world.errors.items() if error}
+        refused = {call: well_formed(error) for call, error in self.world.errors.items() if error}
         # `replies` has an entry per agent message: the executor's reply, or None if it did not go there.
+        # As text, because the state may hold an infinity or half a surrogate pair, which no JSON writer takes.
+        reached = well_formed(json.dumps(state, ensure_ascii=False, indent=1)) if state else None
         return finding.verdict(
-            process_acc=process, ending=ending, replies=self._replies, end_state=state, refused=refused
+            process_acc=process, ending=ending, replies=self._replies, end_state=reached, refused=refused
         )
 
     def _converse(self) -> Generator[ChatRequest, str | None, str]:

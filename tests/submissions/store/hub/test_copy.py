@@ -10,6 +10,7 @@ from submissions.ops.copying import copy_store
 from submissions.store import layout, open_store
 from submissions.store.table import StoreTable
 from submissions.trust.audit import audit
+from submissions.trust.regrade import regrade_all
 from tests.submissions.store.hub.helpers import LOCATION, REPO, Place, add, candidate, count
 from tests.support.paths import ROOT, STORE_FIXTURES
 from tooluse1.core.errors import InputError, UnavailableError
@@ -41,6 +42,7 @@ def test_the_command_takes_a_released_store_to_the_hub_and_back(hub, tmp_path, m
     assert copy_store(open_store(LOCATION), open_store(str(tmp_path / "back"))).problems == []
     back, released = (StoreTable.open(open_store(str(folder))) for folder in (tmp_path / "back", RELEASED))
     assert (back.latest().rows, back.latest().requests) == (released.latest().rows, released.latest().requests)
+    regrade_all(back)
     assert audit(back).problems == []
 
 

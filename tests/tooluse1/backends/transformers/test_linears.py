@@ -34,8 +34,9 @@ def test_a_bfloat16_copy_is_used_or_left_out_as_the_processor_allows(monkeypatch
     monkeypatch.setattr(linears, "multiplies_bfloat16", lambda: True)
     model, ids = make_model().bfloat16(), torch.arange(40)[None]
     stock = model(ids).logits.float()
+    whole = copyable_bytes(model)
     with PackedLinears(model, 1 << 30).installed():
-        assert replaced(model) in (0, copyable_bytes(model))
+        assert replaced(model) in (0, whole)
         assert (model(ids).logits.float() - stock).norm() / stock.norm() < 0.03
 
 

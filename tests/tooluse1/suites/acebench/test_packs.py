@@ -15,6 +15,7 @@ from tooluse1.cli import main
 from tooluse1.core.errors import InputError, UnavailableError
 from tooluse1.suites import packs
 from tooluse1.suites.acebench import pack as acebench
+from tooluse1.suites.acebench.suite import AceBench
 
 UPSTREAM = {
     "LICENSE": b"MIT\n",
@@ -138,7 +139,7 @@ def test_bad_settings_are_named(pack, monkeypatch):
 
 
 def test_the_command(pack, upstream, monkeypatch, capsys):
-    monkeypatch.setattr(acebench, "PACK", pack)
+    monkeypatch.setattr(AceBench, "pack", pack)
 
     def fetch(name):
         with pytest.raises(SystemExit) as stop:
@@ -149,7 +150,7 @@ def test_the_command(pack, upstream, monkeypatch, capsys):
     assert status == 0 and "is now in" in out and "By us, under MIT." in out
     status, out = fetch("acebench-zh")
     assert status == 0 and "was already in" in out
-    assert fetch("bfcl")[0] == 2
+    assert fetch("nothing")[0] == 2
     shutil.rmtree(packs.folder(pack))
     upstream.files.clear()
     assert fetch("acebench")[0] == 1

@@ -39,10 +39,10 @@ def oracle(suite, native):
     for name in suite.select(["easy"]):
         outputs = script(gold_turns(suite, name))
         for exchange in suite.transcript(suite.unit(name), outputs, options=PlayOptions(native_tools=native)).exchanges:
-            answers[json.dumps(exchange.request.messages)] = exchange.output
+            answers[json.dumps(exchange.request.messages, sort_keys=True)] = exchange.output
 
     def answer(body, number):
-        text = answers.get(json.dumps(body["messages"]))
+        text = answers.get(json.dumps(body["messages"], sort_keys=True))
         if text is None or len(body.get("tools", ())) != 28 * native or body["max_tokens"] != 512:
             return error(401, "unexpected request")
         if not native or text == "Done.":
