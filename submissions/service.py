@@ -54,6 +54,7 @@ __all__ = [
 log = logging.getLogger(__name__)
 
 _RECENT_SECONDS = 2
+Outlook = QueueStatus  # The released name.
 
 
 @dataclass(frozen=True, slots=True)

@@ -28,7 +28,8 @@ RELEASED = {
     "tooluse1.tools": "TOOLS Parameter Tool Toolbox resolve",
     "tooluse1.twins": "MAX_SEED VERSION VERSIONS generate",
     "tooluse1.twins.wording": "FUNCTIONS",
-    "submissions.service": "Service",
+    "submissions.records": "Failure Progress Request Row",
+    "submissions.service": "Outlook Service",
     "submissions.worker.executor": "Executor JobFailed JobInterrupted",
     "submissions.worker.jobs": "Worker",
 }

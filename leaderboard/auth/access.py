@@ -41,7 +41,11 @@ def require_same_site(headers: Headers) -> None:
     else:
         foreign = "origin" in headers and _split(headers["origin"])[0] != headers.get("host", "?").lower()
     if foreign:
-        raise InputError("cross_site", "A page on another site cannot use this board. Use the board's own pages.")
+        raise InputError(
+            "cross_site",
+            "A page on another site cannot use this board. Use the board's own pages. "
+            "A proxy in front of it has to pass on the Host header.",
+        )
 
 
 class AccessPolicy:

@@ -3,10 +3,13 @@
   const holder = document.getElementById("site-forms");
 
   function open(name) {
+    delete holder.dataset.state;
     const frame = Object.assign(document.createElement("iframe"), { id: `${name}-frame`, title: `The ${name} form` });
     frame.src = `${name}-form?__theme=${document.body.classList.contains("dark") ? "dark" : "light"}`;
     frame.addEventListener("load", () => {
-      if (!frame.contentDocument?.querySelector("script")) holder.dataset.state = "failed";
+      if (frame.contentDocument?.querySelector("script")) return;
+      holder.dataset.state = "failed";
+      frame.remove();
     });
     frame.addEventListener("site:drawn", () => adopt(frame, name), { once: true });
     holder.append(frame);

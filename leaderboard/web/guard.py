@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from pydantic import BaseModel, StrictInt, ValidationError
+from pydantic import BaseModel, StrictInt, TypeAdapter, ValidationError
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
@@ -24,13 +24,15 @@ _OPEN_POSTS = (unlocking.UNLOCK, unlocking.LOCK, VIEW, signin.FRAME, signin.SIGN
 _NEVER_CLOSED = (unlocking.UNLOCK, unlocking.LOCK, "/gradio_api/startup-events")
 """Gradio calls the last one as it starts, with no credential. It answers true or false."""
 _FONTS = "/static/fonts/"
-_JOIN, _CALL = "/gradio_api/queue/join", "/gradio_api/call/"
+_JOIN, _CALL, _CALL_V2 = "/gradio_api/queue/join", "/gradio_api/call/", "/gradio_api/call/v2/"
+_Scalar = str | int | float | bool | None
+_NamedArguments = TypeAdapter(dict[str, _Scalar])
 
 
 class _PlainCall(BaseModel):
     """A call with no objects among its arguments. Gradio would take one for a file, and fetch its URL."""
 
-    data: list[str | int | float | bool | None]
+    data: list[_Scalar]
     fn_index: StrictInt | None = None
 
 
@@ -67,7 +69,7 @@ class AccessGuard:
                 self._access.require_reader(headers)
             if scope["method"] not in ("GET", "HEAD", "OPTIONS"):
                 reads = path in _OPEN_POSTS
-                if path == _JOIN or path.removeprefix(_CALL) in self._reading:
+                if path == _JOIN or path.removeprefix(_CALL_V2).removeprefix(_CALL).rstrip("/") in self._reading:
                     body = await read_body(Request(scope, receive), SMALL_BODY_BYTES)
                     reads, receive = self._only_reads(path, body), _replaying(body, receive)
                 if reads:
@@ -80,6 +82,9 @@ class AccessGuard:
 
     def _only_reads(self, path: str, body: bytes) -> bool:
         try:
+            if path.startswith(_CALL_V2):
+                _NamedArguments.validate_json(body)
+                return True
             call = _PlainCall.model_validate_json(body)
         except ValidationError:
             return False

@@ -11,7 +11,7 @@ from tooluse1.report.layers import diagnose
 from tooluse1.results.differences import differences, same_cases
 from tooluse1.results.gate import GateCheck, finished_check
 from tooluse1.stats import paired
-from tooluse1.suites.repeated import original
+from tooluse1.suites.repeated import original, repeats_of
 
 
 class RunComparison(dict[str, Any]):
@@ -58,7 +58,7 @@ def paired_test(a: Run, b: Run, b_passes: bool | None = None) -> paired.Comparis
     if b_passes is not None:
         second = dict.fromkeys(second, b_passes)
     try:
-        found = paired.compare(a.graded.suite, first, second, breakdowns=b_passes is None)
+        found = paired.compare(a.graded.suite, first, second)
     except InputError as error:
         raise InputError(error.code, f"{a.path or 'A'} and {b.path or 'B'}: {error.message}") from None
     edited_a, edited_b = len(a.graded.verdicts) - len(first), len(b.graded.verdicts) - len(second)
@@ -81,6 +81,12 @@ def _same_cases(a: Run, b: Run) -> set[str] | None:
     """None where both played one version of one suite."""
     first, second = a.path or "A", b.path or "B"
     suite, other = a.graded.suite, b.graded.suite
+    if repeats_of(suite) != repeats_of(other):
+        raise InputError(
+            "different_repeats",
+            f"{first} has {repeats_of(suite)} and {second} {repeats_of(other)} of each case, so they cannot be paired. "
+            "Run both with the same --repeats.",
+        )
     definition, edited = (getattr(side, "definition", None) for side in (suite, other))
     if (suite.name, suite.digest) == (other.name, other.digest):
         return None
@@ -133,6 +139,16 @@ def gate(
 def can_show_worse(a: Run, b: Run) -> bool:
     """Whether B would be significantly worse even if it failed every case that the two share."""
     return paired_test(a, b, b_passes=False).verdict == "worse"
+
+
+def unguarded_parts(a: Run, b: Run) -> list[str]:
+    """The parts with passes in A that would not be significantly worse even if B failed every case."""
+    return [
+        f"{axis}: {value}"
+        for axis, parts in paired_test(a, b, b_passes=False).breakdowns.items()
+        for value, part in parts.items()
+        if part.score_a and not part.significant
+    ]
 
 
 def worse_parts(found: paired.Comparison) -> list[str]:

@@ -7,7 +7,7 @@ import typer
 from tooluse1.cli.gate import JunitFlag, report_failures
 from tooluse1.cli.output import JsonFlag, print_json, print_table, say, say_line
 from tooluse1.core.errors import InputError
-from tooluse1.core.text import note
+from tooluse1.core.text import note, some
 
 if TYPE_CHECKING:
     from tooluse1.api.results import Run
@@ -73,7 +73,7 @@ def compare(
 
 
 def _gates(a: "Run", compared: "Compared", rules: dict[str, Any], junit: Path | None) -> list[list["GateCheck"]]:
-    from tooluse1.api.comparison import can_show_worse, gate, worse_parts
+    from tooluse1.api.comparison import can_show_worse, gate, unguarded_parts, worse_parts
     from tooluse1.report.junit import write_junit
 
     gates = [gate(a, b, found, **rules) for b, found in compared]
@@ -85,6 +85,8 @@ def _gates(a: "Run", compared: "Compared", rules: dict[str, Any], junit: Path | 
             )
             note(f"Warning: {warning}")
             checks[2] = replace(checks[2], message=warning)
+        elif rules["if_part_worse"] and (small := unguarded_parts(a, b)):
+            note(f"Warning: too few cases to ever trip this gate in {some(small, 8)}. Use --fail-under for those.")
         elif not rules["if_part_worse"] and found.verdict != "worse" and (parts := worse_parts(found)):
             note(f"Warning: {b.path} is significantly worse in {', '.join(parts)}. --fail-if-part-worse fails on that.")
     if junit:

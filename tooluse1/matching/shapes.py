@@ -33,8 +33,11 @@ _CALL_ROLES = ("function_call", "tool_call", "function-call")
 _TYPES_AS_ROLES = (*_MODEL_ROLES, "human", "user", "system", "developer", "chat", "tool")
 _CALL_MARK = re.compile(
     r"<\|?(?:\w+:)?(?:tool[_▁]?calls?|function[_ ]?calls?|function=|invoke |python_tag)|\[TOOL_CALLS\]"
+    r"|\bto=functions\.|```tool_code|(?m:^Action Input:)|\A\s*\[[\w.]+\(\w*[=)]"
 )
-_CALL_LIKE_KEY = re.compile(r"(?:tool|function)[_.-]?(?:call|use|invocation|request)s?$|^gen_ai\.|^actions?$", re.I)
+_CALL_LIKE_KEY = re.compile(
+    r"(?:tool|function)s?[_.-]?(?:call(?:ed)?|used?|invocation|request)s?$|^gen_ai\.|^actions?$", re.I
+)
 _NO_CALLS_INSIDE = re.compile(r"usage|metadata|^tools$|^tool_choice$|result|response|logprobs", re.I)
 _MAX_DEPTH = 16
 
@@ -128,6 +131,8 @@ def _read_message(message: Mapping[str, Any]) -> list[Call]:
         return calls
     if isinstance(extra := message.get("additional_kwargs"), Mapping) and (calls := _listed(extra)):
         return calls
+    if role in _MODEL_ROLES and str(recipient := message.get("recipient")).startswith("functions."):
+        return [Call(str(recipient).removeprefix("functions."), _arguments(body))]
     if role in _CALL_ROLES:
         return _serialised(body)
     if role is None and body is None:

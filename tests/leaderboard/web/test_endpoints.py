@@ -38,6 +38,11 @@ def test_anyone_reads_and_only_a_writer_writes(service, hub, tmp_path):
 
         with httpx.Client(base_url=f"{url}gradio_api/", trust_env=False) as plain:
             assert plain.post("call/audit", json={"data": [row["id"], 1, 0]}).status_code == 200
+            assert plain.post("call/v2/browse", json={"suite": "tooluse1"}).status_code == 200
+            (private := tmp_path / "private.json").write_bytes(results_file("org/private"))
+            as_writer = {"headers": {"Authorization": f"Bearer {TOKEN}"}, "json": {"data": [{"path": str(private)}]}}
+            event = plain.post("call/upload", **as_writer).json()["event_id"]
+            assert "event: error" in plain.get(f"call/upload/{event}").text and len(service.rows()) == 1
             as_file = {"path": f"{url}healthz", "meta": {"_type": "gradio.FileData"}}
             for body in ({"data": [as_file, 1, 0]}, {"data": ["org/by-client"], "fn_index": 3}):
                 assert plain.post("call/audit", json=body).status_code == 401

@@ -52,7 +52,9 @@ def test_repeats_of_the_same_answers_do_not_narrow_the_interval():
     once, often = (tooluse1.evaluate(Steady("a/b"), protocol="json", repeats=k, progress=False) for k in (1, 5))
     assert 0 < once.score == often.score
     assert often.clustered_interval == pytest.approx(once.clustered_interval, abs=0.005)
-    assert tooluse1.compare(once, often).difference == 0
+    assert tooluse1.compare(often, often).clusters == 188
+    with pytest.raises(InputError, match="same --repeats"):
+        tooluse1.compare(once, often)
 
 
 def test_a_run_resumes_with_the_same_repeats_only(tmp_path):

@@ -27,4 +27,4 @@ def test_a_file_cannot_write_a_line_of_its_own(cli):
 def test_selftest_checks_as_many_seeds_as_it_says(cli):
     found = cli("selftest", "--seeds", 2, "--json").json
     assert found["ok"]
-    assert "twins: oracle on 2 seeds" in [check["name"] for check in found["checks"]]
+    assert "fresh cases: oracle on 2 seeds" in [check["name"] for check in found["checks"]]

@@ -9,6 +9,8 @@ from pydantic import BeforeValidator, Field
 from tooluse1.core.backend import Backend, BackendSpec, OpenRequest
 from tooluse1.core.options import Amount, Options, bad_flag
 
+__all__ = ["SPEC", "OpenAIBackend", "Patience", "ServerOptions"]  # noqa: F822 (see `__getattr__`)
+
 _OPENAI_URL = "https://api.openai.com/v1"
 _ROUTER_URL = "https://router.huggingface.co/"
 

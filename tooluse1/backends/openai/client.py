@@ -104,6 +104,8 @@ class Client:
             return Retry(Failure("bad_reply", "The server's reply holds no message."), cause=cause)
         if (reply := self._dialect.read(data, request)) is None:
             return Retry(Failure("bad_reply", "The server's reply was cut short, or is not a completion."))
+        if responses.lost_call(reply):
+            return Retry(Failure("bad_reply", "The server's reply ends in a call, but holds none."), cause="parser")
         if not self._ended_well(reply, request):
             return Retry(ended)
         if reply.reasoning or responses.thought_unseen(data):

@@ -45,7 +45,7 @@ _UNKNOWN_MODEL = _pattern(
 _ROLES = _pattern(r"(system|developer).(role|message|prompt|instruction)|role\W+system|roles? must alternate")
 _REFUSALS = {
     "parser": _pattern(
-        r"((pars(e|ing)|malformed).{0,30}|invalid.)(tool|function).?call|tool_use_failed|output_parse_failed",
+        r"((pars(e|ing)|malformed).{0,30}|invalid.|unexpected.)(tool|function).?call|tool_use_failed|output_parse_failed",
         r"failed to parse input|does not match the expected .{0,40}format|(tool|function).?call.{0,40}pars(e|ing)",
     ),
     "filter": _pattern(

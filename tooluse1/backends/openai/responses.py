@@ -5,6 +5,7 @@ from typing import Any
 
 from tooluse1.backends.openai import tool_calls
 from tooluse1.calls.formats import served, thinking
+from tooluse1.calls.formats.extraction import extract_unparsed
 from tooluse1.core.backend import Reply
 from tooluse1.core.episodes import ChatRequest
 
@@ -41,12 +42,33 @@ def read_reply(data: Any, request: ChatRequest) -> Reply | None:
     try:
         message = choice["message"]
         text, thoughts = _content(message.get("content"))
-        text = served.join(text or _content(message.get("refusal"))[0], tool_calls.incoming(message, request))
+        called = {**message, "tool_calls": message.get("tool_calls") or _calls_elsewhere(data)}
+        text = served.join(text or _content(message.get("refusal"))[0], tool_calls.incoming(called, request))
     except (KeyError, TypeError, AttributeError):
         return None
     apart = (message.get(key) for key in ("reasoning", "reasoning_content", "reasoning_details", "thinking_blocks"))
     reasoning = next((found for found in (*map(_thought, apart), thoughts) if thinking.is_thought(found)), None)
     return Reply(text, ending(choice), None, reasoning, *usage(data))
+
+
+def _calls_elsewhere(data: Any) -> list[Any]:
+    """Gateways to Anthropic's models may leave calls among the content's parts, or put them in further choices."""
+    messages = [choice.get("message") or {} for choice in data["choices"]]
+    parts = content if isinstance(content := messages[0].get("content"), list) else []
+    calls = [
+        {"id": part.get("id"), "type": "function", "function": {"name": part["name"], "arguments": part["input"]}}
+        for part in parts
+        if part.get("type") == "tool_use"
+    ]
+    return calls or [call for message in messages[1:] for call in message.get("tool_calls") or ()]
+
+
+def lost_call(reply: Reply) -> bool:
+    """Whether the server says that the model called a tool, and gives no sign of the call."""
+    if reply.finish_reason not in ("tool_calls", "tool_use", "function_call"):
+        return False
+    text, calls = served.split(reply.text or "")
+    return not calls and not extract_unparsed(text, {}).malformed
 
 
 def usage(data: Any) -> tuple[int | None, int | None]:

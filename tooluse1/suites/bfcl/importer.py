@@ -55,7 +55,8 @@ def convert(paths: Sequence[Path]) -> Converted:
     if failed := [case for case, texts in outputs.items() if texts[-1] is None]:
         notes.append(
             f"{len(failed)} cases have an error of the harness or the wrong number of turns ({some(failed, 3)}). "
-            "They are recorded as having no output, and get the official verdict."
+            "They are recorded as having no output, and get the official verdict, which for irrelevance is a pass. "
+            "The strict score fails them."
         )
     thought = any(row["thought"] for row in rows.values())
     return Converted(view, outputs, {"do_sample": False, "thinking": thought}, notes)

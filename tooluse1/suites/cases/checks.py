@@ -88,6 +88,9 @@ def _misfits(call: ExpectedCall, schema: ArgumentSchema, steps: Steps) -> Iterat
             return
         if values.operator(value) == "$absent" and name in root.get("required", ()):
             yield Mistake((*steps, name), f"is required by {call.name}, so it cannot be absent.")
+        kind = schema.resolved(declared.get(name, {})).get("type")
+        if values.operator(value) == "$contains" and kind in ("integer", "number", "boolean"):
+            yield Mistake((*steps, name), f"is of type {kind}, which contains nothing. Give the value itself.")
     for sample in _object_samples(call.arguments):
         if errors := [error for error in schema.errors(sample) if not _excused(error)]:
             error = best_match(errors)

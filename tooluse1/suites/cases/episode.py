@@ -43,11 +43,13 @@ def play(
 
 
 def _goes_on(conduct: Conduct, calls: Sequence[Call], results: Mapping[str, object]) -> bool:
-    """It ends at a reply, at a fault that nothing can mend, or at an unmocked call after which nothing is expected."""
+    """It ends at a reply, at a fault that nothing can mend, or at an unmocked call with nothing left to check."""
     expect = conduct.expect
     if conduct.stopped or not calls:
         return False
     made, wanted = Counter(one.call.name for one in conduct.made), Counter(call.name for call in expect.wanted)
     if any(not pairing.is_free(name, expect) for name in made - wanted):
         return False
-    return all(call.name in results for call in calls) or bool(wanted - made or expect.asks or expect.says)
+    # A case that only forbids calls has no last call to wait for.
+    to_come = wanted - made or expect.asks or expect.says or (expect.never and not wanted)
+    return all(call.name in results for call in calls) or bool(to_come)

@@ -1,8 +1,10 @@
 """Validating arguments under a tool's JSON Schema, with no reference fetched and none followed without bound."""
 
+import math
 import re
 from collections.abc import Iterator, Mapping
 from contextvars import ContextVar
+from fractions import Fraction
 from functools import cache
 from itertools import count, islice
 from typing import Any
@@ -98,8 +100,20 @@ def _bounded(draft: Any) -> Any:
         if isinstance(instance, str) and not regex.search(expression, instance):
             yield ValidationError(f"{instance!r} does not match {expression!r}")
 
+    def multiple_of(validator: Any, step: float, instance: Any, schema: Any) -> Iterator[ValidationError]:
+        # As the decimals that were written: in binary, 19.99 is no multiple of 0.01.
+        if validator.is_type(instance, "number") and (
+            abs(instance) == math.inf or Fraction(str(instance)) % Fraction(str(step))
+        ):
+            yield ValidationError(f"{instance!r} is not a multiple of {step}")
+
+    def type_or_null(validator: Any, types: Any, instance: Any, schema: Any) -> Iterator[ValidationError]:
+        # OpenAPI 3.0 and Gemini write `nullable` for a second type.
+        if instance is not None or schema.get("nullable") is not True:
+            yield from draft.VALIDATORS["type"](validator, types, instance, schema)
+
     references = {name: counted(draft.VALIDATORS[name]) for name in _REFERENCES if name in draft.VALIDATORS}
-    return validators.extend(draft, {**references, "pattern": pattern})
+    return validators.extend(draft, {**references, "pattern": pattern, "multipleOf": multiple_of, "type": type_or_null})
 
 
 class _Expansion:

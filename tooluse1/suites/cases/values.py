@@ -1,5 +1,6 @@
 """Expected values: exact, unless a matcher such as `{$one_of: [...]}` asks for leniency."""
 
+import re
 import unicodedata
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
@@ -65,7 +66,14 @@ def holds_all(expected: Mapping[str, Any], actual: Mapping[str, Any]) -> bool:
 
 
 def has_phrase(text: str, phrase: str) -> bool:
-    return unicodedata.normalize("NFC", phrase).casefold() in unicodedata.normalize("NFC", text).casefold()
+    """In any letter case. A number is not found inside a longer one.
+
+    >>> has_phrase("Refunded 4.", "refund"), has_phrase("It is 14", "4"), has_phrase("It is 4.5", "4")
+    (True, False, False)
+    """
+    text, phrase = (unicodedata.normalize("NFC", one).casefold() for one in (text, phrase))
+    before, after = r"(?<!\d)(?<!\d\.)" * phrase[:1].isdigit(), r"(?!\d|\.\d*[1-9])" * phrase[-1:].isdigit()
+    return re.search(before + re.escape(phrase) + after, text) is not None
 
 
 def _contains(actual: Any, wanted: Any) -> bool:

@@ -41,7 +41,13 @@ _CALLS_SHOWN = 8
 _ASKS = re.compile(
     r"[?？؟](?![\w-]{1,40}=)|\b(?:please|kindly) (?:provide|specify|tell|give|share|send|confirm|clarify|enter)"
     r"|\b(?:let me know|tell me|need to know) (?:which|what|where|when|who|how|the|your)\b"
-    r"|\bI(?:['’]ll| will| would)? need (?:the|your|an?|more)\b|\b(?:уточни|укажи|сообщи|подскажи|назови)(?:те)?\b",
+    r"|\bI(?:['’]ll| will| would)? need (?:the|your|an?|more)\b|\b(?:уточни|укажи|сообщи|подскажи|назови)(?:те)?\b"
+    r"|\b(?:could|can|would) you (?:give|tell|provide|share|send|specify|confirm)\b"
+    r"|(?:^|[.!] |\bjust )(?:type|paste|send|give|provide|specify|enter) (?:it|me|the|your)\b",
+    re.IGNORECASE,
+)
+_COURTESY = re.compile(
+    r"\b(?:anything else|any (?:other|more) questions|(?:how|what) else|(?:что|чем)\S* ещ[её])\b[^.!?]{0,80}\?",
     re.IGNORECASE,
 )
 
@@ -134,7 +140,7 @@ def _differences(pair: Pair) -> str:
 
 def _judge_reply(conduct: Conduct) -> Ruling | None:
     expect, reply = conduct.expect, conduct.reply
-    if expect.asks and not _ASKS.search(reply):
+    if expect.asks and not _ASKS.search(_COURTESY.sub("", reply)):
         return "no_question", "asked nothing, expected a question back"
     if not reply and not conduct.made:
         return "wrong_answer", "made no call, but gave an empty answer"

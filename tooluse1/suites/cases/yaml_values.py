@@ -120,6 +120,8 @@ def _scalar(event: Any, around: list[_Open], text: str) -> Any:
         value = _WORDS[word]
     elif NUMBER.fullmatch(word):
         value = json.loads(word)
+        if str(value) != word and any(opened.step == "$contains" for opened in around[-2:]):
+            raise _error(event, f"{word} would be looked for as {value}. Quote it")
     else:
         return word
     # An id such as 1.10 is kept as it was written.

@@ -17,11 +17,11 @@ TAGS = {"status": "review"}
 NO_REQUEST = "TODO: the log does not say what the user asked."
 
 _REQUEST_KEYS = ("user", "prompt", "input", "query", "question", "task")
-_RESULT_TYPES = ("tool_result", "function_call_output")
+_RESULT_TYPES = ("tool_result", "function_call_output", "tool-result", "tool_call_response")
 _TOOL_ROLES = ("tool", "function", "observation", "function_response", "ipython")
 _CONTENT_KEYS = ("content", "parts", "value")
-_PART_KEYS = {"type", "text", "functionCall", "functionResponse"}
-_ID_KEYS = ("tool_call_id", "tool_use_id", "call_id", "id")
+_PART_KEYS = {"type", "text", "functionCall", "functionResponse", "toolUse", "toolResult", "json"}
+_ID_KEYS = ("tool_call_id", "toolCallId", "toolUseId", "tool_use_id", "call_id", "id")
 _TYPES = {bool: "boolean", int: "number", float: "number", str: "string", list: "array", dict: "object"}
 
 
@@ -95,7 +95,13 @@ def _inner(item: Mapping[str, Any]) -> Mapping[str, Any]:
 def _text(content: Any) -> str:
     """A message's words, or a tool's result."""
     if isinstance(content, list) and content and all(isinstance(p, dict) and _PART_KEYS & p.keys() for p in content):
-        return "\n".join(part["text"] for part in content if isinstance(part.get("text"), str))
+        said = (
+            part.get("content") if part.get("type") == "text" and "text" not in part else _first(part, ("text", "json"))
+            for part in content
+        )
+        return "\n".join(_text(words) for words in said if words is not None)
+    if isinstance(content, dict) and content.keys() == {"type", "value"}:  # Vercel's wrapping of a result.
+        return _text(content["value"])
     return content if isinstance(content, str) else "" if content is None else json.dumps(content, ensure_ascii=False)
 
 
@@ -108,6 +114,8 @@ def _message(item: Any) -> Mapping[str, Any]:
     message = item if isinstance(item, dict) and is_message(item) else {}
     if isinstance(message.get("response"), dict):
         message = message["response"]
+    if isinstance(message.get("data"), dict):  # LangChain's stored messages.
+        message = {"type": message.get("type"), **message["data"]}
     return message["choices"][0]["message"] if message.get("choices") else message
 
 
@@ -119,11 +127,11 @@ def _conversation(entry: Any) -> tuple[str, list[_Turn]]:
         role, content = role_of(message), _first(message, _CONTENT_KEYS)
         blocks = [block for block in content if isinstance(block, dict)] if isinstance(content, list) else []
         answers = [part for part in (message, *blocks) if part.get("type") in _RESULT_TYPES]
-        answers += filter(None, (block.get("functionResponse") for block in blocks))
+        answers += filter(None, (_first(block, ("functionResponse", "toolResult")) for block in blocks))
         for answer in answers or [message] * (role in _TOOL_ROLES):
             if steps:
                 steps[-1].answer(
-                    _first(answer, _ID_KEYS), _text(_first(answer, (*_CONTENT_KEYS, "output", "response")))
+                    _first(answer, _ID_KEYS), _text(_first(answer, (*_CONTENT_KEYS, "output", "response", "result")))
                 )
         if role in ("system", "developer"):
             system = "\n\n".join(filter(None, [system, _text(content)]))

@@ -48,7 +48,7 @@ def generate(seed: int, version: str = VERSION) -> Corpus:
     if version not in VERSIONS:
         raise InputError(
             "unknown_twins",
-            f"There is no twin version {quoted(version)} here, only {', '.join(VERSIONS)}. Upgrade tooluse1.",
+            f"There is no version {quoted(version)} of fresh cases, only {', '.join(VERSIONS)}. Upgrade tooluse1.",
         )
     if not 0 <= seed <= MAX_SEED:
         raise InputError("bad_seed", f"The seed of a set of fresh cases must be a whole number from 0 to {MAX_SEED}.")
@@ -89,7 +89,7 @@ def _twin(template: Row, category: str, scope: Scope) -> Row:
                 source[key] = scope.fill(value).split(";")
         return row_from_source(source, category)
     except (ValueError, LookupError, TypeError, SyntaxError, ArithmeticError) as error:
-        raise _damaged(f"The twin template of {template['id']} is broken ({error!r}).") from error
+        raise _damaged(f"The fresh-case template of {template['id']} is broken ({error!r}).") from error
 
 
 @cache

@@ -51,8 +51,8 @@ def checks(suite: Suite, public: Sequence[Case], seeds: int) -> list[Check]:
         return float(measure(suite, on_public, on_fresh).marked)
 
     return [
-        Check(f"twins: oracle on {seeds} seed{'s' * (seeds > 1)}", 1.0, sum(verdicts) / len(verdicts)),
-        Check("twins: public utterances repeated", 0.0, float(repeats)),
-        Check("twins: a memoriser is marked", 1.0, marked(memoriser(public)), "1 is marked, 0 is not"),
-        Check("twins: an honest runner is marked", 0.0, marked(honest)),
+        Check(f"fresh cases: oracle on {seeds} seed{'s' * (seeds > 1)}", 1.0, sum(verdicts) / len(verdicts)),
+        Check("fresh cases: public utterances repeated", 0.0, float(repeats)),
+        Check("fresh cases: a memoriser is marked", 1.0, marked(memoriser(public)), "1 is marked, 0 is not"),
+        Check("fresh cases: an honest runner is marked", 0.0, marked(honest)),
     ]
