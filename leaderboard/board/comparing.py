@@ -35,15 +35,15 @@ def compare_on(service: Service, a: Row, b: Row, query: Mapping[str, str]) -> tu
 
 
 def in_other_mode(board: Board, row: Row) -> Row | None:
-    """The ranked row of the same model, commit and division in the other tool mode: the most alike, and checked."""
+    """The ranked row of the same model and commit in the other tool mode: the most alike, and checked."""
 
     def key(one: Row) -> tuple[object, ...]:
-        return one.model.casefold(), listing.commit(one), one.division, one.digest, one.user_model, one.quantization
+        return one.model.casefold(), listing.commit(one), one.digest, one.user_model, one.quantization
 
     wanted = key(row)
     found = (place.row for place in board.standing if place.row.tool_mode != row.tool_mode)
     return min(
         (other for other in found if key(other) == wanted),
-        key=lambda other: (not other.checked, other.dtype != row.dtype, other.submitter != row.submitter),
+        key=lambda other: (other.division != row.division, not other.checked, other.dtype != row.dtype, other.submitter != row.submitter),
         default=None,
     )

@@ -104,9 +104,14 @@ class Graded:
 
     @property
     def caveats(self) -> list[str]:
-        """What a reader of the score should know: the suite's own caveats, and the count of refusals."""
-        refused = f"The server refused {self.refused} of {len(self.verdicts)} evaluations, which count as failed."
-        return self.suite.caveats(self.results.settings.play_options) + ([refused] if self.refused else [])
+        """What a reader of the score should know: the suite's own caveats, refusals, and unasked thoughts."""
+        found, total = list(self.suite.caveats(self.results.settings.play_options)), len(self.verdicts)
+        if self.refused:
+            found.append(f"The server refused {self.refused} of {total} evaluations, which count as failed.")
+        if self.thought and not self.results.thinking_requested:
+            count = sum(record.thought for record in self.records.values())
+            found.append(f"The model wrote thoughts unasked in {count} of {total} evaluations, so this is a thinking run.")
+        return found
 
     @property
     def clustered_interval(self) -> tuple[float, float]:
