@@ -133,7 +133,7 @@ class GenerateBatch:
 
 
 class OpenVino:
-    """OpenVINO GenAI, run by the `python` of another environment on a `model` that optimum-intel exported."""
+    """OpenVINO GenAI, run by the `python` of another environment on a `model` in its own format or GGUF."""
 
     def __init__(self, python: str, model: str, workload: Workload, clock: Clock) -> None:
         self.counters: Counter[str] = Counter()
@@ -159,8 +159,11 @@ class OpenVino:
         self._new.append(job)
 
     def step(self) -> list[Finished]:
-        self._send([(job.ticket, job.prompt, job.max_new_tokens) for job in self._new])
-        self._new = []
+        # It looks a prompt up in its prefix cache only on arrival, so jobs that came all at once would share nothing.
+        self.counters["steps"] += 1
+        count = {1: 1, 2: 0}.get(self.counters["steps"], BATCH)
+        self._send([(job.ticket, job.prompt, job.max_new_tokens) for job in self._new[:count]])
+        del self._new[:count]
         assert self._process.stdout is not None
         if not (line := self._process.stdout.readline()):
             raise SystemExit("OpenVINO GenAI stopped.")

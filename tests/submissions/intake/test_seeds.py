@@ -30,7 +30,8 @@ def test_a_seed_claims_what_it_regrades_to(path, request):
         request.getfixturevalue("shared")
     results = read_results(path.read_bytes()).results
     graded = grade_results(results)
-    assert graded.division == "standard"
+    # One of SmolLM3's prompted outputs closes a thought.
+    assert graded.division == ("open" if path.name == "SmolLM3-3B.tooluse1.json" else "standard")
     if results.suite.digest != graded.suite.digest:
         # Its claim was for corpus 1.0.0, which let false answers pass.
         assert (graded.claimed_score, graded.summary.overall.passed) == (None, PASSED_NOW[path.name.split("-")[1]])
@@ -44,11 +45,13 @@ def test_a_seed_claims_what_it_regrades_to(path, request):
 def test_a_new_board_ranks_the_seeds(tmp_path):
     service = Service.open(settings_in(tmp_path, seed_results=True))
     try:
-        ranked = service.board("tooluse1").ranked("standard")
+        ranked, native = (service.board("tooluse1").ranked("standard", native=mode) for mode in (False, True))
     finally:
         service.close()
     assert [(entry.rank, entry.row.model) for entry in ranked] == [
         (1, "HuggingFaceTB/SmolLM2-1.7B-Instruct"),
         (2, "HuggingFaceTB/SmolLM2-360M-Instruct"),
-        (3, "HuggingFaceTB/SmolLM2-135M-Instruct"),
+        (3, "ibm-granite/granite-4.0-350m"),
+        (4, "HuggingFaceTB/SmolLM2-135M-Instruct"),
     ]
+    assert [entry.row.model for entry in native] == ["HuggingFaceTB/SmolLM3-3B", "ibm-granite/granite-4.0-350m"]
