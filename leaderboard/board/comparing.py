@@ -44,6 +44,11 @@ def in_other_mode(board: Board, row: Row) -> Row | None:
     found = (place.row for place in board.standing if place.row.tool_mode != row.tool_mode)
     return min(
         (other for other in found if key(other) == wanted),
-        key=lambda other: (other.division != row.division, not other.checked, other.dtype != row.dtype, other.submitter != row.submitter),
+        key=lambda other: (
+            other.division != row.division,
+            not other.checked,
+            other.dtype != row.dtype,
+            other.submitter != row.submitter,
+        ),
         default=None,
     )

@@ -110,7 +110,9 @@ class Graded:
             found.append(f"The server refused {self.refused} of {total} evaluations, which count as failed.")
         if self.thought and not self.results.thinking_requested:
             count = sum(record.thought for record in self.records.values())
-            found.append(f"The model wrote thoughts unasked in {count} of {total} evaluations, so this is a thinking run.")
+            found.append(
+                f"The model wrote thoughts unasked in {count} of {total} evaluations, so this is a thinking run."
+            )
         return found
 
     @property
