@@ -62,6 +62,8 @@ class Dialect:
         }
         if _asks_for_thinking(extra_body):
             self._hints = {}
+        # Once they are known to be accepted, a request that is still trying variants must not drop them.
+        self._hints_accepted = False
         self._required: set[str] = set()
         self.dropped: list[str] = []
         self.observed: dict[str, Any] = {}
@@ -96,7 +98,8 @@ class Dialect:
     def adopt(self, variant: Variant) -> None:
         """Put every later request as this one, which was answered."""
         with self._lock:
-            if variant.bare:
+            self._hints_accepted |= not variant.bare
+            if not self._hints_accepted:
                 self._drop(list(self._hints))
             if variant.folded:
                 self.observed |= {"system_role": "folded"}
@@ -115,7 +118,7 @@ class Dialect:
 
     def body(self, request: ChatRequest, limit: int, variant: Variant) -> dict[str, Any]:
         with self._lock:
-            hints = {} if variant.bare else self._hints
+            hints = {} if variant.bare and not self._hints_accepted else self._hints
             body = {"model": self._model, **self.prompt(request, variant), "temperature": self._decoding.temperature}
             body |= hints
             for name, value in self._extra.items():

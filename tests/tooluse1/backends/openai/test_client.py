@@ -5,8 +5,9 @@ import json
 import pytest
 
 from tests.support.chat_server import OK, Raw, ask, completion, error, in_turn
+from tooluse1.backends.openai.dialect import Dialect, Variant
 from tooluse1.backends.openai.names import same_model
-from tooluse1.core.backend import Failure, Reply
+from tooluse1.core.backend import Decoding, Failure, Reply
 from tooluse1.core.episodes import ChatRequest
 from tooluse1.core.errors import InputError
 
@@ -139,6 +140,14 @@ def test_a_refused_system_message_is_folded_whatever_the_wording(server, connect
     backend = connect()
     assert (ask(backend, 20), backend.observed) == ([OK] * 20, {"system_role": "folded"})
     assert server.bodies[-1]["reasoning_effort"] == "none"
+
+
+def test_a_request_still_trying_variants_keeps_the_thinking_switch_that_another_proved():
+    dialect = Dialect("m", Decoding(), {}, print)
+    dialect.adopt(Variant(folded=True))
+    assert dialect.body(OTHER, 8, Variant(bare=True))["reasoning_effort"] == "none"
+    dialect.adopt(Variant(bare=True))
+    assert dialect.dropped == []
 
 
 @pytest.mark.parametrize(
