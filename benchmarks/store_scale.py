@@ -20,7 +20,7 @@ import psutil
 
 from benchmarks.store_data import fill, real_file
 from benchmarks.store_rig import STORES, open_table, peak_mb, report, stage, unmet
-from submissions.settings import variable
+from submissions.settings import ServiceSettings, variable
 from tests.support.hub import Reply, error
 
 START_SECONDS, MEMORY_MB, UPLOAD_RATIO = 10, 1024, 2
@@ -47,21 +47,28 @@ def started(kind: str, rows: int) -> Iterator[App]:
         hub.route("GET", ".*/discussions", lambda call: Reply(200, {"discussions": [], "count": 0, "start": 0}))
         hub.route("GET", "/api/models/.*", lambda call: error(404, "RepoNotFound"))
         fill(open_table(settings), rows)
-        environment = {name: value for name, value in os.environ.items() if not re.match("GRADIO_|SPACE_|HF_", name)}
-        environment |= {variable(name): str(getattr(settings, name)) for name in settings.model_fields_set}
-        environment |= {"HF_HOME": str(settings.hub_cache), "HF_HUB_DISABLE_TELEMETRY": "1"}
-        began = time.perf_counter()
-        command = [sys.executable, str(Path(__file__).parents[1] / "app.py")]
-        with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, encoding="utf-8") as process:
-            try:
-                url = next(found[0] for line in process.stdout or () if (found := re.search(r"http://[\d.:]+", line)))
-                board = httpx.get(f"{url}/api/v1/boards/tooluse1", timeout=120, trust_env=False).raise_for_status()
-                seconds, cpu = time.perf_counter() - began, sum(psutil.Process(process.pid).cpu_times()[:2])
-                if bool(board.json()["total"]) != bool(rows):
-                    raise RuntimeError("The app is not serving the store that was filled for it.")
-                yield App(rows, url, process.pid, seconds, cpu, peak_mb(process.pid))
-            finally:
-                process.kill()
+        with launched(settings, rows) as app:
+            yield app
+
+
+@contextmanager
+def launched(settings: ServiceSettings, rows: int) -> Iterator[App]:
+    """`app.py` as a process, over a store that holds so many rows."""
+    environment = {name: value for name, value in os.environ.items() if not re.match("GRADIO_|SPACE_|HF_", name)}
+    environment |= {variable(name): str(getattr(settings, name)) for name in settings.model_fields_set}
+    environment |= {"HF_HOME": str(settings.hub_cache), "HF_HUB_DISABLE_TELEMETRY": "1"}
+    began = time.perf_counter()
+    command = [sys.executable, str(Path(__file__).parents[1] / "app.py")]
+    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, encoding="utf-8") as process:
+        try:
+            url = next(found[0] for line in process.stdout or () if (found := re.search(r"http://[\d.:]+", line)))
+            board = httpx.get(f"{url}/api/v1/boards/tooluse1", timeout=120, trust_env=False).raise_for_status()
+            seconds, cpu = time.perf_counter() - began, sum(psutil.Process(process.pid).cpu_times()[:2])
+            if bool(board.json()["total"]) != bool(rows):
+                raise RuntimeError("The app is not serving the store that was filled for it.")
+            yield App(rows, url, process.pid, seconds, cpu, peak_mb(process.pid))
+        finally:
+            process.kill()
 
 
 def measure(kind: str, sizes: list[int], uploads: int) -> list[App]:

@@ -2,9 +2,11 @@
 
 import argparse
 import contextlib
+import ctypes
 import gc
 import logging
 import os
+import platform
 import signal
 import socket
 import sys
@@ -21,6 +23,7 @@ _HELP = f"""Settings come from the environment:
   {READ_TOKEN_VARIABLE}   if set, every reader needs it, or the write token
   TOOLUSE1_STORE        a folder (one in the user's data directory), or hf://datasets/ORG/NAME
   TOOLUSE1_EXECUTOR     `none` serves the site without evaluating requests"""
+_M_ARENA_MAX = -8  # from glibc's malloc.h
 
 
 def main() -> int:
@@ -44,6 +47,9 @@ def main() -> int:
 
 def _serve(settings: SiteSettings) -> None:
     _check_address(settings)
+    # glibc gives each thread a heap of its own, which would stay as large as the largest file that it ever read.
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
     # Nearly all that a start creates stays, so looking for garbage at the usual pace would find none.
     usual = gc.get_threshold()
     gc.set_threshold(200_000)
