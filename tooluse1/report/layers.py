@@ -93,7 +93,7 @@ def diagnose(a: Graded, b: Graded) -> Diagnosis | None:
         ours, theirs = list(_turns(local, unit)), list(_turns(server, unit))
         if (gap := _prompt_gap(ours, theirs)) is not None:
             gaps[unit] = gap
-        if server.records[unit].refusal or _lost_call(local, server, ours, theirs):
+        if server.records[unit].refusal or _lost_call(local, server, ours, theirs, same_prompt=not gap):
             unparsed.append(unit)
         elif [turn.meaning for turn in ours] != [turn.meaning for turn in theirs]:
             changed.append(unit)
@@ -116,8 +116,10 @@ def diagnose(a: Graded, b: Graded) -> Diagnosis | None:
     )
     parser = layer(bool(unparsed), unparsed, unparsed, _of_parser(len(unparsed) - refused, refused))
     weights = layer(bool(rest) if comparable else None, rest, rest, _of_weights(len(rest), comparable, local, server))
-    # Rounding always changes a few outputs, so the weights are what remains when nothing else differs.
-    if parser.differs and (not template.differs or parser.lost > template.lost):
+    # Rounding always changes a few outputs, both ways, so the weights come before the parser only by their net loss.
+    if parser.differs and (
+        parser.lost > template.lost if template.differs else parser.lost >= weights.lost - weights.gained
+    ):
         first: str | None = "parser"
     else:
         first = "template" if template.differs else "weights" if weights.differs else None
@@ -167,7 +169,7 @@ def _prompt_gap(ours: list[_Turn], theirs: list[_Turn]) -> int | None:
     return gap
 
 
-def _lost_call(local: Graded, server: Graded, ours: list[_Turn], theirs: list[_Turn]) -> bool:
+def _lost_call(local: Graded, server: Graded, ours: list[_Turn], theirs: list[_Turn], same_prompt: bool) -> bool:
     """Whether the server left a whole call in the text, or returned nothing of what the model wrote."""
     if hasattr(server.results.settings, "chat_template_hash"):
         return False  # It was only an engine.
@@ -179,8 +181,9 @@ def _lost_call(local: Graded, server: Graded, ours: list[_Turn], theirs: list[_T
             return True
         if turn.text and turn.read and not served.split(turn.text)[1]:
             tools = turn.request.tools
-            # A server may drop the special tokens around a call that it does not parse.
-            unmarked = called and extract(turn.text, toolbox(tools), bare_arguments=False).calls
+            # A server may drop the special tokens around a call that it does not parse. Under another
+            # template, though, it is the model that leaves them out.
+            unmarked = called and same_prompt and extract(turn.text, toolbox(tools), bare_arguments=False).calls
             if syntax.parse(turn.text, tools).calls or unmarked:
                 return True
     return False

@@ -78,6 +78,20 @@ def test_what_remains_is_the_weights(files, compare):
     assert "served: Q4_K_M" in found["weights"]["sentence"]
 
 
+def test_calls_that_lose_their_marks_under_another_template_point_to_the_template(files, compare):
+    for ours, theirs in zip(*(file["records"][:5] for file in files), strict=True):
+        theirs |= {"prompt_tokens": [484], "outputs": [ours["outputs"][0].removeprefix("<call>")]}
+    assert verdicts(compare(*files))[:3] == ["template", (True, 5), (False, 0)]
+
+
+def test_one_stray_call_does_not_hide_what_quantisation_lost(files, compare):
+    local, server = (file["records"] for file in files)
+    server[0]["outputs"] = local[0]["outputs"]
+    for record in server[1:4]:
+        record["outputs"] = ["No."]
+    assert verdicts(compare(*files)) == ["weights", (False, 0), (True, 1), (True, 3)]
+
+
 def test_without_counts_the_template_is_unknown(files, compare):
     for record in files[1]["records"]:
         record["prompt_tokens"] = "many"
