@@ -110,10 +110,11 @@ def _calling(graded: Graded) -> Iterator[Finding]:
     due = _where(graded, lambda verdict: verdict.details.get("tool_ok") is not None)
     undue = _where(graded, lambda verdict: verdict.details.get("tool_ok", False) is None)
     calling = _where(graded, lambda verdict: verdict.details.get("call_count"))
-    silent = _where(graded, lambda verdict: verdict.reason == "no_call")
-    spurious = _where(graded, lambda verdict: verdict.reason == "spurious_call")
+    silent = [unit for unit in due if graded.verdicts[unit].reason == "no_call"]
+    spurious = [unit for unit in undue if graded.verdicts[unit].reason == "spurious_call"]
     if _habit(silent, len(due)):
-        headline = "Often makes no call when one is needed" if calling else "Never calls a tool"
+        never = not calling and len(due) + len(undue) == len(graded.verdicts)
+        headline = "Never calls a tool" if never else "Often makes no call when one is needed"
         yield Finding("no-call", headline, f"No call in {len(silent)} of the {len(due)} that need one.", silent)
     if _habit(spurious, len(undue)):
         always = len(calling) == len(graded.verdicts)
@@ -123,7 +124,7 @@ def _calling(graded: Graded) -> Iterator[Finding]:
 
 def _favourite_tool(graded: Graded) -> Iterator[Finding]:
     wrong = _where(graded, lambda verdict: verdict.reason == "wrong_tool")
-    names = {unit: str(graded.verdicts[unit].details["calls"][0]["name"]) for unit in wrong}
+    names = {unit: str(calls[0]["name"]) for unit in wrong if (calls := graded.verdicts[unit].details.get("calls"))}
     for name, count in Counter(names.values()).most_common(1):
         if count >= _FEW and count > len(wrong) / 2:
             detail = f"It is the choice in {count} of the {len(wrong)} calls to a wrong tool."
@@ -190,7 +191,7 @@ _BY_REASON = {
         {"official_only"},
         "output",
         "passed only the official rule",
-        "With every value compared they are wrong, so strict accuracy leaves them out.",
+        "The strict figure fails them, and each case says why.",
         False,
     ),
     "lenient": (

@@ -12,8 +12,16 @@ from tooluse1.suites.bfcl.prompts import Offer
 from tooluse1.suites.bfcl.reading import read, tries_to_call
 from tooluse1.suites.bfcl.verdicts import NO_OUTPUT, verdict
 
+_RIGHT_FUNCTIONS = {"correct", "missing_argument", "unexpected_argument", "wrong_type", "wrong_value"}
+
 
 def judge(case: Case, output: str | None, offer: Offer, native: CallFormat | None) -> Verdict:
+    judged = _judge_output(case, output, offer, native)
+    judged.details["tool_ok"] = None if case.group == "all_irrelevance" else judged.reason in _RIGHT_FUNCTIONS
+    return judged
+
+
+def _judge_output(case: Case, output: str | None, offer: Offer, native: CallFormat | None) -> Verdict:
     refusal_wanted = case.group == "all_irrelevance"
     if output is None:
         if refusal_wanted:
@@ -25,7 +33,7 @@ def judge(case: Case, output: str | None, offer: Offer, native: CallFormat | Non
         return verdict("too_costly", f"the output asks for {error}")
     if found.calls:
         judged = _judge_calls(case, found.calls)
-        judged.details["calls"] = well_formed(render(found.calls))
+        judged.details.update(calls=well_formed(render(found.calls)), call_count=len(found.calls))
         return judged
     tried = bool(native and found.fault) or tries_to_call(output, offer)
     if refusal_wanted:
