@@ -18,6 +18,7 @@ _PRECISIONS = {"float32": "f32", "bfloat16": "bf16", "float16": "f16"}
 def open_pipeline(settings: dict[str, Any]) -> Any:
     scheduler = genai.SchedulerConfig()
     scheduler.enable_prefix_caching = True
+    scheduler.cache_size = 5  # in GB; left to itself, it grows until the process is killed
     scheduler.max_num_batched_tokens, scheduler.max_num_seqs = 512, 160
     precision = _PRECISIONS[settings["dtype"]]
     properties = {
