@@ -1,5 +1,6 @@
 """A chat-completions server on loopback whose every answer a test decides."""
 
+import gzip
 import json
 import threading
 from contextlib import suppress
@@ -75,7 +76,8 @@ class StandIn:
         threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
 
     def _serve(self, request):
-        body = json.loads(request.rfile.read(int(request.headers["Content-Length"])))
+        sent = request.rfile.read(int(request.headers["Content-Length"]))
+        body = json.loads(gzip.decompress(sent) if request.path.endswith("/submissions") else sent)
         with self._changed:
             self.bodies.append(body)
             self.headers.append(request.headers)

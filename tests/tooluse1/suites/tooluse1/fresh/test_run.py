@@ -76,7 +76,9 @@ def test_a_resume_with_another_seed_is_refused(run, server, first, second, inter
         ({"name": "tooltalk"}, "invalid_results"),
     ],
 )
-def test_an_edited_reference_to_the_set_is_refused(run, cli, change, code):
+def test_an_edited_reference_to_the_set_is_refused(run, cli, change, code, request):
+    if "name" in change:
+        request.getfixturevalue("shared")
     run("--variant-seed", 7, "--limit", 2)
     results = json.loads(FILE.read_bytes())
     FILE.write_text(json.dumps(results | {"suite": results["suite"] | change}), encoding="utf-8")
@@ -89,7 +91,9 @@ def test_an_edited_reference_to_the_set_is_refused(run, cli, change, code):
 @pytest.mark.parametrize(
     "flags", [(-1,), (2**64,), (1, "--suite", "tooltalk"), (1, "--suite", "acebench-en"), (1, "--suite", "all")]
 )
-def test_the_flag_is_refused_where_it_means_nothing(run, server, flags):
+def test_the_flag_is_refused_where_it_means_nothing(run, server, flags, request):
+    if "--suite" in flags:
+        request.getfixturevalue("shared")
     refused = run("--variant-seed", *flags)
     assert (refused.status, server.bodies) == (2, [])
     assert "--variant-seed" in refused.err
