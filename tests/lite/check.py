@@ -1,5 +1,6 @@
 """What `tooluse1-lite` promises, checked in an environment that holds nothing else. `make test-lite` runs this."""
 
+import hashlib
 import importlib.util
 import json
 import runpy
@@ -31,7 +32,8 @@ with tempfile.TemporaryDirectory() as folder:
     assert json.loads(cli("grade", "run.json", "--json"))["total"] == 6
     assert "Wrote" in cli("report", "run.json")
     assert "significantly better" in cli("compare", SMALL, LARGE)
-    server.answer = lambda body, number: support["Raw"](201, {"id": "0" * 16, "score": 0.5})
+    accepted = support["Raw"](201, {"id": hashlib.sha256(LARGE.read_bytes()).hexdigest()[:16]})
+    server.answer = lambda body, number: accepted
     assert "Published" in cli("submit", LARGE, "--to", server.url.removesuffix("/v1"))
     server.close()
     for words in (["run", "--model", "org/model"], ["verify", LARGE]):
