@@ -17,7 +17,7 @@ import httpx
 import psutil
 
 from benchmarks.store_data import small_file
-from benchmarks.store_rig import Child, open_table, peak_mb, report, serve, stage, unmet
+from benchmarks.store_rig import Child, open_table, peak_mb, post, report, serve, stage, unmet
 from submissions.service import Service
 from submissions.settings import ServiceSettings
 from tests.support.hub import Hub, Reply
@@ -78,26 +78,18 @@ def refusals(*, apart: bool = True, **changes: object) -> Iterator[Refusal]:
         posts = [("submissions", name, *case) for name, case in uploads(settings.max_file_bytes).items()]
         for model, code in _add_models(hub).items():
             posts.append(("requests", f"a request for {model}", code, json.dumps({"model": model}).encode))
-        for group in [[post] for post in posts] if apart else [posts]:
+        for group in [[one] for one in posts] if apart else [posts]:
             with Child(serve, settings) as app:
                 client.get(f"{(url := app.hear())}/api/v1/boards/tooluse1")
                 for route, name, expected, make in group:
                     body, costs = make(), _meter(app.process.pid or 0)
-                    reply = _post(client, f"{url}/api/v1/{route}", body)
+                    reply = post(client, f"{url}/api/v1/{route}", body)
                     code = reply.json()["error"] if reply.is_client_error else f"HTTP {reply.status_code}"
                     yield Refusal(name, expected, code, *costs())
         if (snapshot := table.refresh()).rows or snapshot.requests:
             raise RuntimeError("Something that was over a limit has been stored.")
         with Child(_over_quota, settings) as child:
             yield from child.hear()
-
-
-def _post(client: httpx.Client, url: str, body: Iterable[bytes] | bytes) -> httpx.Response:
-    if not isinstance(body, bytes):
-        return client.post(url, content=body)
-    # In pieces, because httpx copies the rest of a body after each write, and that would be timed as the app's.
-    pieces = (body[start : start + 2**16] for start in range(0, len(body), 2**16))
-    return client.post(url, content=pieces, headers={"Content-Length": str(len(body))})
 
 
 def _meter(pid: int) -> Callable[[], tuple[float, float, float]]:

@@ -11,7 +11,7 @@ from functools import partial
 import httpx
 
 from benchmarks.store_data import real_file
-from benchmarks.store_rig import peak_mb, report, stage, unmet
+from benchmarks.store_rig import peak_mb, post, report, stage, unmet
 from benchmarks.store_scale import App, launched
 
 UPLOADS, READERS, FILE_BYTES, MEMORY_MB = 16, 10, 58_000_000, 1000
@@ -28,12 +28,10 @@ def large_file(model: str) -> bytes:
 
 
 def upload(client: httpx.Client, url: str, body: bytes) -> str:
-    # In pieces, because httpx copies the rest of a body after each write.
-    pieces = (body[start : start + 2**20] for start in range(0, len(body), 2**20))
-    return client.post(f"{url}/api/v1/submissions", content=pieces).raise_for_status().json()["id"]
+    return post(client, f"{url}/api/v1/submissions", body).raise_for_status().json()["id"]
 
 
-def held(title: str, app: App) -> bool:
+def report_memory(title: str, app: App) -> bool:
     peak = peak_mb(app.pid)
     return report(title, f"{peak:.0f} MB", unmet({f"under {MEMORY_MB} MB": peak < MEMORY_MB}))
 
@@ -47,11 +45,11 @@ def main() -> int:
     ):
         with launched(settings, 0) as app:
             first, *_ = pool.map(partial(upload, client, app.url), files)
-            met = [held(f"{UPLOADS} uploads of {len(files[0]) / 1e6:.0f} MB at once", app)]
+            met = [report_memory(f"{UPLOADS} uploads of {len(files[0]) / 1e6:.0f} MB at once", app)]
         with launched(settings, UPLOADS) as app:  # A new process has nothing cached.
             for reply in pool.map(client.get, [f"{app.url}/api/v1/submissions/{first}/cases"] * READERS):
                 reply.raise_for_status()
-            met.append(held(f"{READERS} readers of one of them", app))
+            met.append(report_memory(f"{READERS} readers of one of them", app))
     return 0 if all(met) else 1
 
 

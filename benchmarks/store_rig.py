@@ -12,12 +12,13 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
 from typing import Any, Self
 
+import httpx
 import uvicorn
 from huggingface_hub import constants
 
@@ -147,6 +148,14 @@ def _light(fuse: int) -> None:
 
     if fuse:
         sys.addaudithook(count)
+
+
+def post(client: httpx.Client, url: str, body: Iterable[bytes] | bytes) -> httpx.Response:
+    if not isinstance(body, bytes):
+        return client.post(url, content=body)
+    # In pieces, because httpx copies the rest of a body after each write, and that would be timed as the app's.
+    pieces = (body[start : start + 2**16] for start in range(0, len(body), 2**16))
+    return client.post(url, content=pieces, headers={"Content-Length": str(len(body))})
 
 
 def peak_mb(pid: int) -> float:

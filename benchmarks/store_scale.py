@@ -53,7 +53,7 @@ def started(kind: str, rows: int) -> Iterator[App]:
 
 @contextmanager
 def launched(settings: ServiceSettings, rows: int) -> Iterator[App]:
-    """`app.py` as a process, over a store that holds so many rows."""
+    """Start `app.py` as a subprocess on a store of `rows` rows, and measure its start-up time and memory."""
     environment = {name: value for name, value in os.environ.items() if not re.match("GRADIO_|SPACE_|HF_", name)}
     environment |= {variable(name): str(getattr(settings, name)) for name in settings.model_fields_set}
     environment |= {"HF_HOME": str(settings.hub_cache), "HF_HUB_DISABLE_TELEMETRY": "1"}

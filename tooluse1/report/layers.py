@@ -116,14 +116,18 @@ def diagnose(a: Graded, b: Graded) -> Diagnosis | None:
     )
     parser = layer(bool(unparsed), unparsed, unparsed, _of_parser(len(unparsed) - refused, refused))
     weights = layer(bool(rest) if comparable else None, rest, rest, _of_weights(len(rest), comparable, local, server))
-    # Rounding always changes a few outputs, both ways, so the weights come before the parser only by their net loss.
-    if parser.differs and (
-        parser.lost > template.lost if template.differs else parser.lost >= weights.lost - weights.gained
-    ):
-        first: str | None = "parser"
-    else:
-        first = "template" if template.differs else "weights" if weights.differs else None
+    first = _likeliest(template, parser, weights)
     return Diagnosis("a" if local is a else "b", first, template, parser, weights, list(_notes(local, server)))
+
+
+def _likeliest(template: Layer, parser: Layer, weights: Layer) -> str | None:
+    """The name of the layer that most likely causes the difference, or None if none differs."""
+    if template.differs:
+        return "parser" if parser.lost > template.lost else "template"
+    # Rounding always changes a few outputs, both ways, so the weights come before the parser only by their net loss.
+    if parser.differs and parser.lost >= weights.lost - weights.gained:
+        return "parser"
+    return "weights" if weights.differs else None
 
 
 def _control(run: Graded) -> int:

@@ -1,21 +1,17 @@
 from tests.support.evidence import graded
+from tests.support.results import make_results
 from tooluse1.report.findings import findings
 
 
 def headlines(bfcl, outputs):
-    """`outputs` has one for each case of a category, from its first on."""
+    """The findings on missing and spurious calls. `outputs` maps a category to the outputs of its first cases."""
     records = [
         {"case": f"{category}_{number}", "protocol": "python", "outputs": [text]}
         for category, texts in outputs.items()
         for number, text in enumerate(texts)
     ]
-    results = {
-        "format": "tooluse1-results/1",
-        "suite": {"name": bfcl.name, "digest": bfcl.digest},
-        "model": {"id": "org/model"},
-        "settings": {"backend": "openai", "do_sample": False, "max_new_tokens": 4096},
-        "records": records,
-    }
+    suite = {"name": bfcl.name, "digest": bfcl.digest}
+    results = make_results(protocols=(), max_new_tokens=4096) | {"suite": suite, "records": records}
     return {f.headline: f.detail for f in findings(graded(results)) if f.key in ("no-call", "spurious")}
 
 
