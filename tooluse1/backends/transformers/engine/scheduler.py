@@ -16,6 +16,7 @@ from tooluse1.backends.transformers.engine.workspace import Workspace
 
 _HEADROOM = 128  # slots kept for each running row's output; a row that needs more may push the newest one out
 _ROW_COST = 0.15  # reading a row's own keys, counted in tokens; a draft shares that read
+_STEP_SHARE = 0.4  # a run lasts as long as its slowest row, so most accepted tokens save no step
 
 
 class _Row:
@@ -24,6 +25,8 @@ class _Row:
         self.tokens = list(job.prompt)
         self.end = len(job.prompt) + job.max_new_tokens
         self.grams: Grams = {}
+        self.streak = 0
+        """How many of the last tokens the drafter would have guessed."""
         self.path: list[Node] = []
         """The leading tokens, which are in the trie. The others' slots are the row's own."""
         self.slots = np.empty(0, np.int64)
@@ -123,14 +126,14 @@ class PackedEngine:
             self._store(row, counts[-1])
             room -= counts[-1]
         room = min(room, self._space.cache.available)
-        worthwhile = 1 / (1 + _ROW_COST + self.limits.step_cost / max(1, sum(counts)))
+        worthwhile = 1 / (1 + _ROW_COST + _STEP_SHARE * self.limits.step_cost / max(1, sum(counts)))
         spans = []
         for row, count in zip(self._running, counts, strict=True):
             start = row.stored - count
             tokens, scored = row.tokens[start : row.stored], 0
             if row.stored == len(row.tokens):
                 longest = min(room, self.limits.draft_tokens, row.end - len(row.tokens) - 1)
-                draft = self._drafter.draft(row.grams, row.tokens, longest, worthwhile)
+                draft = self._drafter.draft(row.grams, row.tokens, longest, worthwhile, row.streak)
                 self._store(row, len(draft))
                 room -= len(draft)
                 tokens, scored = tokens + draft, 1 + len(draft)
@@ -185,7 +188,7 @@ class PackedEngine:
         self.counters["drafted_tokens"] += len(draft)
         for token, guess in zip(chosen, [*draft, None], strict=True):
             row.tokens.append(token)
-            self._drafter.observe(row.grams, row.tokens)
+            row.streak = self._drafter.observe(row.grams, row.tokens, row.streak)
             if token in self._stop_tokens or len(row.tokens) == row.end:
                 return True
             if token != guess:
