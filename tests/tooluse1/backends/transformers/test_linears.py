@@ -8,25 +8,49 @@ from tooluse1.backends.transformers.engine.linears import PackedLinears, copyabl
 
 
 def replaced(model):
-    copies = [vars(module)["forward"].args[0] for module in model.modules() if "forward" in vars(module)]
-    return sum(copy.numel() * copy.dtype.itemsize for copy in copies)
+    return [module for module in model.modules() if "forward" in vars(module)]
 
 
+@pytest.mark.parametrize("stored", [torch.float32, torch.bfloat16, torch.float16])
 @pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
 @torch.inference_mode()
-def test_the_copy_gives_the_same_logits_and_leaves_the_model_as_it_was(dtype):
-    model = make_model("qwen2").to(dtype)
-    if not (size := copyable_bytes(model)):
+def test_the_copy_gives_the_same_logits_and_leaves_the_model_as_it_was(stored, dtype):
+    model = make_model("qwen2").to(stored).to(dtype)
+    if not copyable_bytes(model):
         pytest.skip("this processor uses the stock product")
     model.model.layers[0].self_attn.q_proj.bias.normal_()
     ids = torch.arange(40)[None]
     stock = model(ids).logits.float()
-    for budget in (size, size // 2):
-        with PackedLinears(model, budget).installed():
-            assert budget * 0.8 < replaced(model) <= budget
-            error = (model(ids).logits.float() - stock).norm() / stock.norm()
-        assert error < max(1e-5, 2 * torch.finfo(dtype).eps)
-        assert not replaced(model)
+    with PackedLinears(model, 1 << 30).installed():
+        assert len(replaced(model)) == sum(isinstance(module, torch.nn.Linear) for module in model.modules())
+        error = (model(ids).logits.float() - stock).norm() / stock.norm()
+    assert error < max(1e-5, 2 * torch.finfo(dtype).eps)
+    assert not replaced(model)
+
+
+@pytest.mark.parametrize(
+    ("stored", "scale", "copied"),
+    [
+        (torch.bfloat16, 1, 4),
+        (torch.float16, 1, 4),
+        (torch.float32, 1, 2),
+        (torch.bfloat16, 2.0**-16, 2),  # float16 underflows
+        (torch.bfloat16, 2.0**24, 2),  # and overflows
+    ],
+)
+@torch.inference_mode()
+def test_weights_are_kept_in_16_bits_only_where_that_loses_nothing(stored, scale, copied):
+    torch.manual_seed(0)
+    layers = torch.nn.ModuleList(torch.nn.Linear(512, 64, bias=False) for _ in range(4)).to(stored).float()
+    if not copyable_bytes(layers) or not linears._has_fbgemm():
+        pytest.skip("this processor uses the stock product")
+    for layer in layers:
+        layer.weight *= scale
+    rows = torch.randn(5, 512)
+    exact = rows.double() @ layers[0].weight.double().T
+    with PackedLinears(layers, copyable_bytes(layers) // 2).installed():
+        assert len(replaced(layers)) == copied
+        assert (layers[0](rows) - exact).norm() / exact.norm() < 2e-6
 
 
 @torch.inference_mode()
@@ -34,9 +58,8 @@ def test_a_bfloat16_copy_is_used_or_left_out_as_the_processor_allows(monkeypatch
     monkeypatch.setattr(linears, "multiplies_bfloat16", lambda: True)
     model, ids = make_model().bfloat16(), torch.arange(40)[None]
     stock = model(ids).logits.float()
-    whole = copyable_bytes(model)
     with PackedLinears(model, 1 << 30).installed():
-        assert replaced(model) in (0, whole)
+        assert len(replaced(model)) in (0, sum(isinstance(module, torch.nn.Linear) for module in model.modules()))
         assert (model(ids).logits.float() - stock).norm() / stock.norm() < 0.03
 
 

@@ -1,13 +1,15 @@
-"""A second copy of the model's linear weights, in the layout that oneDNN multiplies by.
+"""A second copy of the model's linear weights, in the layout that a fast CPU kernel multiplies by.
 
 The stock CPU product rearranges its weights on every call, which is most of its time when a step has few tokens.
-Where the processor lacks bfloat16, the copy is in float32, which also spares it the emulation: the result is rounded
-once, as native bfloat16 hardware rounds it.
+
+Most float32 models were stored in half precision. FBGEMM keeps such weights in 16 bits and multiplies in float32, so it
+reads half the memory for the same result. Other weights go to oneDNN. Where the processor lacks bfloat16, the product
+is in float32, which spares it the emulation: the result is rounded once, as native bfloat16 hardware rounds it.
 """
 
 import os
 import platform
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 
@@ -16,10 +18,13 @@ import torch
 from tooluse1.backends.transformers.device import multiplies_bfloat16
 
 _TYPICAL_ROWS = 256
+_FBGEMM_BLOCK = 512  # it pads each row of weights to a multiple of this
+
+_Product = Callable[[torch.Tensor], torch.Tensor]
 
 
 def _copy_dtypes() -> dict[torch.dtype, torch.dtype]:
-    """The dtypes of weights that are worth copying, each with that of its copy."""
+    """The dtypes of weights that are worth copying, each with the dtype that the copy multiplies in."""
     if not torch.backends.mkldnn.is_available() or platform.machine().lower() not in ("x86_64", "amd64"):
         return {}
     if multiplies_bfloat16():
@@ -41,6 +46,7 @@ def _copyable(model: torch.nn.Module) -> dict[torch.nn.Linear, torch.dtype]:
 
 
 def copyable_bytes(model: torch.nn.Module) -> int:
+    """What a copy of every layer takes if none can be kept in 16 bits."""
     return sum(dtype.itemsize * module.weight.numel() for module, dtype in _copyable(model).items())
 
 
@@ -50,36 +56,65 @@ class PackedLinears:
         # oneDNN keeps a buffer for every shape that it has seen, and nearly every step has a new number of rows.
         for cache in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
             os.environ.setdefault(cache, "32")
-        self._weights: dict[torch.nn.Linear, torch.Tensor] = {}
+        self._products: dict[torch.nn.Linear, _Product] = {}
         for module, dtype in _copyable(model).items():
-            if (budget := budget - dtype.itemsize * module.weight.numel()) < 0:
-                break
             try:
-                weight = torch.ops.mkldnn._reorder_linear_weight(module.weight.detach().to(dtype), _TYPICAL_ROWS)
-                if not self._weights:
-                    _multiply(weight, None, module.weight.detach()[:1])
-                self._weights[module] = weight
-            except (AttributeError, RuntimeError):  # not in this build of torch, or no memory: either is only slower
+                weight = module.weight.detach().to(dtype)
+                size, pack = _packing(weight)
+                if (budget := budget - size) < 0:
+                    break
+                product = pack(weight, None if module.bias is None else module.bias.detach().to(dtype))
+                product(weight[:1])
+            except (AttributeError, RuntimeError, MemoryError):  # not in this build, or no memory: only slower
                 break
+            self._products[module] = partial(_multiply, product, dtype, module.out_features)
 
     def drop(self) -> None:
         """Free the copy, and use the stock product from now on."""
-        self._weights = {}
+        self._products = {}
 
     @contextmanager
     def installed(self) -> Iterator[None]:
         """Outside this block the model is as it was."""
-        for module, weight in self._weights.items():
-            vars(module)["forward"] = partial(_multiply, weight, module.bias)
+        for module, product in self._products.items():
+            vars(module)["forward"] = product
         try:
             yield
         finally:
-            for module in self._weights:
+            for module in self._products:
                 del vars(module)["forward"]
 
 
-def _multiply(weight: torch.Tensor, bias: torch.Tensor | None, rows: torch.Tensor) -> torch.Tensor:
+def _packing(weight: torch.Tensor) -> tuple[int, Callable[[torch.Tensor, torch.Tensor | None], _Product]]:
+    """The bytes that the best copy of `weight` takes, and the function that makes it."""
+    if weight.dtype == torch.float32 and _has_fbgemm() and _fits_float16(weight):
+        outputs, inputs = weight.shape
+        return 2 * outputs * (inputs + -inputs % _FBGEMM_BLOCK), _pack_for_fbgemm
+    return weight.nbytes, _pack_for_onednn
+
+
+def _has_fbgemm() -> bool:
+    return torch.backends.quantized.engine in ("x86", "fbgemm")
+
+
+def _fits_float16(weight: torch.Tensor) -> bool:
+    """Whether float16 loses less than float32's own rounding. It drops the last bits of bfloat16's tiniest values."""
+    # In slices, which stay in the processor's cache.
+    lost = torch.stack([torch.dist(part, part.half()) for part in weight.split(128)]).norm()
+    return bool(lost <= torch.finfo(torch.float32).eps / 2 * weight.norm())
+
+
+def _pack_for_fbgemm(weight: torch.Tensor, bias: torch.Tensor | None) -> _Product:
+    packed = torch.ops.quantized.linear_prepack_fp16(weight, bias)
+    return lambda rows: torch.ops.quantized.linear_dynamic_fp16(rows, packed)
+
+
+def _pack_for_onednn(weight: torch.Tensor, bias: torch.Tensor | None) -> _Product:
+    packed = torch.ops.mkldnn._reorder_linear_weight(weight, _TYPICAL_ROWS)
+    return lambda rows: torch.ops.mkldnn._linear_pointwise(rows, packed, bias, "none", [], "")
+
+
+def _multiply(product: _Product, dtype: torch.dtype, outputs: int, rows: torch.Tensor) -> torch.Tensor:
     if not rows.numel():
-        return rows.new_empty((*rows.shape[:-1], weight.shape[0]))
-    bias = None if bias is None else bias.to(weight.dtype)
-    return torch.ops.mkldnn._linear_pointwise(rows.to(weight.dtype), weight, bias, "none", [], "").to(rows.dtype)
+        return rows.new_empty((*rows.shape[:-1], outputs))
+    return product(rows.to(dtype)).to(rows.dtype)
