@@ -152,7 +152,8 @@ def _attend(
             step.sparse_tiles[name] = sparse.SparseTile(tile.slots, folded, len(stored))
         output, mass = step.sparse_tiles[name].attend(folded, stored, mask, scale)
     else:
-        keys, values = stored.index_select(0, tile.slots.view(-1)).view(rows, -1, 2, key_heads, width).unbind(2)
+        entries = stored[tile.run] if tile.run else stored.index_select(0, tile.slots.view(-1))
+        keys, values = entries.view(rows, -1, 2, key_heads, width).unbind(2)
         inputs = (folded, keys.transpose(1, 2), values.transpose(1, 2), mask, scale)
         output, mass = _fused(*inputs) if cap is None else _unfused(*inputs, cap)
     return (

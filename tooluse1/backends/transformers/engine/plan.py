@@ -41,6 +41,8 @@ class Tile:
     """[rows, keys]: indices into the pool."""
     visible: torch.Tensor | None
     """[rows, queries, keys], or None when every query sees every key."""
+    run: slice | None = None
+    """The same slots, if they are neighbours in the pool and so need no gathering."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -122,7 +124,9 @@ class Plan:
         queries = np.concatenate([np.arange(self._firsts[row], self._firsts[row + 1]) for row in rows])
         slots, oldest = self._spans[rows[0]].slots, self._positions[queries] - window + 1
         if oldest.max() <= start:
-            return Tile(self._tensor(queries)[None], self._tensor(slots[start:end])[None], None)
+            prefix = slots[start:end]
+            run = slice(int(prefix[0]), int(prefix[-1]) + 1) if (np.diff(prefix) == 1).all() else None
+            return Tile(self._tensor(queries)[None], self._tensor(prefix)[None], None, run)
         keys = np.arange(start, start + _aligned(end - start))
         positions = self._tensor(keys)
         visible = (positions >= self._tensor(oldest)[:, None]) & (positions < end)

@@ -9,7 +9,7 @@ from functools import cache
 import torch
 from torch.nn.functional import embedding_bag
 
-_MAX_QUERIES = 8  # for each key head
+_MAX_QUERIES = 4  # for each key head
 
 
 def suits(queries: torch.Tensor) -> bool:
