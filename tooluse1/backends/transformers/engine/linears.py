@@ -10,7 +10,8 @@ is in float32, which spares it the emulation: the result is rounded once, as nat
 import os
 import platform
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from functools import partial
 
 import torch
@@ -18,9 +19,11 @@ import torch
 from tooluse1.backends.transformers.device import multiplies_bfloat16
 
 _TYPICAL_ROWS = 256
+_PACKING_THREADS = 4  # FBGEMM packs a layer on one thread; each of these also starts its own set of torch's threads
 _FBGEMM_BLOCK = 512  # it pads each row of weights to a multiple of this
 
 _Product = Callable[[torch.Tensor], torch.Tensor]
+_Pack = Callable[[torch.Tensor, torch.Tensor | None], _Product]
 
 
 def _copy_dtypes() -> dict[torch.dtype, torch.dtype]:
@@ -57,17 +60,12 @@ class PackedLinears:
         for cache in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
             os.environ.setdefault(cache, "32")
         self._products: dict[torch.nn.Linear, _Product] = {}
-        for module, dtype in _copyable(model).items():
-            try:
-                weight = module.weight.detach().to(dtype)
-                size, pack = _packing(weight)
-                if (budget := budget - size) < 0:
-                    break
-                product = pack(weight, None if module.bias is None else module.bias.detach().to(dtype))
-                product(weight[:1])
-            except (AttributeError, RuntimeError, MemoryError):  # not in this build, or no memory: only slower
-                break
-            self._products[module] = partial(_multiply, product, dtype, module.out_features)
+        threads = min(torch.get_num_threads(), _PACKING_THREADS)
+        # A kernel that is not in this build of torch, or no memory: either is only slower.
+        with suppress(AttributeError, RuntimeError, MemoryError), ThreadPoolExecutor(threads) as pool:
+            copies = {module: pool.submit(_copy, module, *how) for module, how in _affordable(model, budget).items()}
+            for module, copy in copies.items():
+                self._products[module] = copy.result()
 
     def drop(self) -> None:
         """Free the copy, and use the stock product from now on."""
@@ -85,12 +83,25 @@ class PackedLinears:
                 del vars(module)["forward"]
 
 
-def _packing(weight: torch.Tensor) -> tuple[int, Callable[[torch.Tensor, torch.Tensor | None], _Product]]:
-    """The bytes that the best copy of `weight` takes, and the function that makes it."""
-    if weight.dtype == torch.float32 and _has_fbgemm() and _fits_float16(weight):
-        outputs, inputs = weight.shape
-        return 2 * outputs * (inputs + -inputs % _FBGEMM_BLOCK), _pack_for_fbgemm
-    return weight.nbytes, _pack_for_onednn
+def _affordable(model: torch.nn.Module, budget: int) -> dict[torch.nn.Linear, tuple[torch.dtype, _Pack]]:
+    """The leading layers whose copies fit in `budget` bytes, each with the dtype and the packing of its copy."""
+    chosen: dict[torch.nn.Linear, tuple[torch.dtype, _Pack]] = {}
+    for module, dtype in _copyable(model).items():
+        size, pack = dtype.itemsize * module.weight.numel(), _pack_for_onednn
+        if dtype == torch.float32 and _has_fbgemm() and _fits_float16(module.weight.detach().float()):
+            padded = module.in_features + -module.in_features % _FBGEMM_BLOCK
+            size, pack = 2 * padded * module.out_features, _pack_for_fbgemm
+        if (budget := budget - size) < 0:
+            break
+        chosen[module] = (dtype, pack)
+    return chosen
+
+
+def _copy(module: torch.nn.Linear, dtype: torch.dtype, pack: _Pack) -> _Product:
+    weight = module.weight.detach().to(dtype)
+    product = pack(weight, None if module.bias is None else module.bias.detach().to(dtype))
+    product(weight[:1])  # a kernel that this processor lacks must fail now, and not in a step
+    return partial(_multiply, product, dtype, module.out_features)
 
 
 def _has_fbgemm() -> bool:
