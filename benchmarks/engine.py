@@ -50,13 +50,11 @@ def report(label: str, figure: str, ok: bool | None = None) -> bool:
 
 def enter(workload: Workload, clock: peers.Clock, memory_gb: float | None, drafts: bool = True) -> peers.Contender:
     """The engine that `--engine auto` picks. Random weights repeat themselves, so they get no drafts."""
-    start, model = clock(), workload.model
+    model = workload.model
     selection = select_engine(model, memory_budget(model, memory_gb))
     limits = selection.limits if drafts and workload.next_turn else replace(selection.limits, draft_tokens=0)
     engine = ENGINES[selection.name](model, workload.stop_tokens, limits)
-    contender = peers.Contender(engine, workload.jobs, clock, workload.next_turn if drafts else None)
-    contender.seconds = clock() - start
-    return contender
+    return peers.Contender(engine, workload.jobs, clock, workload.next_turn if drafts else None)
 
 
 def same_tokens(workload: Workload, name: str, ours: peers.Contender, theirs: peers.Contender) -> bool:
@@ -97,7 +95,9 @@ def main() -> int:
     else:
         checkpoint = load_checkpoint(arguments.model, None, device, dtype)
         workload = real_workload(checkpoint, arguments.suite, arguments.protocol, arguments.records)
+    start = clock()
     ours = enter(workload, clock, arguments.memory_gb)
+    report("start-up, which counts as loading", f"{clock() - start:.1f} s for the trial and the copy of the weights")
     if arguments.profile:
         profile(ours)
         return 0
