@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from benchmarks.tiny_models import FAMILIES
 from tests.support.tiny import END, generate, make_jobs, make_model, run
 from tooluse1.backends.transformers.engine import attention, scheduler, workspace
+from tooluse1.backends.transformers.engine.draft import Drafter, prompt_grams
 from tooluse1.backends.transformers.engine.jobs import Job
 from tooluse1.backends.transformers.engine.limits import Limits, size_limits
 from tooluse1.backends.transformers.engine.plan import Plan, Span, Tiling
@@ -70,6 +71,13 @@ def test_a_shared_prefix_is_gathered_once(device, window):
     assert gathered < 2 * (500 + sum(map(len, own)) + 800)
 
 
+@pytest.mark.parametrize(("prefix", "in_place"), [([4, 5, 6, 7], True), ([4, 9, 6, 7], False), ([7, 6, 5, 4], False)])
+def test_a_prefix_is_read_in_place_only_where_its_slots_are_neighbours(prefix, in_place):
+    spans = [Span(np.array([*prefix, own]), [1], 4, 1) for own in (20, 21)]
+    (tile,) = Plan(spans, Tiling(0, 64, 0), torch.device("cpu")).layout().shared
+    assert tile.run == (slice(4, 8) if in_place else None)
+
+
 def test_each_distinct_prefix_is_computed_once(model):
     jobs = [replace(job, max_new_tokens=1) for job in make_jobs()]
     engine = PackedEngine(model, STOPS, ROOMY)
@@ -97,6 +105,18 @@ def test_drafts_save_steps_and_wrong_ones_do_no_harm(model, expected):
         steps[draft_tokens] = engine.counters["steps"] - before
     assert 0 < engine.counters["accepted_tokens"] < engine.counters["drafted_tokens"]
     assert steps[24] < steps[0]
+
+
+def test_a_draft_is_trusted_after_a_streak_of_right_guesses_and_not_after_a_miss():
+    drafter, tokens, streaks = Drafter(), [1] * 20, [0]
+    grams = prompt_grams(tokens)
+    for _ in range(100):
+        tokens.append(1)
+        streaks.append(drafter.observe(grams, tokens, streaks[-1]))
+    assert streaks == list(range(101))
+    assert drafter.draft(grams, tokens, 8, 0.6, streak=100) == [1] * 8
+    assert drafter.draft(grams, tokens, 8, 0.6, streak=0) == []
+    assert drafter.observe(grams, [*tokens, 2], 100) == 0
 
 
 def test_rows_that_outgrow_the_pool_take_turns(model, expected, monkeypatch):

@@ -6,7 +6,7 @@ The packed engine (`scheduler`) packs the pending tokens of all rows into one se
 
 - `cache` stores each token's keys and values once, however many prompts start with it, in a `workspace`;
 - `plan` lays out a step's attention, and `attention` runs it, a shared prefix as one product for all its rows
-  (`sparse` is its kernel for rows with few queries);
+  (`folding` hands the queries to its tiles, and `sparse` is its kernel for rows with few queries);
 - `draft` guesses continuations, which the step verifies.
 
 The cached engine (`cached`) serves other architectures on the model's own cache:

@@ -13,6 +13,7 @@ import torch
 from transformers import AttentionInterface, AttentionMaskInterface, PreTrainedModel
 
 from tooluse1.backends.transformers.engine import sparse
+from tooluse1.backends.transformers.engine.folding import Folding
 from tooluse1.backends.transformers.engine.plan import Plan, Tile
 
 _NAME = "tooluse1_packed"
@@ -42,6 +43,7 @@ class _Step:
     plan: Plan
     pool: Pool
     layer: int = 0
+    foldings: dict[tuple[int, int, int], Folding] = field(default_factory=dict)
     masks: dict[tuple[int, int], torch.Tensor] = field(default_factory=dict)
     sparse_tiles: dict[tuple[int, int, int], sparse.SparseTile] = field(default_factory=dict)
 
@@ -107,22 +109,25 @@ def _attention(
     stored.index_copy_(0, step.plan.slots, entries)
 
     layout = step.plan.layout(None if attention_mask is None else attention_mask.shape[-1])
-    queries = query[0].transpose(0, 1)
-    results = [_attend(step, tile, queries, stored, scaling, softcap) for tile in layout.own]
-    output = torch.cat([out for out, _ in results]).index_select(0, layout.own_order)
-    mass = torch.cat([mass for _, mass in results]).index_select(0, layout.own_order)
-    for tile in layout.shared:
-        members = tile.queries[0]
-        prefix_output, prefix_mass = _attend(step, tile, queries, stored, scaling, softcap)
-        own_mass = mass.index_select(0, members)
-        share = torch.sigmoid(prefix_mass - own_mass)[..., None]
-        mixed = torch.lerp(output.index_select(0, members).float(), prefix_output.float(), share)
-        output.index_copy_(0, members, mixed.to(output.dtype))
-        if s_aux is not None:
-            mass.index_copy_(0, members, torch.logaddexp(own_mass, prefix_mass))
+    (_, heads, tokens, width), key_heads = query.shape, key.shape[1]
+    if (name := (id(layout), heads, key_heads)) not in step.foldings:
+        step.foldings[name] = Folding(layout, heads, key_heads)
+    folding = step.foldings[name]
+    parts = zip(folding.tiles, folding.split(query[0].transpose(0, 1)), strict=True)
+    output, mass = _merge(folding, [_attend(step, *part, stored, scaling, softcap) for part in parts])
+    output = output.view(1, tokens, heads, width)
     if s_aux is not None:  # an attention sink is one more key, whose value is zero
-        output = (output * torch.sigmoid(mass - s_aux)[..., None]).to(output.dtype)
-    return output[None, ..., :value_width].contiguous(), None
+        output = output * torch.sigmoid(mass.view(tokens, heads) - s_aux)[..., None]
+    return output[..., :value_width].to(query.dtype).contiguous(), None
+
+
+def _merge(folding: Folding, results: list[tuple[torch.Tensor, torch.Tensor]]) -> tuple[torch.Tensor, torch.Tensor]:
+    """The output of each head of each token over all its keys, and the log of its softmax mass."""
+    outputs = torch.cat([output.flatten(0, 2) for output, _ in results])
+    masses = torch.cat([mass.flatten() for _, mass in results])
+    own_mass, prefix_mass = masses[folding.own], masses[folding.shared].masked_fill_(folding.alone, -torch.inf)
+    own, prefix = (outputs.index_select(0, places).float() for places in (folding.own, folding.shared))
+    return own.lerp_(prefix, torch.sigmoid(prefix_mass - own_mass)[:, None]), torch.logaddexp(own_mass, prefix_mass)
 
 
 def _check_options(mask: torch.Tensor | None, options: dict[str, Any]) -> None:
@@ -136,30 +141,20 @@ def _check_options(mask: torch.Tensor | None, options: dict[str, Any]) -> None:
 def _attend(
     step: _Step, tile: Tile, queries: torch.Tensor, stored: torch.Tensor, scale: float | None, cap: float | None
 ) -> tuple[torch.Tensor, torch.Tensor]:
-    """One tile's output [queries, heads, width], and the log of its softmax mass [queries, heads]."""
-    (rows, count), (_, heads, width) = tile.queries.shape, queries.shape
-    key_heads = stored.shape[1] // 2
-    group = heads // key_heads
-    # Query heads that share a key head become further queries of it, so keys are never repeated.
-    folded = queries.index_select(0, tile.queries.view(-1)).view(rows, count, key_heads, group, width)
-    folded = folded.transpose(1, 2).reshape(rows, key_heads, count * group, width)
-    mask = step.masks.get((id(tile), group))
+    """One tile's output in the shape of its folded `queries`, and the log of each one's softmax mass."""
+    rows, key_heads, count, width = queries.shape
+    mask = step.masks.get((id(tile), count))
     if mask is None and tile.visible is not None:
-        visible = tile.visible.repeat_interleave(group, dim=1)[:, None]
-        mask = step.masks[id(tile), group] = queries.new_zeros(visible.shape).masked_fill_(~visible, -torch.inf)
-    if cap is None and sparse.suits(folded):
-        if (name := (id(tile), key_heads, group)) not in step.sparse_tiles:
-            step.sparse_tiles[name] = sparse.SparseTile(tile.slots, folded, len(stored))
-        output, mass = step.sparse_tiles[name].attend(folded, stored, mask, scale)
-    else:
-        entries = stored[tile.run] if tile.run else stored.index_select(0, tile.slots.view(-1))
-        keys, values = entries.view(rows, -1, 2, key_heads, width).unbind(2)
-        inputs = (folded, keys.transpose(1, 2), values.transpose(1, 2), mask, scale)
-        output, mass = _fused(*inputs) if cap is None else _unfused(*inputs, cap)
-    return (
-        output.unflatten(2, (count, group)).transpose(1, 2).reshape(-1, heads, width),
-        mass.unflatten(2, (count, group)).transpose(1, 2).reshape(-1, heads),
-    )
+        visible = tile.visible.repeat_interleave(count // tile.queries.shape[1], dim=1)[:, None]
+        mask = step.masks[id(tile), count] = queries.new_zeros(visible.shape).masked_fill_(~visible, -torch.inf)
+    if cap is None and sparse.suits(queries):
+        if (name := (id(tile), key_heads, count)) not in step.sparse_tiles:
+            step.sparse_tiles[name] = sparse.SparseTile(tile.slots, queries, len(stored))
+        return step.sparse_tiles[name].attend(queries, stored, mask, scale)
+    entries = stored[tile.run] if tile.run else stored.index_select(0, tile.slots.view(-1))
+    keys, values = entries.view(rows, -1, 2, key_heads, width).permute(2, 0, 3, 1, 4)
+    inputs = (queries, keys, values, mask, scale)
+    return _fused(*inputs) if cap is None else _unfused(*inputs, cap)
 
 
 def _fused(

@@ -1,0 +1,45 @@
+"""Where each query head goes in a layout's tiles, and where its results come back from.
+
+Query heads that share a key head are folded into further queries of it, so keys are never repeated.
+"""
+
+import torch
+
+from tooluse1.backends.transformers.engine.plan import Layout, Tile
+
+
+class Folding:
+    """Indices over single heads, so that one gather serves all tiles. Layers of one shape share them."""
+
+    def __init__(self, layout: Layout, heads: int, key_heads: int) -> None:
+        self.tiles = layout.own + layout.shared
+        self._heads, self._key_heads = heads, key_heads
+        self._sizes = [tile.queries.numel() * heads for tile in self.tiles]
+        each_head = torch.arange(heads, device=layout.own_order.device)
+        self._sources = torch.cat([self._fold(tile.queries[..., None] * heads + each_head) for tile in self.tiles])
+
+        pieces = torch.arange(len(self._sources), device=each_head.device).split(self._sizes)
+        places = [self._unfold(piece, tile) for piece, tile in zip(pieces, self.tiles, strict=True)]
+        self.own = torch.cat(places[: len(layout.own)])[layout.own_order].flatten()
+        """For each head of each token, the place of its result among those of all tiles laid end to end."""
+        self.shared = self.own.clone()
+        """The same for its shared prefix, or `own` again if it has none."""
+        for tile, place in zip(layout.shared, places[len(layout.own) :], strict=True):
+            self.shared.view(-1, heads)[tile.queries[0]] = place
+        self.alone = self.shared == self.own
+
+    def split(self, queries: torch.Tensor) -> list[torch.Tensor]:
+        """From [tokens, heads, width] to a [rows, key heads, queries, width] for each tile."""
+        width = queries.shape[-1]
+        pieces = queries.reshape(-1, width).index_select(0, self._sources).split(self._sizes)
+        return [
+            piece.view(len(tile.queries), self._key_heads, -1, width)
+            for piece, tile in zip(pieces, self.tiles, strict=True)
+        ]
+
+    def _fold(self, values: torch.Tensor) -> torch.Tensor:
+        return values.unflatten(2, (self._key_heads, -1)).transpose(1, 2).flatten()
+
+    def _unfold(self, values: torch.Tensor, tile: Tile) -> torch.Tensor:
+        rows, count = tile.queries.shape
+        return values.view(rows, self._key_heads, count, -1).transpose(1, 2).reshape(-1, self._heads)
