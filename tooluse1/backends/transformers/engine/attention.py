@@ -125,9 +125,13 @@ def _merge(folding: Folding, results: list[tuple[torch.Tensor, torch.Tensor]]) -
     """The output of each head of each token over all its keys, and the log of its softmax mass."""
     outputs = torch.cat([output.flatten(0, 2) for output, _ in results])
     masses = torch.cat([mass.flatten() for _, mass in results])
-    own_mass, prefix_mass = masses[folding.own], masses[folding.shared].masked_fill_(folding.alone, -torch.inf)
-    own, prefix = (outputs.index_select(0, places).float() for places in (folding.own, folding.shared))
-    return own.lerp_(prefix, torch.sigmoid(prefix_mass - own_mass)[:, None]), torch.logaddexp(own_mass, prefix_mass)
+    own, own_mass = outputs.index_select(0, folding.own_places), masses[folding.own_places]
+    if not folding.shares:
+        return own, own_mass
+    prefix = outputs.index_select(0, folding.shared_places)
+    prefix_mass = masses[folding.shared_places].masked_fill_(folding.alone, -torch.inf)
+    share = torch.sigmoid(prefix_mass - own_mass)[:, None]
+    return own.float().lerp_(prefix.float(), share), torch.logaddexp(own_mass, prefix_mass)
 
 
 def _check_options(mask: torch.Tensor | None, options: dict[str, Any]) -> None:
@@ -142,13 +146,13 @@ def _attend(
     step: _Step, tile: Tile, queries: torch.Tensor, stored: torch.Tensor, scale: float | None, cap: float | None
 ) -> tuple[torch.Tensor, torch.Tensor]:
     """One tile's output in the shape of its folded `queries`, and the log of each one's softmax mass."""
-    rows, key_heads, count, width = queries.shape
-    mask = step.masks.get((id(tile), count))
+    rows, key_heads, folded, width = queries.shape
+    mask = step.masks.get((id(tile), folded))
     if mask is None and tile.visible is not None:
-        visible = tile.visible.repeat_interleave(count // tile.queries.shape[1], dim=1)[:, None]
-        mask = step.masks[id(tile), count] = queries.new_zeros(visible.shape).masked_fill_(~visible, -torch.inf)
+        visible = tile.visible.repeat_interleave(folded // tile.queries.shape[1], dim=1)[:, None]
+        mask = step.masks[id(tile), folded] = queries.new_zeros(visible.shape).masked_fill_(~visible, -torch.inf)
     if cap is None and sparse.suits(queries):
-        if (name := (id(tile), key_heads, count)) not in step.sparse_tiles:
+        if (name := (id(tile), key_heads, folded)) not in step.sparse_tiles:
             step.sparse_tiles[name] = sparse.SparseTile(tile.slots, queries, len(stored))
         return step.sparse_tiles[name].attend(queries, stored, mask, scale)
     entries = stored[tile.run] if tile.run else stored.index_select(0, tile.slots.view(-1))

@@ -13,6 +13,7 @@ class Folding:
 
     def __init__(self, layout: Layout, heads: int, key_heads: int) -> None:
         self.tiles = layout.own + layout.shared
+        self.shares = bool(layout.shared)
         self._heads, self._key_heads = heads, key_heads
         self._sizes = [tile.queries.numel() * heads for tile in self.tiles]
         each_head = torch.arange(heads, device=layout.own_order.device)
@@ -20,13 +21,14 @@ class Folding:
 
         pieces = torch.arange(len(self._sources), device=each_head.device).split(self._sizes)
         places = [self._unfold(piece, tile) for piece, tile in zip(pieces, self.tiles, strict=True)]
-        self.own = torch.cat(places[: len(layout.own)])[layout.own_order].flatten()
+        self.own_places = torch.cat(places[: len(layout.own)])[layout.own_order].flatten()
         """For each head of each token, the place of its result among those of all tiles laid end to end."""
-        self.shared = self.own.clone()
-        """The same for its shared prefix, or `own` again if it has none."""
+        self.shared_places = self.own_places.clone()
+        """The same for its shared prefix, or its own place again if it has none."""
         for tile, place in zip(layout.shared, places[len(layout.own) :], strict=True):
-            self.shared.view(-1, heads)[tile.queries[0]] = place
-        self.alone = self.shared == self.own
+            self.shared_places.view(-1, heads)[tile.queries[0]] = place
+        self.alone = self.shared_places == self.own_places
+        """Which heads have no shared prefix."""
 
     def split(self, queries: torch.Tensor) -> list[torch.Tensor]:
         """From [tokens, heads, width] to a [rows, key heads, queries, width] for each tile."""

@@ -3,24 +3,24 @@
 The stock CPU product rearranges its weights on every call, which is most of its time when a step has few tokens.
 
 Most float32 models were stored in half precision. FBGEMM keeps such weights in 16 bits and multiplies in float32, so it
-reads half the memory for the same result. Other weights go to oneDNN. Where the processor lacks bfloat16, the product
+reads less memory for the same result. Other weights go to oneDNN. Where the processor lacks bfloat16, the product
 is in float32, which spares it the emulation: the result is rounded once, as native bfloat16 hardware rounds it.
 """
 
 import os
 import platform
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
-from functools import partial
+from contextlib import contextmanager
+from functools import cache, partial
 
 import torch
 
 from tooluse1.backends.transformers.device import multiplies_bfloat16
 
 _TYPICAL_ROWS = 256
-_PACKING_THREADS = 4  # FBGEMM packs a layer on one thread; each of these also starts its own set of torch's threads
 _FBGEMM_BLOCK = 512  # it pads each row of weights to a multiple of this
+_FLOAT16_UNDERFLOW = 2.0**-25  # the most that float16 loses of a number near zero
+_SMALLEST_MEAN = 2.0**-9  # in a layer of smaller weights, that loss outweighs float32's own rounding
 
 _Product = Callable[[torch.Tensor], torch.Tensor]
 _Pack = Callable[[torch.Tensor, torch.Tensor | None], _Product]
@@ -57,15 +57,22 @@ class PackedLinears:
     def __init__(self, model: torch.nn.Module, budget: int) -> None:
         """Copy as many layers as fit in `budget` bytes."""
         # oneDNN keeps a buffer for every shape that it has seen, and nearly every step has a new number of rows.
-        for cache in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
-            os.environ.setdefault(cache, "32")
+        for variable in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+            os.environ.setdefault(variable, "32")
         self._products: dict[torch.nn.Linear, _Product] = {}
-        threads = min(torch.get_num_threads(), _PACKING_THREADS)
-        # A kernel that is not in this build of torch, or no memory: either is only slower.
-        with suppress(AttributeError, RuntimeError, MemoryError), ThreadPoolExecutor(threads) as pool:
-            copies = {module: pool.submit(_copy, module, *how) for module, how in _affordable(model, budget).items()}
-            for module, copy in copies.items():
-                self._products[module] = copy.result()
+        # Not on other threads: the allocator would keep their memory for them after `drop`.
+        for module, dtype in _copyable(model).items():
+            size, pack = _best_packing(module.weight.detach(), dtype)
+            if (budget := budget - size) < 0:
+                break
+            try:
+                weight = module.weight.detach().to(dtype)
+                product = pack(weight, None if module.bias is None else module.bias.detach().to(dtype))
+                if not self._products:
+                    product(weight[:1])
+            except (AttributeError, RuntimeError, MemoryError):  # not in this build, or no memory: only slower
+                break
+            self._products[module] = partial(_multiply, product, dtype, module.out_features)
 
     def drop(self) -> None:
         """Free the copy, and use the stock product from now on."""
@@ -83,41 +90,39 @@ class PackedLinears:
                 del vars(module)["forward"]
 
 
-def _affordable(model: torch.nn.Module, budget: int) -> dict[torch.nn.Linear, tuple[torch.dtype, _Pack]]:
-    """The leading layers whose copies fit in `budget` bytes, each with the dtype and the packing of its copy."""
-    chosen: dict[torch.nn.Linear, tuple[torch.dtype, _Pack]] = {}
-    for module, dtype in _copyable(model).items():
-        size, pack = dtype.itemsize * module.weight.numel(), _pack_for_onednn
-        if dtype == torch.float32 and _has_fbgemm() and _fits_float16(module.weight.detach().float()):
-            padded = module.in_features + -module.in_features % _FBGEMM_BLOCK
-            size, pack = 2 * padded * module.out_features, _pack_for_fbgemm
-        if (budget := budget - size) < 0:
-            break
-        chosen[module] = (dtype, pack)
-    return chosen
+def _best_packing(weight: torch.Tensor, dtype: torch.dtype) -> tuple[int, _Pack]:
+    """The bytes of the smallest copy that multiplies in `dtype`, and the function that makes it."""
+    outputs, inputs = weight.shape
+    whole, halved = dtype.itemsize * weight.numel(), 2 * outputs * (inputs + -inputs % _FBGEMM_BLOCK)
+    if dtype == torch.float32 and halved < whole and _has_fbgemm() and _fits_float16(weight):
+        return halved, _pack_for_fbgemm
+    return whole, _pack_for_onednn
 
 
-def _copy(module: torch.nn.Linear, dtype: torch.dtype, pack: _Pack) -> _Product:
-    weight = module.weight.detach().to(dtype)
-    product = pack(weight, None if module.bias is None else module.bias.detach().to(dtype))
-    product(weight[:1])  # a kernel that this processor lacks must fail now, and not in a step
-    return partial(_multiply, product, dtype, module.out_features)
-
-
+@cache
 def _has_fbgemm() -> bool:
-    return torch.backends.quantized.engine in ("x86", "fbgemm")
+    one = torch.ones(1, 1, dtype=torch.float32, device="cpu")
+    try:
+        _pack_for_fbgemm(one, None)(one)
+    except (AttributeError, RuntimeError):
+        return False
+    return True
 
 
 def _fits_float16(weight: torch.Tensor) -> bool:
-    """Whether float16 loses less than float32's own rounding. It drops the last bits of bfloat16's tiniest values."""
-    # In slices, which stay in the processor's cache.
-    lost = torch.stack([torch.dist(part, part.half()) for part in weight.split(128)]).norm()
-    return bool(lost <= torch.finfo(torch.float32).eps / 2 * weight.norm())
+    """Whether float16 holds every weight exactly, but for the last bits of the few that are nearly zero."""
+    total = 0.0
+    for rows in weight.split(128):  # slices stay in the processor's cache
+        exact = rows.float()
+        if not (exact - exact.half()).abs().max() <= _FLOAT16_UNDERFLOW:
+            return False
+        total += exact.abs().sum().item()
+    return total >= _SMALLEST_MEAN * weight.numel()
 
 
 def _pack_for_fbgemm(weight: torch.Tensor, bias: torch.Tensor | None) -> _Product:
     packed = torch.ops.quantized.linear_prepack_fp16(weight, bias)
-    return lambda rows: torch.ops.quantized.linear_dynamic_fp16(rows, packed)
+    return lambda rows: torch.ops.quantized.linear_dynamic_fp16(rows[None], packed)[0]  # it takes no lone vector
 
 
 def _pack_for_onednn(weight: torch.Tensor, bias: torch.Tensor | None) -> _Product:

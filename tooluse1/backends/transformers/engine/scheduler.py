@@ -16,7 +16,7 @@ from tooluse1.backends.transformers.engine.workspace import Workspace
 
 _HEADROOM = 128  # slots kept for each running row's output; a row that needs more may push the newest one out
 _ROW_COST = 0.15  # reading a row's own keys, counted in tokens; a draft shares that read
-_STEP_SHARE = 0.4  # a run lasts as long as its slowest row, so most accepted tokens save no step
+_STEP_SHARE = 0.4  # how much of a step's cost drafts can save, given that a run lasts as long as its slowest row
 
 
 class _Row:
