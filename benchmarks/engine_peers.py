@@ -145,6 +145,7 @@ class OpenVino:
         dtype = str(workload.model.dtype).removeprefix("torch.")
         settings = {"model": model, "dtype": dtype, "threads": torch.get_num_threads(), "clock": clock.__name__}
         self._send(settings | {"stop_tokens": workload.stop_tokens})
+        self._receive()  # while it loads, it would take a core from whichever contender goes first
 
     @property
     def busy(self) -> bool:
@@ -164,10 +165,7 @@ class OpenVino:
         count = {1: 1, 2: 0}.get(self.counters["steps"], BATCH)
         self._send([(job.ticket, job.prompt, job.max_new_tokens) for job in self._new[:count]])
         del self._new[:count]
-        assert self._process.stdout is not None
-        if not (line := self._process.stdout.readline()):
-            raise SystemExit("OpenVINO GenAI stopped.")
-        seconds, finished = json.loads(line)
+        seconds, finished = self._receive()
         self._seconds += seconds
         return [(self._jobs.pop(ticket), tokens) for ticket, tokens in finished]
 
@@ -176,6 +174,12 @@ class OpenVino:
 
     def _send(self, message: Any) -> None:
         print(json.dumps(message), file=self._process.stdin, flush=True)
+
+    def _receive(self) -> Any:
+        assert self._process.stdout is not None
+        if not (line := self._process.stdout.readline()):
+            raise SystemExit("OpenVINO GenAI stopped.")
+        return json.loads(line)
 
 
 def unavoidable_flops(model: PreTrainedModel, jobs: Sequence[Job], outputs: Outputs) -> int:

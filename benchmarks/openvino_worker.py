@@ -1,6 +1,7 @@
 """OpenVINO GenAI's continuous batching as a process that `benchmarks.engine` steps. It runs in its own environment.
 
-Reads one JSON line of settings, then for each line of new jobs takes a step and writes the finished ones.
+Reads one JSON line of settings and answers once it has loaded. Then for each line of new jobs it takes a step and
+writes the finished ones.
 """
 
 import json
@@ -35,6 +36,7 @@ def open_pipeline(settings: dict[str, Any]) -> Any:
 def main() -> None:
     settings = json.loads(sys.stdin.readline())
     pipeline, clock = open_pipeline(settings), getattr(time, settings["clock"])
+    print(json.dumps("loaded"), flush=True)
     handles = {}
     for line in sys.stdin:
         start = clock()
