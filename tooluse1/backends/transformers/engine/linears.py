@@ -62,10 +62,10 @@ class PackedLinears:
         self._products: dict[torch.nn.Linear, _Product] = {}
         # Not on other threads: the allocator would keep their memory for them after `drop`.
         for module, dtype in _copyable(model).items():
-            size, pack = _best_packing(module.weight.detach(), dtype)
-            if (budget := budget - size) < 0:
-                break
             try:
+                size, pack = _best_packing(module.weight.detach(), dtype)
+                if (budget := budget - size) < 0:
+                    break
                 weight = module.weight.detach().to(dtype)
                 product = pack(weight, None if module.bias is None else module.bias.detach().to(dtype))
                 if not self._products:
