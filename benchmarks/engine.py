@@ -123,8 +123,7 @@ def main() -> int:
     report("  counters", ", ".join(f"{name} {count}" for name, count in ours.engine.counters.items()))
     floor = peers.unavoidable_flops(workload.model, ours.jobs, ours.outputs) / rate
     figure = f"{ours.seconds / floor:.2f}x ({floor:.1f} s at {rate / 1e9:.0f} GFLOPS)"
-    long_prompts = arguments.suite != suites.DEFAULT
-    met = [report("over the floor", figure, ours.seconds < 2 * floor if long_prompts else None)]
+    met = [report("over the floor", figure, ours.seconds < 2 * floor)]
     targets = {"generate": 10 if arguments.model == SMALLEST else 5, "generate_batch": 5, "OpenVINO GenAI": 1.25}
     for name, other in others.items():
         seconds = other.seconds * len(ours.jobs) / len(other.jobs)

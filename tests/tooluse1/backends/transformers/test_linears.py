@@ -28,6 +28,24 @@ def test_the_copy_gives_the_same_logits_and_leaves_the_model_as_it_was(stored, d
     assert not replaced(model)
 
 
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
+@torch.inference_mode()
+def test_a_copy_of_some_layers_fills_its_budget_and_gives_the_same_logits(dtype):
+    model = make_model("qwen2").to(dtype)  # too narrow for 16 bits, so each layer takes its `copyable_bytes`
+    if not (size := copyable_bytes(model)):
+        pytest.skip("this processor uses the stock product")
+    model.model.layers[0].self_attn.q_proj.bias.normal_()
+    ids = torch.arange(40)[None]
+    stock = model(ids).logits.float()
+    sizes = {module: copyable_bytes(module) for module in model.modules()}
+    for budget in (size, size // 2):
+        with PackedLinears(model, budget).installed():
+            assert budget * 0.8 < sum(sizes[module] for module in replaced(model)) <= budget
+            error = (model(ids).logits.float() - stock).norm() / stock.norm()
+        assert error < max(1e-5, 2 * torch.finfo(dtype).eps)
+        assert not replaced(model)
+
+
 @pytest.mark.parametrize(
     ("stored", "scale", "copied"),
     [
