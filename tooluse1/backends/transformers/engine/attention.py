@@ -122,7 +122,7 @@ def _attention(
 
 
 def _merge(folding: Folding, results: list[tuple[torch.Tensor, torch.Tensor]]) -> tuple[torch.Tensor, torch.Tensor]:
-    """The output of each head of each token over all its keys, and the log of its softmax mass."""
+    """Combine attention over own keys and over the shared prefix into each head's output and log-sum-exp."""
     outputs = torch.cat([output.flatten(0, 2) for output, _ in results])
     masses = torch.cat([mass.flatten() for _, mass in results])
     own, own_mass = outputs.index_select(0, folding.own_places), masses[folding.own_places]

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 _ORDERS = (16, 8, 4, 2, 1)
 _PROMPT_TAIL = 256  # outputs copy the request, which ends the prompt; calls' boilerplate comes from finished outputs
-_LONG_STREAK = 32
+_LONG_STREAK = 32  # longer streaks of right guesses are trusted no more than this one
 _MAX_GRAMS = 1_000_000
 
 Grams = dict[tuple[int, ...], int]

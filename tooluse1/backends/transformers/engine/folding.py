@@ -1,6 +1,6 @@
-"""Where each query head goes in a layout's tiles, and where its results come back from.
+"""Grouped-query attention without repeating keys: query heads that share a key head become further queries of it.
 
-Query heads that share a key head are folded into further queries of it, so keys are never repeated.
+This module rearranges a step's queries that way for each attention tile, and maps the results back to their tokens.
 """
 
 import torch
@@ -9,7 +9,7 @@ from tooluse1.backends.transformers.engine.plan import Layout, Tile
 
 
 class Folding:
-    """Indices over single heads, so that one gather serves all tiles. Layers of one shape share them."""
+    """The gather indices for a layout's queries and results, reused by all layers with the same head counts."""
 
     def __init__(self, layout: Layout, heads: int, key_heads: int) -> None:
         self.tiles = layout.own + layout.shared
@@ -31,7 +31,7 @@ class Folding:
         """Which heads have no shared prefix."""
 
     def split(self, queries: torch.Tensor) -> list[torch.Tensor]:
-        """From [tokens, heads, width] to a [rows, key heads, queries, width] for each tile."""
+        """Gather [tokens, heads, width] queries into one [rows, key heads, queries, width] tensor for each tile."""
         width = queries.shape[-1]
         pieces = queries.reshape(-1, width).index_select(0, self._sources).split(self._sizes)
         return [

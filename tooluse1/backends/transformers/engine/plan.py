@@ -42,7 +42,7 @@ class Tile:
     visible: torch.Tensor | None
     """[rows, queries, keys], or None when every query sees every key."""
     run: slice | None = None
-    """The same slots, if they are neighbours in the pool and so need no gathering."""
+    """`slots` as a slice, if they are contiguous in the pool and so need no gathering."""
 
 
 @dataclass(frozen=True, slots=True)
